@@ -1,0 +1,22 @@
+"""Choosing where a model runs, and in what precision."""
+
+import torch
+
+from gistnlp.errors import ConfigurationError
+
+
+def choose_device(cuda_device: int | None) -> torch.device:
+    """A GPU by number, the CPU for -1, or for None a GPU if there is one."""
+    count = torch.cuda.device_count()
+    if cuda_device is None:
+        cuda_device = 0 if count else -1
+    if cuda_device >= count:
+        raise ConfigurationError(f"cuda_device is {cuda_device}, but there are {count} GPUs here. Use -1 for the CPU.")
+    return torch.device("cpu") if cuda_device < 0 else torch.device("cuda", cuda_device)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device computes in bfloat16 itself. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,165 @@
+"""Saving and loading any model, as one self-contained file."""
+
+import gzip
+import io
+import json
+import tarfile
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+import gistnlp
+from gistnlp._devices import choose_device
+from gistnlp._paths import StrPath, atomic, resolve
+from gistnlp.config import Lazy, load_config, parse
+from gistnlp.config._loading import Overrides
+from gistnlp.config._plugins import import_plugins
+from gistnlp.data import DatasetReader, Vocabulary
+from gistnlp.errors import ArchiveError, ConfigurationError, UserError
+from gistnlp.model import Model
+
+__all__ = ["Archive", "load_archive"]
+
+_FORMAT_VERSION = 1
+_FILE_NAME = "model.tar.gz"
+_META, _CONFIG, _VOCABULARY, _WEIGHTS = _MEMBERS = (
+    "meta.json",
+    "config.json",
+    "vocabulary.json",
+    "weights.safetensors",
+)
+_MAX_UNPACKED_BYTES = 8 << 30
+_OVERRIDABLE = ("model", "dataset_reader", "data_loader", "validation_data_loader")
+
+
+@dataclass(frozen=True)
+class Archive:
+    """A trained model in evaluation mode, the reader of its input, and the config that made both."""
+
+    model: Model
+    dataset_reader: DatasetReader
+    config: dict[str, Any]
+    device: torch.device
+
+
+def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: int | None = None) -> Archive:
+    """Open an archive. Nothing is unpacked to disk, and nothing that it names is imported.
+
+    Args:
+        location: A `model.tar.gz`, a run folder or a URL.
+        overrides: Changes to the config's model, reader or data loaders.
+        cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
+    """
+    import_plugins()
+    device = choose_device(cuda_device)
+    try:
+        members = _read_members(_find(location))
+        meta, stored = json.loads(members[_META]), json.loads(members[_CONFIG])
+        plugins = [str(name) for name in meta["plugins"]]
+        vocab = Vocabulary(**json.loads(members[_VOCABULARY]))
+        weights = safetensors.torch.load(members.pop(_WEIGHTS))
+        config = load_config(dict(stored), overrides)
+    except (OSError, EOFError, zlib.error, tarfile.TarError, safetensors.SafetensorError) as error:
+        raise ArchiveError(f"{location} is cut off, damaged, or not a model.tar.gz: {error}.") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ArchiveError(f"{location} has a description that cannot be read: {error!r}.") from error
+    for key in config:
+        if key not in _OVERRIDABLE and config[key] != stored.get(key):
+            raise ConfigurationError(f"Overriding {key!r} has no effect here. Override {', '.join(_OVERRIDABLE)}.")
+    try:
+        reader = parse(DatasetReader, config.get("dataset_reader"), "dataset_reader", check_files=False)
+        plan = parse(Model, config.get("model"), "model", check_files=False)
+    except ConfigurationError as error:
+        flags = " ".join(f"--include-package {name}" for name in plugins)
+        raise ConfigurationError(f"{error}\nThis model uses plugins: pass {flags}." if flags else str(error)) from error
+    with torch.random.fork_rng(devices=[]):  # Loading a model leaves its caller's random numbers alone.
+        model = plan.construct(vocab=vocab)
+    _load_weights(model, weights, str(location))
+    return Archive(model.to(device).eval(), reader.construct(), config, device)
+
+
+def _save_archive(path: Path, model: Model, config: Mapping[str, Any], parts: Iterable[Lazy[Any]]) -> None:
+    """Write an archive. `parts` are the components that loading it will build."""
+    modules = {module for part in parts for module in part._modules()}
+    meta = {
+        "format_version": _FORMAT_VERSION,
+        "gistnlp_version": gistnlp.__version__,
+        "plugins": sorted(module for module in modules if module.partition(".")[0] != "gistnlp"),
+    }
+    contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab._to_json())]
+    contents.append(safetensors.torch.save(_copy_weights(model)))
+    with (
+        atomic(path) as partial,
+        partial.open("wb") as file,
+        gzip.GzipFile("", "wb", 1, file, mtime=0) as compressed,  # No name or time: equal models, equal bytes.
+        tarfile.open(fileobj=compressed, mode="w") as tar,
+    ):
+        for name, data in zip(_MEMBERS, contents, strict=True):
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+
+
+def _distinct_weights(model: Model) -> dict[str, Tensor]:
+    """The model's state, with a tied tensor under its first name only."""
+    named: dict[int, tuple[str, Tensor]] = {}
+    for name, tensor in model.state_dict(keep_vars=True).items():
+        named.setdefault(id(tensor), (name, tensor))
+    return dict(named.values())
+
+
+def _copy_weights(model: Model) -> dict[str, Tensor]:
+    """A copy of the weights on the CPU, to be saved. Weights that are not finite never are."""
+    weights = {
+        name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in _distinct_weights(model).items()
+    }
+    for name, _ in model.named_parameters():
+        if not weights[name].isfinite().all():
+            raise UserError(f"Training diverged: {name} is not finite. Lower the learning rate, or set grad_norm.")
+    return weights
+
+
+def _load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> None:
+    wanted = {name: tuple(tensor.shape) for name, tensor in _distinct_weights(model).items()}
+    found = {name: tuple(tensor.shape) for name, tensor in weights.items()}
+    for name in sorted(wanted.keys() | found.keys()):
+        if wanted.get(name) != found.get(name):
+            raise ArchiveError(
+                f"The weights in {where} do not fit the model: {name} is {found.get(name, 'absent')} there, "
+                f"and {wanted.get(name, 'absent')} in the model. An override cannot change a trained model's shape."
+            )
+    model.load_state_dict(weights, strict=False)
+
+
+def _find(location: StrPath) -> Path:
+    path = resolve(location)
+    if path.is_dir() and not (path / _FILE_NAME).is_file():
+        raise ArchiveError(f"{location} has no {_FILE_NAME}. If its training stopped early, finish it with --recover.")
+    return path / _FILE_NAME if path.is_dir() else path
+
+
+def _read_members(path: Path) -> dict[str, bytes]:
+    members: dict[str, bytes] = {}
+    with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+        for member in tar:
+            if member.name not in _MEMBERS or member.name in members or not member.isfile():
+                raise ArchiveError(f"{path} holds {member.name!r}, which is no part of a gistnlp archive.")
+            if member.size + sum(map(len, members.values())) > _MAX_UNPACKED_BYTES:
+                raise ArchiveError(f"{path} unpacks to more than the limit of {_MAX_UNPACKED_BYTES >> 30} GiB.")
+            contents = tar.extractfile(member)
+            assert contents
+            members[member.name] = contents.read()
+            if member.name == _META and (version := json.loads(members[_META])["format_version"]) > _FORMAT_VERSION:
+                raise ArchiveError(
+                    f"{path} has format version {version}; this gistnlp reads up to {_FORMAT_VERSION}. Upgrade it."
+                )
+        stream.read(1 << 20)  # Past the tar's padding, so that gzip verifies its checksum.
+    if missing := [name for name in _MEMBERS if name not in members]:
+        raise ArchiveError(f"{path} is not a gistnlp archive: it has no {missing[0]}.")
+    return members

@@ -1,0 +1,52 @@
+"""The `gistnlp` command. Each subcommand imports what it needs only when it runs."""
+
+import argparse
+import ctypes
+import logging
+import os
+import platform
+import signal
+import sys
+from collections.abc import Sequence
+
+import gistnlp
+from gistnlp.commands import _components, _evaluate, _predict, _prepare, _train
+from gistnlp.commands._output import StandardErrorHandler, printable
+from gistnlp.errors import UserError
+
+__all__ = ["main"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 2 for a user's mistake."""
+    parser = argparse.ArgumentParser(prog="gistnlp", description="Train, score and use models that find the gist.")
+    parser.add_argument("--version", action="version", version=f"gistnlp {gistnlp.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (_train, _evaluate, _predict, _prepare, _components):
+        command.add_to(commands)
+    arguments = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+    logger, handler = logging.getLogger("gistnlp"), StandardErrorHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    _keep_freed_memory()
+    try:
+        return int(arguments.run(arguments) or 0)
+    except BrokenPipeError:  # The reader of our output, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (UserError, OSError) as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    finally:
+        logger.removeHandler(handler)
+
+
+def _keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Otherwise each big tensor gets fresh pages, which the kernel must zero."""
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 1 << 30)
+        libc.mallopt(mmap_max, 0)

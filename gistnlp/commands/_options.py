@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+Commands = Any  # argparse has no public name for what `add_subparsers` returns.
+
+
+def add_command(
+    commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], int | None]
+) -> argparse.ArgumentParser:
+    """Add a command that can use plugins and may show progress."""
+
+    def prepared(arguments: argparse.Namespace) -> int | None:
+        from gistnlp._progress import Progress
+        from gistnlp.config._plugins import import_plugins
+
+        Progress.file_friendly = arguments.file_friendly_logging
+        import_plugins(arguments.include_package)
+        return run(arguments)
+
+    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    parser.set_defaults(run=prepared)
+    common = parser.add_argument_group("common options")
+    common.add_argument(
+        "--include-package", action="append", default=[], metavar="MODULE", help="import your own components first"
+    )
+    common.add_argument("--file-friendly-logging", action="store_true", help="log progress as lines, not as a bar")
+    return parser
+
+
+def add_overrides(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument("-o", "--overrides", metavar="JSON", help=f"change the config, as in '{example}'")
+
+
+def add_archive_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("archive", metavar="ARCHIVE", help="a model.tar.gz, a run folder or a URL")
+    parser.add_argument("input", metavar="INPUT", help="a file of records, or - for standard input")
+    add_overrides(parser, '{"model.beam_search.beam_size": 10}')
+    parser.add_argument("--cuda-device", type=int, metavar="N", help="a GPU's number, or -1 for the CPU")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

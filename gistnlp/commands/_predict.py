@@ -1,0 +1,38 @@
+"""`gistnlp predict`."""
+
+import argparse
+import contextlib
+import json
+import sys
+
+from gistnlp.commands._options import Commands, add_archive_options, add_command, positive
+from gistnlp.commands._output import output_file
+
+
+def add_to(commands: Commands) -> None:
+    parser = add_command(commands, "predict", "write one prediction for each record", _run)
+    add_archive_options(parser)
+    parser.add_argument("--output-file", metavar="F", help="also write the predictions here")
+    parser.add_argument("--batch-size", type=positive, default=32, metavar="N", help="records in a batch (default: 32)")
+    parser.add_argument("--silent", action="store_true", help="print no predictions")
+    parser.add_argument("--predictor", metavar="NAME", help="`attention` adds copy and co-attention weights")
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from gistnlp._progress import Progress
+    from gistnlp.inference import Predictor
+
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(output_file(arguments.output_file, arguments.archive, arguments.input))
+        predictor = Predictor.from_path(
+            arguments.archive, arguments.predictor, arguments.cuda_device, arguments.overrides
+        )
+        streams = ([file] if file else []) + ([] if arguments.silent else [sys.stdout])
+        # Predictions on a terminal show the progress themselves.
+        shown = arguments.silent or not sys.stdout.isatty()
+        progress = stack.enter_context(Progress("Predicting", None, "records")) if shown else None
+        for prediction in predictor.predict_file(arguments.input, arguments.batch_size):
+            for stream in streams:
+                print(json.dumps(prediction), file=stream, flush=stream is sys.stdout)
+            if progress:
+                progress.advance(1)

@@ -1,0 +1,127 @@
+"""Choosing which records go into each batch."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from overrides import override
+from pydantic import NonNegativeFloat, PositiveInt
+
+from gistnlp.config import Registrable
+from gistnlp.errors import ConfigurationError, suggest
+
+Lengths = Mapping[str, np.ndarray]
+Batches = list[list[int]]
+
+
+class BatchSampler(Registrable):
+    """Groups records of similar length, so that little of a batch is padding.
+
+    Args:
+        sorting_keys: The fields whose lengths count. By default, the longest field.
+        padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
+    """
+
+    def __init__(self, sorting_keys: list[str] | None = None, padding_noise: NonNegativeFloat = 0.1) -> None:
+        self.sorting_keys = sorting_keys
+        self.padding_noise = padding_noise
+
+    def split(self, order: list[int], lengths: np.ndarray) -> Batches:
+        """Cut `order`, which lists records from short to long, into batches."""
+        raise NotImplementedError
+
+    def batches(self, lengths: Lengths, random: np.random.Generator | None) -> Batches:
+        """One epoch's batches. Without `random`, they come in order of length."""
+        keys = self.sorting_keys or [max(lengths, key=lambda key: lengths[key].max())]
+        for key in set(keys) - set(lengths):
+            raise ConfigurationError(f"sorting_keys: the reader has no field {key!r}. {suggest(key, lengths)}")
+        sizes = np.stack([lengths[key] for key in keys])  # (keys, records)
+        noise = 1 + self.padding_noise * random.uniform(-1, 1, sizes.shape) if random else 1
+        batches = self.split(np.lexsort((sizes * noise)[::-1]).tolist(), sizes.max(axis=0))
+        return [batches[index] for index in random.permutation(len(batches))] if random else batches
+
+
+def _chunks(order: Sequence[int], size: int) -> Batches:
+    return [list(order[start : start + size]) for start in range(0, len(order), size)]
+
+
+@BatchSampler.register("bucket")
+class BucketBatchSampler(BatchSampler):
+    """Batches with a fixed number of records of similar length.
+
+    Args:
+        batch_size: Records in a batch.
+        sorting_keys: The fields whose lengths count. By default, the longest field.
+        padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
+    """
+
+    def __init__(
+        self, batch_size: PositiveInt, sorting_keys: list[str] | None = None, padding_noise: NonNegativeFloat = 0.1
+    ) -> None:
+        super().__init__(sorting_keys, padding_noise)
+        self.batch_size = batch_size
+
+    @override
+    def split(self, order: list[int], lengths: np.ndarray) -> Batches:
+        return _chunks(order, self.batch_size)
+
+
+@BatchSampler.register("max_tokens_sampler")
+class MaxTokensBatchSampler(BatchSampler):
+    """Batches with as many records of similar length as fit in a number of tokens.
+
+    Args:
+        max_tokens: Tokens in a batch, padding included. A longer record gets a batch of its own.
+        sorting_keys: The fields whose lengths count. By default, the longest field.
+        padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
+    """
+
+    def __init__(
+        self, max_tokens: PositiveInt, sorting_keys: list[str] | None = None, padding_noise: NonNegativeFloat = 0.1
+    ) -> None:
+        super().__init__(sorting_keys, padding_noise)
+        self.max_tokens = max_tokens
+
+    @override
+    def split(self, order: list[int], lengths: np.ndarray) -> Batches:
+        batches: Batches = []
+        longest = 0
+        for record, length in zip(order, lengths[order].tolist(), strict=True):
+            longest = max(longest, length, 1)
+            if not batches or longest * (len(batches[-1]) + 1) > self.max_tokens:
+                batches.append([])
+                longest = length
+            batches[-1].append(record)
+        return batches
+
+
+class DataLoader(Registrable):
+    """Plans an epoch's batches. The plan depends only on the seed, so a run can resume inside it.
+
+    Args:
+        batch_size: Records in a batch, taken without regard to length.
+        shuffle: With `batch_size`, draw the training records in a new order each epoch.
+        batch_sampler: Groups records by length instead; training batches are always shuffled.
+    """
+
+    default_implementation = "multiprocess"
+
+    def __init__(
+        self, batch_size: PositiveInt | None = None, shuffle: bool = False, batch_sampler: BatchSampler | None = None
+    ) -> None:
+        if (batch_size is None) == (batch_sampler is None):
+            raise ConfigurationError("give either batch_size or batch_sampler, and not both.")
+        self.batch_size = batch_size
+        self.shuffle = shuffle
+        self.batch_sampler = batch_sampler
+
+    def batches(self, lengths: Lengths, seed: Sequence[int] | None = None) -> Batches:
+        """The record numbers of each batch. Without a seed, nothing is random."""
+        random = None if seed is None else np.random.default_rng(seed)
+        if self.batch_sampler:
+            return self.batch_sampler.batches(lengths, random)
+        assert self.batch_size
+        count = len(next(iter(lengths.values())))
+        return _chunks(random.permutation(count).tolist() if random and self.shuffle else range(count), self.batch_size)
+
+
+DataLoader.register("multiprocess")(DataLoader)  # AllenNLP's name for its default loader.

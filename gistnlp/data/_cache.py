@@ -1,0 +1,101 @@
+"""Keeping tokenised files on disk, memory-mapped and named by their content."""
+
+import contextlib
+import dataclasses
+import hashlib
+import importlib.metadata
+import itertools
+import json
+import logging
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gistnlp._paths import StrPath, cache_folder
+from gistnlp.data._columns import Column
+from gistnlp.data._dataset import Dataset, Purpose
+from gistnlp.data._files import display_name, input_path
+from gistnlp.data._reader import DatasetReader
+from gistnlp.errors import DataError
+
+logger = logging.getLogger(__name__)
+
+_ARRAYS = [field.name for field in dataclasses.fields(Column)]
+
+
+def read_dataset(reader: DatasetReader, location: StrPath, purpose: Purpose, reader_config: Any) -> Dataset:
+    """Read a file, or take it from the cache if it, the reader's settings and their code are unchanged."""
+    name = display_name(location)
+    path = input_path(location)
+    key = _key(reader, path, [purpose, reader_config])
+    dataset = _load(reader, name, cache_folder() / key) if key else None
+    if dataset is None:
+        records = itertools.islice(reader._read(path), reader.max_instances)
+        dataset = Dataset.from_records(reader, records, purpose, name)
+        if key and _save(dataset, cache_folder() / key):
+            dataset = _load(reader, name, cache_folder() / key) or dataset
+    notes = "".join(f"; {note} ({count:,})" for note, count in dataset.notes.items())
+    if not len(dataset):
+        raise DataError(f"{name} has no usable records{notes}.")
+    logger.info("%s: %s records%s.", name, f"{len(dataset):,}", notes)
+    return dataset
+
+
+def _key(reader: DatasetReader, path: Path, settings: Any) -> str | None:
+    """A digest of all that decides the tokens, or None where that cannot be known."""
+    sources = list(_source_files(reader))
+    if not path.is_file() or not all(source.is_file() for source in sources):
+        return None
+    versions = [distribution.version for distribution in importlib.metadata.distributions(name="spacy")]
+    digest = hashlib.sha256(json.dumps([settings, versions, path.suffixes], default=str).encode())
+    for source in [path, *sources]:
+        with source.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:32]
+
+
+def _source_files(reader: DatasetReader) -> Iterator[Path]:
+    yield from sorted(Path(__file__).parent.rglob("*.py"))
+    for part in [reader, reader.tokenizer, *reader.fields.values(), *vars(reader).values()]:
+        for owner in type(part).__mro__:
+            if owner.__module__.partition(".")[0] not in sys.stdlib_module_names:
+                # A class from a notebook has no file, and so is never cached.
+                yield Path(getattr(sys.modules.get(owner.__module__), "__file__", None) or "")
+
+
+def _save(dataset: Dataset, folder: Path) -> bool:
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+            partial = Path(temporary, "dataset")
+            partial.mkdir()
+            for index, column in enumerate(dataset.columns.values()):
+                for array in _ARRAYS:
+                    np.save(partial / f"{index}.{array}.npy", getattr(column, array))
+            contents = {"strings": dataset.strings, "columns": list(dataset.columns), "notes": dataset.notes}
+            (partial / "index.json").write_text(json.dumps(contents))
+            with contextlib.suppress(OSError):  # Another run has just stored the same thing.
+                partial.rename(folder)
+    except OSError as error:
+        logger.warning("Tokens are not cached: %s. Set GISTNLP_CACHE to a folder with room.", error)
+    return folder.is_dir()
+
+
+def _load(reader: DatasetReader, name: str, folder: Path) -> Dataset | None:
+    if not folder.is_dir():
+        return None
+    try:
+        contents = json.loads((folder / "index.json").read_text())
+        columns = {
+            key: Column(*(np.asarray(np.load(folder / f"{index}.{array}.npy", mmap_mode="r")) for array in _ARRAYS))
+            for index, key in enumerate(contents["columns"])
+        }
+    except (OSError, ValueError, EOFError):
+        shutil.rmtree(folder, ignore_errors=True)
+        return None
+    return Dataset(reader, name, contents["strings"], columns, contents["notes"])

@@ -1,0 +1,234 @@
+"""The kinds of column that a reader can declare, and what each becomes in a batch."""
+
+import math
+import reprlib
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from overrides import override
+from torch import Tensor
+
+from gistnlp.data._columns import Column
+from gistnlp.data._indexers import TokenIndexer
+from gistnlp.data._tokenizers import Tokenizer
+from gistnlp.data._vocabulary import Counts, Vocabulary
+from gistnlp.errors import DataError
+
+Segments = Sequence[Sequence[Any]]
+Collate = Callable[[np.ndarray], Any]
+
+
+@dataclass(frozen=True)
+class TextBatch:
+    """A batch of texts, as positions in the list of the batch's distinct tokens.
+
+    An empty text has one position, which holds the padding token, so no row is ever fully masked.
+    """
+
+    words: Tensor
+    """(batch, length): indices into `strings`; 0 is padding."""
+    mask: Tensor
+    """(batch, length): true at real positions."""
+    segments: Tensor
+    """(batch, length): which text of a `TextList` each token is from."""
+    strings: list[str]
+    """The distinct tokens. The first is the empty string."""
+    ids: dict[str, Tensor]
+    """For each indexer, the ids of the distinct tokens: (distinct,) or (distinct, characters)."""
+
+    def tokens(self) -> list[list[str]]:
+        """Each text's tokens."""
+        return [[self.strings[word] for word in row if word] for row in self.words.tolist()]
+
+    def to(self, device: torch.device) -> "TextBatch":
+        """The same batch on `device`."""
+        ids = {name: table.to(device) for name, table in self.ids.items()}
+        return replace(
+            self, words=self.words.to(device), mask=self.mask.to(device), segments=self.segments.to(device), ids=ids
+        )
+
+
+class Interner(dict[str, int]):
+    """Numbers distinct strings as they are first looked up. The empty string is 0."""
+
+    def __init__(self) -> None:
+        super().__init__({"": 0})
+
+    def __missing__(self, string: str) -> int:
+        self[string] = len(self)
+        return len(self) - 1
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """What fields share while a file is read."""
+
+    tokenizer: Tokenizer
+    strings: Interner
+    notes: Counter[str]
+    """Counts of what users should be told, such as texts that were cut."""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """What fields share when stored strings become ids."""
+
+    strings: list[str]
+    indexers: Mapping[str, TokenIndexer]
+
+
+class Field:
+    """A kind of column.
+
+    Args:
+        target: Whether the model predicts this field. A target may be absent at prediction time.
+        source_key: What users' files call this field, for messages, if the reader renames it.
+    """
+
+    _typecode: ClassVar[str] = "i"
+
+    def __init__(self, target: bool = False, source_key: str | None = None) -> None:
+        self.target = target
+        self.source_key = source_key
+
+    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+        """One record's value as numbers to store."""
+        raise NotImplementedError
+
+    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+        """Add the column's strings to the counts that the vocabulary is made from."""
+
+    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+        """A function from record numbers to this field's part of a batch."""
+        raise NotImplementedError
+
+
+def _frequencies(column: Column, strings: list[str]) -> list[tuple[str, int]]:
+    totals = np.zeros(len(strings), np.int64)
+    for start in range(0, len(column.values), 1 << 22):  # In slices: bincount copies its input.
+        totals += np.bincount(column.values[start : start + (1 << 22)], minlength=len(strings))
+    return [(strings[index], int(totals[index])) for index in totals.nonzero()[0]]
+
+
+class Text(Field):
+    """A string, which the reader's tokenizer splits, or a list of tokens. It becomes a `TextBatch`.
+
+    Args:
+        max_tokens: How many of the first tokens are kept. Texts that are cut are counted and reported.
+        target: Whether the model predicts this field.
+        source_key: What users' files call this field, for messages.
+    """
+
+    def __init__(self, max_tokens: int | None = None, target: bool = False, source_key: str | None = None) -> None:
+        super().__init__(target, source_key)
+        self.max_tokens = max_tokens
+
+    @override
+    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+        if isinstance(value, str):
+            value = encoding.tokenizer.tokenize(value)
+        elif not (isinstance(value, list | tuple) and all(isinstance(token, str) and token for token in value)):
+            raise DataError(f"expected text or a list of tokens, got {reprlib.repr(value)}.")
+        if self.max_tokens is not None and len(value) > self.max_tokens:
+            encoding.notes[f"cut to {self.max_tokens} tokens"] += 1
+        return [list(map(encoding.strings.__getitem__, value[: self.max_tokens]))]
+
+    @override
+    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+        frequencies = _frequencies(column, lookup.strings)
+        for indexer in lookup.indexers.values():
+            counter = counts.setdefault(indexer.namespace, Counter())
+            for string, frequency in frequencies:
+                for piece in indexer.pieces(string):
+                    counter[piece] += frequency
+
+    @override
+    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+        tables = {name: indexer.index(lookup.strings, vocab) for name, indexer in lookup.indexers.items()}
+
+        def collate(records: np.ndarray) -> TextBatch:
+            values, segments, lengths = column.gather(records)
+            distinct, words = np.unique(np.append(values, 0), return_inverse=True)
+            return TextBatch(
+                words=torch.from_numpy(words[:-1].reshape(values.shape)),
+                mask=torch.from_numpy(np.arange(values.shape[1]) < np.maximum(lengths, 1)[:, None]),
+                segments=torch.from_numpy(segments),
+                strings=[lookup.strings[index] for index in distinct.tolist()],
+                ids={name: torch.from_numpy(table[distinct]).long() for name, table in tables.items()},
+            )
+
+        return collate
+
+
+class TextList(Text):
+    """Several texts, such as a dialogue's utterances or a question's paragraphs.
+
+    They become one row of a `TextBatch`, whose `segments` tell them apart. `max_tokens` limits each.
+    """
+
+    @override
+    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+        if not isinstance(value, list | tuple):
+            raise DataError(f"expected a list of texts, got {reprlib.repr(value)}.")
+        return [segment for text in value for segment in Text._encode(self, text, encoding)]
+
+
+class Label(Field):
+    """A class. `1`, `"1"` and `" 1 "` are the same one. It becomes a tensor of ids.
+
+    Args:
+        namespace: The vocabulary's namespace.
+        target: Whether the model predicts this field.
+        source_key: What users' files call this field, for messages.
+    """
+
+    def __init__(self, namespace: str = "labels", target: bool = True, source_key: str | None = None) -> None:
+        super().__init__(target, source_key)
+        self.namespace = namespace
+
+    @staticmethod
+    def normalize(value: Any) -> str:
+        """The spelling of a label in the vocabulary."""
+        if not isinstance(value, str | int | float):
+            raise DataError(f"expected a label, got {reprlib.repr(value)}.")
+        if isinstance(value, bool):
+            return str(value).lower()
+        return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+    @override
+    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+        label = self.normalize(value)
+        return [[encoding.strings[label]] if label else []]
+
+    @override
+    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+        counts.setdefault(self.namespace, Counter()).update(dict(_frequencies(column, lookup.strings)))
+
+    @override
+    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+        table = np.zeros(len(lookup.strings), np.int64)
+        for index in np.unique(column.values):
+            table[index] = vocab.get_token_index(lookup.strings[index], self.namespace)
+        return lambda records: torch.from_numpy(table[column.gather(records)[0][:, 0]])
+
+
+class Numbers(Field):
+    """A list of finite numbers. It becomes a float tensor, padded with 0."""
+
+    _typecode = "f"
+
+    @override
+    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+        if not isinstance(value, list | tuple) or not all(
+            isinstance(number, int | float) and math.isfinite(number) for number in value
+        ):
+            raise DataError(f"expected a list of finite numbers, got {reprlib.repr(value)}.")
+        return [value]
+
+    @override
+    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+        return lambda records: torch.from_numpy(column.gather(records)[0])

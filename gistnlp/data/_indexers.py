@@ -1,0 +1,81 @@
+"""Turning distinct token strings into ids."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from overrides import override
+from pydantic import NonNegativeInt, PositiveInt
+
+from gistnlp.config import Registrable
+from gistnlp.data._vocabulary import Vocabulary
+
+
+class TokenIndexer(Registrable):
+    """Maps a token to ids. It runs once for each distinct string, not once for each occurrence."""
+
+    default_implementation = "single_id"
+    namespace: str
+
+    def pieces(self, token: str) -> Sequence[str]:
+        """The vocabulary entries that stand for `token`."""
+        raise NotImplementedError
+
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        """One row of ids for each token, padded with 0."""
+        rows = [[vocab.get_token_index(piece, self.namespace) for piece in self.pieces(token)] for token in tokens]
+        table = np.zeros((len(rows), max([1, *map(len, rows)])), np.int32)
+        for index, row in enumerate(rows):
+            table[index, : len(row)] = row
+        return table
+
+
+@TokenIndexer.register("single_id")
+class SingleIdTokenIndexer(TokenIndexer):
+    """One id for each token.
+
+    Args:
+        namespace: The vocabulary's namespace.
+        lowercase_tokens: Look tokens up in lower case.
+    """
+
+    def __init__(self, namespace: str = "tokens", lowercase_tokens: bool = False) -> None:
+        self.namespace = namespace
+        self.lowercase_tokens = lowercase_tokens
+
+    @override
+    def pieces(self, token: str) -> Sequence[str]:
+        return [token.lower() if self.lowercase_tokens else token] if token else []
+
+    @override
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        return super().index(tokens, vocab)[:, 0]
+
+
+@TokenIndexer.register("characters")
+class TokenCharactersIndexer(TokenIndexer):
+    """One id for each character of a token.
+
+    Args:
+        namespace: The vocabulary's namespace.
+        min_padding_length: The least width of the table of ids. The `cnn` pooler does not need it.
+        max_characters: How many of a token's first characters are used.
+    """
+
+    def __init__(
+        self,
+        namespace: str = "token_characters",
+        min_padding_length: NonNegativeInt = 0,
+        max_characters: PositiveInt = 32,
+    ) -> None:
+        self.namespace = namespace
+        self.min_padding_length = min_padding_length
+        self.max_characters = max_characters
+
+    @override
+    def pieces(self, token: str) -> Sequence[str]:
+        return token[: self.max_characters]
+
+    @override
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        table = super().index(tokens, vocab)
+        return np.pad(table, ((0, 0), (0, max(0, self.min_padding_length - table.shape[1]))))

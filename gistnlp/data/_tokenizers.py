@@ -1,0 +1,140 @@
+"""Splitting text into tokens."""
+
+import functools
+import re
+from typing import Any
+
+from overrides import override
+
+from gistnlp.config import Registrable
+from gistnlp.errors import ConfigurationError
+
+
+class Tokenizer(Registrable):
+    """Splits text into tokens. Implement `spans`; override `tokenize` if tokens are respelt."""
+
+    default_implementation = "spacy"
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Each token's start and end in `text`."""
+        raise NotImplementedError
+
+    def tokenize(self, text: str) -> list[str]:
+        """The tokens of `text`, one for each span."""
+        return [text[start:end] for start, end in self.spans(text)]
+
+
+@Tokenizer.register("whitespace")
+class WhitespaceTokenizer(Tokenizer):
+    """Splits at white space: for text that is already tokenised."""
+
+    @override
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in re.finditer(r"\S+", text)]
+
+    @override
+    def tokenize(self, text: str) -> list[str]:
+        return text.split()
+
+
+@Tokenizer.register("spacy")
+class SpacyTokenizer(Tokenizer):
+    """spaCy's rule-based tokenizer. It needs no download.
+
+    Args:
+        language: A language code, or the name of a pipeline, of which only the language is used.
+    """
+
+    def __init__(self, language: str = "en_core_web_sm") -> None:
+        self.language = language.partition("_")[0]
+
+    @override
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        tokens = _spacy_tokenizer(self.language)(text)
+        return [(token.idx, token.idx + len(token)) for token in tokens if not token.is_space]
+
+
+@functools.cache
+def _spacy_tokenizer(language: str) -> Any:
+    try:
+        import spacy
+
+        return spacy.blank(language).tokenizer
+    except ImportError as error:
+        raise ConfigurationError(
+            f"spaCy has no tokenizer for {language!r} here: {error} The `words` and `whitespace` tokenizers "
+            "work without spaCy."
+        ) from error
+
+
+_LETTER = r"[\w\u0300-\u036f]"  # With combining accents.
+_CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
+_TOKEN = re.compile(
+    rf"""
+      [a-z]+(?=[ ])                                  # Most words: a short cut, for speed.
+    | -[lr][rsc]b-                                   # A bracket, as the Penn Treebank spells it.
+    | {_CLITIC}
+    | (?:[a-z]\.){{2,}}                              # U.S.
+    | (?:(?!{_CLITIC}){_LETTER})+
+      (?:(?: (?<=\d)[.,:](?=\d) | (?!{_CLITIC})['’&-] ) (?:(?!{_CLITIC}){_LETTER})+)*  # 3.50, o'clock, well-known
+    | \.{{3}} | -{{2,}} | `` | ''
+    | [^\s\ufeff\u200b]
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_RESPELLINGS = {
+    **dict.fromkeys(["``", "''", "“", "”"], '"'),
+    **dict.fromkeys(["`", "‘"], "'"),
+    **dict.fromkeys(["–", "—", "---"], "--"),
+    "…": "...",
+    "-lrb-": "(",
+    "-rrb-": ")",
+    "-lsb-": "[",
+    "-rsb-": "]",
+    "-lcb-": "{",
+    "-rcb-": "}",
+}
+
+
+@Tokenizer.register("words")
+class WordTokenizer(Tokenizer):
+    """A quick tokenizer for English, in the Penn Treebank's manner.
+
+    Raw text and its already tokenised form give the same tokens: clitics are split off, and quotes,
+    dashes and brackets get one spelling.
+
+    Args:
+        lowercase: Put tokens in lower case.
+        keep_punctuation: Keep tokens that have no letter or digit.
+    """
+
+    def __init__(self, lowercase: bool = True, keep_punctuation: bool = True) -> None:
+        self.lowercase = lowercase
+        self.keep_punctuation = keep_punctuation
+
+    @override
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        matches = _TOKEN.finditer(text)
+        return [match.span() for match in matches if self.keep_punctuation or is_word(_respell(match[0], True))]
+
+    @override
+    def tokenize(self, text: str) -> list[str]:
+        tokens = [_respell(token, self.lowercase) for token in _TOKEN.findall(text)]
+        return tokens if self.keep_punctuation else list(filter(is_word, tokens))
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _respell(token: str, lowercase: bool) -> str:
+    lower = token.lower()
+    return _RESPELLINGS.get(lower) or (lower if lowercase else token).replace("’", "'")
+
+
+def is_word(token: str) -> bool:
+    """Whether a token has a letter or a digit."""
+    return token.isalnum() or any(map(str.isalnum, token))
+
+
+def detokenize(tokens: list[str]) -> str:
+    """Join tokens as English is written: `he 's " here " .` becomes `he's "here".`"""
+    text = re.sub(r'" (.*?) "', r'"\1"', " ".join(tokens))
+    return re.sub(rf" (?={_CLITIC}|[.,;:!?%)\]}}]+(?: |$|\"))|(?<=[(\[{{$£€]) ", "", text, flags=re.IGNORECASE)

@@ -1,0 +1,51 @@
+"""The contract for `gistnlp prepare`, and writing its splits."""
+
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+from gistnlp._paths import atomic, resolve
+from gistnlp.config import Registrable
+from gistnlp.data._files import Record
+from gistnlp.errors import ConfigurationError, DataError
+
+logger = logging.getLogger(__name__)
+
+
+class Preparer(Registrable):
+    """Makes the splits of one public data set."""
+
+    def splits(self, source: Path | None, seed: int) -> Mapping[str, Iterable[Record]]:
+        """The records of `train`, `dev` and `test`, from a local folder or, if that is None, a download."""
+        raise NotImplementedError
+
+
+def download(url: str) -> Path:
+    """Fetch a file, or find it in cached-path's cache."""
+    logger.info("Fetching %s", url)
+    try:
+        return resolve(url)
+    except DataError as error:
+        raise DataError(f"{error}\nDownload it another way, and name its folder with --from.") from error
+
+
+def prepare(name: str, out: Path, source: Path | None, seed: int, force: bool) -> dict[Path, int]:
+    """Write a data set's splits to `out`, all or none, and return how many records each file has."""
+    preparer = Preparer.by_name(name)()
+    if source is not None and not source.is_dir():
+        raise ConfigurationError(f"--from: {source} is not a folder.")
+    existing = [path for split in ("train", "dev", "test") if (path := out / f"{split}.jsonl").exists()]
+    if existing and not force:
+        raise ConfigurationError(f"{existing[0]} exists. Pass --force to replace it, or choose another folder.")
+    counts = {}
+    with ExitStack() as stack:
+        for split, records in preparer.splits(source, seed).items():
+            path = out / f"{split}.jsonl"
+            counts[path] = 0
+            with stack.enter_context(atomic(path)).open("w", encoding="utf-8") as file:
+                for record in records:
+                    print(json.dumps(record), file=file)
+                    counts[path] += 1
+    return counts

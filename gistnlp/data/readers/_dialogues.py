@@ -1,0 +1,93 @@
+"""Dialogues and their descriptions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from overrides import override
+from pydantic import PositiveInt
+
+from gistnlp.data._fields import Encoding, Segments, Text, TextList
+from gistnlp.data._files import Record, Row
+from gistnlp.data._reader import DatasetReader
+from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
+from gistnlp.errors import DataError
+
+
+class _Turns(TextList):
+    """`[speaker, text]` pairs. Consecutive turns by one speaker become one segment."""
+
+    def __init__(self, max_turn_tokens: int, max_tokens: int, separator: str | None) -> None:
+        super().__init__(max_tokens, source_key="dialogue")
+        self.max_turn_tokens = max_turn_tokens
+        self.separator = separator
+
+    @override
+    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+        assert self.max_tokens
+        utterances: list[list[int]] = []
+        previous, room, shortened = None, self.max_tokens, False
+        for speaker, text in value:
+            tokens = encoding.tokenizer.tokenize(text)
+            if not tokens:
+                continue
+            shortened |= len(tokens) > self.max_turn_tokens
+            tokens = tokens[: self.max_turn_tokens] + ([self.separator] if self.separator else [])
+            if room and (speaker is None or speaker != previous):
+                utterances.append([])
+            utterances[-1] += map(encoding.strings.__getitem__, tokens[:room])
+            previous, room = speaker, room - len(tokens)
+            if room < 0:
+                encoding.notes[f"cut to {self.max_tokens} tokens"] += 1
+                break
+        if shortened:
+            encoding.notes[f"with a turn cut to {self.max_turn_tokens} tokens"] += 1
+        return utterances
+
+
+@DatasetReader.register("dialogues")
+class DialogueReader(DatasetReader):
+    """JSON Lines of `turns: [{speaker, text}]` and `descriptions: [str]`.
+
+    Args:
+        tokenizer: By default `words`, in lower case and without punctuation, so that `Is it sunny?`
+            and `is it sunny` are read alike.
+        max_turn_tokens: How many of each turn's first tokens are read.
+        source_max_tokens: How many of a dialogue's first tokens are read.
+        target_max_tokens: How many of a description's first tokens are learned.
+        turn_separator: A token to put after each turn, for encoders that do not see turns.
+        target_key: The field that holds the descriptions.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | None = None,
+        max_turn_tokens: PositiveInt = 20,
+        source_max_tokens: PositiveInt = 2000,
+        target_max_tokens: PositiveInt = 15,
+        turn_separator: str | None = None,
+        target_key: str = "descriptions",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(tokenizer or WordTokenizer(keep_punctuation=False), **kwargs)
+        self.target_key = target_key
+        self.fields = {
+            "source": _Turns(max_turn_tokens, source_max_tokens, turn_separator),
+            "target": Text(target_max_tokens, target=True, source_key=target_key),
+        }
+
+    @override
+    def parse(self, row: Row) -> Record:
+        turns = []
+        for number, value in enumerate(row.require("turns", list, "a list of {speaker, text}"), start=1):
+            turn = Row(value, f"{row.where}, turn {number}")
+            speaker = turn.get("speaker")
+            if isinstance(speaker, list | dict):
+                raise DataError(f"{turn.where}: the field 'speaker' must be a name or a number.")
+            turns.append([None if speaker is None else str(speaker).strip().casefold() or None, turn.text("text")])
+        references = row.texts(self.target_key)
+        references = [text for text in references if text.strip()] or references
+        return {"source": turns, "target": references[0] if references else None, "references": references}
+
+    @override
+    def training_records(self, record: Record) -> Iterable[Record]:
+        return [record | {"target": reference} for reference in record["references"]] or [record]

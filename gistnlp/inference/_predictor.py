@@ -1,0 +1,99 @@
+"""From JSON records to JSON predictions."""
+
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any
+
+import torch
+from overrides import override
+
+from gistnlp._paths import StrPath
+from gistnlp.archive import Archive, load_archive
+from gistnlp.config import FromParent, Registrable
+from gistnlp.config._loading import Overrides
+from gistnlp.data import Dataset, Record
+from gistnlp.data._files import Row, display_name, input_path
+
+logger = logging.getLogger(__name__)
+
+_BATCH_SIZE = 32
+
+
+class Predictor(Registrable):
+    """Gives one prediction for each record, in order. Override `decode` to change what they hold.
+
+    Args:
+        archive: The loaded model and its reader.
+    """
+
+    default_implementation = "default"
+
+    def __init__(self, archive: Annotated[Archive, FromParent("archive")]) -> None:
+        self.model = archive.model
+        self.dataset_reader = archive.dataset_reader
+        self._device = archive.device
+
+    @classmethod
+    def from_path(
+        cls,
+        archive_path: StrPath,
+        predictor_name: str | None = None,
+        cuda_device: int | None = None,
+        overrides: Overrides = None,
+    ) -> "Predictor":
+        """Load a trained model.
+
+        Args:
+            archive_path: A `model.tar.gz`, a run folder or a URL.
+            predictor_name: A registered predictor, such as `attention`.
+            cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
+            overrides: Changes to the config's model or reader.
+        """
+        archive = load_archive(archive_path, overrides, cuda_device)
+        return (cls.by_name(predictor_name) if predictor_name else cls)(archive)
+
+    def predict_json(self, inputs: Mapping[str, Any]) -> Record:
+        """The prediction for one record."""
+        return self.predict_batch_json([inputs])[0]
+
+    def predict_batch_json(self, inputs: Iterable[Mapping[str, Any]]) -> list[Record]:
+        """The predictions for any number of records."""
+        rows = (Row(record, f"record {number}") for number, record in enumerate(inputs, start=1))
+        return list(self._stream(map(self.dataset_reader._parse_row, rows), "input", _BATCH_SIZE))
+
+    def predict_file(self, path: StrPath, batch_size: int = _BATCH_SIZE) -> Iterator[Record]:
+        """The predictions for a file that the model's reader can read, as they are made. `-` is standard input."""
+        return self._stream(self.dataset_reader._read(input_path(path)), display_name(path), batch_size)
+
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        """A batch's predictions, from the outputs and inputs of the model's `forward`."""
+        return self.model.decode(outputs, batch)
+
+    def _stream(self, records: Iterable[Record], name: str, batch_size: int) -> Iterator[Record]:
+        notes: Counter[str] = Counter()
+        numbered = enumerate(records, start=1)
+        located = (row if isinstance(row, Row) else Row(row, f"{name}, record {number}") for number, row in numbered)
+        while chunk := list(itertools.islice(located, batch_size)):
+            dataset = Dataset.from_records(self.dataset_reader, chunk, "predict", name)
+            notes.update(dataset.notes)
+            batch = dataset.batcher(self.model.vocab, self._device)(range(len(chunk)))
+            with torch.no_grad():
+                predictions = self.decode(self.model(**batch), batch)
+            for record, prediction in zip(chunk, predictions, strict=True):
+                yield ({"id": record["id"]} if "id" in record else {}) | prediction
+        for note, count in notes.items():
+            logger.warning("%s: %s (%s).", name, note, f"{count:,}")
+
+
+Predictor.register("default")(Predictor)
+
+
+@Predictor.register("attention")
+class AttentionPredictor(Predictor):
+    """Adds the attention behind each prediction: copy weights, and a dialogue's co-attention."""
+
+    @override
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        return self.model.explain(outputs, batch)

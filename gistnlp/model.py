@@ -1,0 +1,42 @@
+"""The contract for models."""
+
+from typing import Any
+
+from torch import nn
+
+from gistnlp.config import Registrable
+from gistnlp.data import Record, Vocabulary
+from gistnlp.errors import ConfigurationError
+
+__all__ = ["Model"]
+
+
+class Model(nn.Module, Registrable):
+    """Something that the Trainer can train, and an archive can hold.
+
+    `forward` takes the reader's fields as keyword arguments, without the targets at prediction time, and
+    returns a dict. Given targets, the dict has `loss`: a mean over the batch's records, or over as many
+    items as its `loss_weight` says. A model keeps no running totals, so a run can stop at any step.
+    """
+
+    _builtins = "gistnlp.models"
+
+    def __init__(self, vocab: Vocabulary) -> None:
+        super().__init__()
+        self.vocab = vocab
+
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        """One JSON-ready prediction for each record, from `forward`'s outputs and its inputs."""
+        raise ConfigurationError(f"{type(self).__name__} makes no predictions. Give it a `decode` method.")
+
+    def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        """The same predictions, with the attention weights behind them."""
+        raise ConfigurationError(f"{type(self).__name__} has no attention to show. Give it an `explain` method.")
+
+    def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
+        """The metrics of a whole file's predictions, against its records as the reader gave them."""
+        return {}
+
+    def slow_score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
+        """More metrics, which validation computes only if it stops early on one of them."""
+        return {}

@@ -1,0 +1,204 @@
+"""The encoder-decoder model: Dial2Desc (Pan et al. 2018) and its baselines are configs of it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from overrides import override
+from torch import Tensor
+
+from gistnlp.config import Lazy
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data._tokenizers import detokenize
+from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID
+from gistnlp.errors import ConfigurationError
+from gistnlp.generation import BeamSearch, Hypothesis
+from gistnlp.metrics import TextScorer
+from gistnlp.model import Model
+from gistnlp.modules import Decoded, Decoder, Dropout, Embedding, Memory, Seq2SeqEncoder, TextFieldEmbedder
+from gistnlp.modules._decoder import State
+from gistnlp.modules._dropout import Rate
+from gistnlp.modules._embedders import indexed
+from gistnlp.modules._output_head import OutputHead
+
+# Each holds a space, so that no tokenizer makes it out of a user's text.
+_START, _END = "<start of text>", "<end of text>"
+_UNKNOWN_WORD = "<unk>"
+_INDEXER = "tokens"
+
+
+@dataclass(frozen=True)
+class _Source:
+    """An encoded batch, and its extended vocabulary."""
+
+    memory: Memory
+    ids: Tensor
+    """(batch, length): each token's id in the extended vocabulary."""
+    new_words: dict[str, int]
+    """The ids of the source words that are not in the vocabulary."""
+
+
+@Model.register("seq2seq")
+class Seq2Seq(Model):
+    """Encodes a `source` text and generates a `target`, word by word, with beam search.
+
+    Args:
+        source_embedder: Embeds the source. The decoder's words are those of its `tokens` embedder.
+        encoder: Encodes the source.
+        decoder: Reads the target while it attends to the source.
+        scorer: The metrics of the generated text.
+        head: Turns the decoder's states into words.
+        target_embedder: Embeds the target. By default, the source's `tokens` embedder does.
+        beam_search: How text is generated.
+        dropout: Dropout on the embeddings.
+        allow_unknown: Let search choose the unknown word, which is written `<unk>`.
+        output_key: What a prediction calls the generated text.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        source_embedder: Lazy[TextFieldEmbedder],
+        encoder: Lazy[Seq2SeqEncoder],
+        decoder: Lazy[Decoder],
+        scorer: TextScorer,
+        head: Lazy[OutputHead] | None = None,
+        target_embedder: Lazy[Embedding] | None = None,
+        beam_search: BeamSearch | None = None,
+        dropout: Rate = 0.0,
+        allow_unknown: bool = False,
+        output_key: str = "text",
+    ) -> None:
+        super().__init__(vocab)
+        self.start, self.end = vocab.add_token_to_namespace(_START), vocab.add_token_to_namespace(_END)
+        self.source_embedder = source_embedder.construct(vocab=vocab)
+        shared = self.source_embedder.token_embedders.get(_INDEXER)
+        if not isinstance(shared, Embedding) or shared.namespace != "tokens":
+            raise ConfigurationError("source_embedder needs an `embedding` named `tokens`, in the namespace `tokens`.")
+        self.target_embedder = target_embedder.construct(vocab=vocab) if target_embedder else shared
+        self.encoder = encoder.construct(input_dim=self.source_embedder.get_output_dim())
+        self.decoder = decoder.construct(
+            input_dim=self.target_embedder.get_output_dim(), memory_dim=self.encoder.get_output_dim()
+        )
+        self.head = (head or Lazy(OutputHead)).construct(
+            input_dim=self.decoder.get_output_dim(),
+            gate_dim=self.decoder.get_gate_dim(),
+            embedding=self.target_embedder,
+        )
+        self.dropout = Dropout(dropout)
+        self.beam_search = beam_search or BeamSearch()
+        self.scorer = scorer
+        self.output_key = output_key
+        self.forbidden = [PADDING_ID, self.start] + ([] if allow_unknown else [UNKNOWN_ID])
+
+    def forward(self, source: TextBatch, target: TextBatch | None = None) -> dict[str, Any]:
+        new_words: dict[str, int] = {}
+        memory = self.encoder.encode(self.dropout(self.source_embedder(source)), source)
+        encoded = _Source(memory, self._extended_ids(source, new_words), new_words)
+        if target is None:
+            return {"source": encoded}
+        targets = torch.nn.functional.pad(self._extended_ids(target, dict(new_words)), (0, 1))
+        targets.scatter_(1, target.mask.sum(1, keepdim=True), self.end)
+        mask = torch.nn.functional.pad(target.mask, (1, 0), value=True)
+        losses = self.head.losses(self._force(memory, targets, mask), encoded.ids, targets, mask)
+        return {"source": encoded, "loss": losses.mean(), "loss_weight": len(losses)}  # Equation 20.
+
+    @override
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        source = outputs["source"]
+        return [self._prediction(found, source) for found in self._search(source)]
+
+    @override
+    def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        source, text = outputs["source"], batch["source"]
+        results = self._search(source)
+        best = [torch.tensor([*found[0].tokens, self.end], device=source.ids.device) for found in results]
+        decoded = self._force(source.memory, torch.nn.utils.rnn.pad_sequence(best, batch_first=True))
+        predictions = []
+        for row, (found, tokens) in enumerate(zip(results, text.tokens(), strict=True)):
+            steps, length = len(found[0].tokens), len(tokens)
+            prediction = self._prediction(found, source) | {
+                "source_tokens": tokens,
+                "output_tokens": self._words(found[0].tokens, source),
+                "copy_weights": decoded.attention[row, :steps, :length].float().softmax(-1).tolist(),
+            }
+            if self.head.gate:
+                gate = self.head.gate_logits(decoded.gate_features[row, :steps])
+                prediction["copy_probabilities"] = (-gate).sigmoid().tolist()
+            if source.memory.co_attention is not None:
+                weights = source.memory.co_attention[row, :length, :length]
+                prediction["co_attention"] = _co_attention(weights, text.segments[row, :length], tokens)
+            predictions.append(prediction)
+        return predictions
+
+    @override
+    def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
+        texts, references = self._texts(predictions, records)
+        words = [word for text in texts for word in text.split()]
+        return self.scorer.score(texts, references) | {
+            "unknown_words": sum(_UNKNOWN_WORD in word for word in words) / max(1, len(words)),
+            "distinct_outputs": len(set(texts)) / len(texts),
+        }
+
+    @override
+    def slow_score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
+        return self.scorer.slow_score(*self._texts(predictions, records))
+
+    def _texts(self, predictions: list[Record], records: list[Record]) -> tuple[list[str], list[list[str]]]:
+        references = [record.get("references") or [record["target"]] for record in records]
+        references = [[text if isinstance(text, str) else " ".join(text) for text in texts] for texts in references]
+        return [prediction[self.output_key] for prediction in predictions], references
+
+    def _extended_ids(self, text: TextBatch, new_words: dict[str, int]) -> Tensor:
+        """(batch, length). Words outside the vocabulary are numbered after it, and added to `new_words`."""
+        table = [
+            new_words.setdefault(string, self.head.vocab_size + len(new_words)) if index == UNKNOWN_ID else index
+            for string, index in zip(text.strings, indexed(text, _INDEXER).tolist(), strict=True)
+        ]
+        return torch.tensor(table, device=text.words.device)[text.words]
+
+    def _embed_target(self, ids: Tensor) -> Tensor:
+        return self.dropout(self.target_embedder(ids.masked_fill(ids >= self.head.vocab_size, UNKNOWN_ID)))
+
+    def _force(self, memory: Memory, targets: Tensor, mask: Tensor | None = None) -> Decoded:
+        """The decoder's outputs when each step reads the right word before it."""
+        inputs = self._embed_target(torch.nn.functional.pad(targets[:, :-1], (1, 0), value=self.start))
+        return self.decoder(inputs, *self.decoder.start(memory), mask)[0]
+
+    def _search(self, source: _Source) -> list[list[Hypothesis]]:
+        fixed, first_state = self.decoder.start(source.memory)
+        size = self.head.vocab_size + len(source.new_words)
+
+        def step(tokens: Tensor, state: State) -> tuple[Tensor, State]:
+            decoded, state = self.decoder(self._embed_target(tokens[:, None]), fixed, state)
+            log_probs = self.head.log_probs(decoded, source.ids, size)
+            log_probs[:, self.forbidden] = -torch.inf
+            return log_probs, state
+
+        results = self.beam_search.search(
+            source.ids.new_full([len(source.ids)], self.start), first_state, step, self.end
+        )
+        empty = (source.ids[:, 0] == PADDING_ID).tolist()  # Nothing is made up for an empty source.
+        return [[Hypothesis([], 0.0)] if blank else found for found, blank in zip(results, empty, strict=True)]
+
+    def _words(self, ids: list[int], source: _Source) -> list[str]:
+        size = self.head.vocab_size
+        new_words = list(source.new_words) if max(ids, default=0) >= size else []
+        known = self.vocab.get_token_from_index
+        return [_UNKNOWN_WORD if i == UNKNOWN_ID else known(i) if i < size else new_words[i - size] for i in ids]
+
+    def _prediction(self, found: list[Hypothesis], source: _Source) -> Record:
+        ranked = [{self.output_key: detokenize(self._words(one.tokens, source)), "score": one.score} for one in found]
+        best = {self.output_key: ranked[0][self.output_key]}
+        return best | {"n_best": ranked} if self.beam_search.n_best > 1 else best
+
+
+def _co_attention(weights: Tensor, segments: Tensor, tokens: list[str]) -> list[Record]:
+    """For each utterance, its tokens' weights over those of its partner: the paper's Figure 4."""
+    maps = []
+    for segment in segments.unique():
+        rows = segments == segment
+        columns = segments == segments[weights[rows][0].argmax()]
+        own, other = ([tokens[index] for index in part.nonzero()[:, 0].tolist()] for part in (rows, columns))
+        maps.append({"tokens": own, "partner_tokens": other, "weights": weights[rows][:, columns].tolist()})
+    return maps

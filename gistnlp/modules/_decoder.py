@@ -1,0 +1,51 @@
+"""The contract for decoders."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from torch import Tensor, nn
+
+from gistnlp.config import FromParent, Registrable
+from gistnlp.modules._encoders import Memory
+
+MemoryDim = Annotated[int, FromParent("memory_dim")]
+
+State = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """What a decoder gives the output head. Each tensor starts with (hypotheses, steps)."""
+
+    features: Tensor
+    """What the vocabulary's distribution is computed from."""
+    gate_features: Tensor
+    """What the choice between generating and copying is computed from."""
+    attention: Tensor
+    """Masked logits over the source's positions, for copying."""
+    penalty: Tensor | None = None
+    """Added to each step's loss."""
+
+
+class Decoder(nn.Module, Registrable):
+    """Reads target words while it attends to a source.
+
+    One `forward` serves teacher forcing (all steps at once) and search (one step at a time). A source
+    may have several hypotheses, which are consecutive rows; its own tensors are never repeated for them.
+    """
+
+    def get_output_dim(self) -> int:
+        """The width of `Decoded.features`."""
+        raise NotImplementedError
+
+    def get_gate_dim(self) -> int:
+        """The width of `Decoded.gate_features`."""
+        return self.get_output_dim()
+
+    def start(self, memory: Memory) -> tuple[Any, State]:
+        """What stays fixed for each source, and the first state: tensors with one row for each hypothesis."""
+        raise NotImplementedError
+
+    def forward(self, inputs: Tensor, source: Any, state: State, mask: Tensor | None = None) -> tuple[Decoded, State]:
+        """Read (hypotheses, steps, width). Outputs where `mask` is false may hold anything finite."""
+        raise NotImplementedError

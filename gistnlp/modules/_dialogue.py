@@ -1,0 +1,85 @@
+"""The enhanced interaction dialogue encoder of Dial2Desc (Pan et al. 2018)."""
+
+import torch
+from overrides import override
+from pydantic import PositiveInt
+from torch import Tensor
+
+from gistnlp.config import InputDim, Lazy
+from gistnlp.data import TextBatch
+from gistnlp.modules._dropout import Dropout, Rate
+from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
+from gistnlp.modules._masks import NEVER, Layout
+from gistnlp.modules._ragged_lstm import RaggedBiLstm, Sequences
+
+
+@Seq2SeqEncoder.register("dialogue")
+class DialogueEncoder(Seq2SeqEncoder):
+    """Reads each utterance, compares it with its partner, reads it again, and relates all of them.
+
+    Utterances pair up in order: the first with the second, the third with the fourth. A last one that is
+    left over attends to the one before it, and the only one to itself.
+
+    Args:
+        input_dim: The width of the word embeddings.
+        hidden_size: The width of each direction of both LSTMs.
+        memory: Encodes the whole dialogue's states. The paper uses one transformer layer with positions.
+        co_attention: Compare each utterance with its partner (equations 10 to 12).
+        dense_connection: Show the second LSTM the word embeddings too (equations 13 and 14).
+        dropout: Dropout on the output of each LSTM.
+    """
+
+    def __init__(
+        self,
+        input_dim: InputDim,
+        hidden_size: PositiveInt,
+        memory: Lazy[Seq2SeqEncoder],
+        co_attention: bool = True,
+        dense_connection: bool = True,
+        dropout: Rate = 0.0,
+    ) -> None:
+        super().__init__()
+        self.co_attention = co_attention
+        self.dense_connection = dense_connection
+        width = 2 * hidden_size
+        self.utterance_lstm = RaggedBiLstm(input_dim, hidden_size)
+        self.dense_lstm = RaggedBiLstm(width * (4 if co_attention else 1) + input_dim * dense_connection, hidden_size)
+        self.memory = memory.construct(input_dim=width)
+        self.dropout = Dropout(dropout)
+
+    @override
+    def get_output_dim(self) -> int:
+        return self.memory.get_output_dim()
+
+    @override
+    def encode(self, inputs: Tensor, text: TextBatch) -> Memory:
+        return self._encode(inputs, text.mask, text.segments)
+
+    def forward(self, inputs: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
+        """`segments` numbers each token's utterance. Without it, each row is one utterance."""
+        return self._encode(inputs, mask, torch.zeros_like(mask).long() if segments is None else segments).states
+
+    def _encode(self, inputs: Tensor, mask: Tensor, segments: Tensor) -> Memory:
+        layout = Layout(mask.shape, mask)
+        utterances = Sequences(layout.flatten(segments.diff(prepend=segments[:, :1] - 1) != 0))
+        words = layout.flatten(inputs)  # (tokens, width); equation 6.
+        own = self.dropout(self.utterance_lstm(words, utterances))  # Equations 7 to 9.
+        features, weights = [own], None
+        if self.co_attention:
+            padded = layout.pad(own)
+            logits = padded @ padded.mT * own.size(-1) ** -0.5  # (batch, length, length)
+            weights = logits.masked_fill(~_partners(segments, mask), NEVER).softmax(-1)
+            other = layout.flatten(weights @ padded)  # Equation 10.
+            features += [other, own - other, own * other]  # Equations 11 and 12.
+        if self.dense_connection:
+            features.append(words)
+        dense = self.dropout(self.dense_lstm(torch.cat(features, -1), utterances))  # Equations 13 and 14.
+        states = self.memory(layout.pad(dense), mask)
+        return Memory(states, mask, (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True), weights)
+
+
+def _partners(segments: Tensor, mask: Tensor) -> Tensor:
+    """(batch, length, length): whether the second token is in the partner of the first one's utterance."""
+    paired = segments ^ 1
+    partner = torch.where(paired <= segments.amax(1, keepdim=True), paired, (segments - 1).clamp(min=0))
+    return (partner[:, :, None] == segments[:, None, :]) & mask[:, None, :]

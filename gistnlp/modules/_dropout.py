@@ -1,0 +1,34 @@
+"""Dropout that is quick on a CPU."""
+
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+Rate = Annotated[float, Field(ge=0, lt=1)]
+
+_LEVELS = 1 << 16
+
+
+class Dropout(nn.Module):
+    """Like `torch.nn.Dropout`, which on a CPU draws a double for each element.
+
+    This draws 16 bits for each, in bulk. The draws follow torch's seed, so runs repeat and resume.
+    """
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.training or not self.rate:
+            return inputs
+        if not inputs.is_cpu:
+            return nn.functional.dropout(inputs, self.rate)
+        count, dropped = inputs.numel(), min(round(self.rate * _LEVELS), _LEVELS - 1)
+        generator = np.random.SFC64(int(torch.randint(1 << 62, ())))
+        kept = generator.random_raw((count + 3) // 4).view(np.uint16)[:count] >= dropped
+        mask = torch.from_numpy(kept.view(np.uint8)).view(inputs.shape).to(inputs.dtype)
+        return inputs * mask.mul_(_LEVELS / (_LEVELS - dropped))

@@ -1,0 +1,177 @@
+"""Turning tokens into vectors."""
+
+import logging
+from typing import Annotated
+
+import numpy as np
+import torch
+from overrides import override
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from gistnlp.config import FromParent, InputFile, Lazy, Registrable
+from gistnlp.data import Dataset, TextBatch, Vocabulary
+from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID
+from gistnlp.errors import ConfigurationError, DataError, suggest
+from gistnlp.modules._dropout import Dropout, Rate
+from gistnlp.modules._poolers import Seq2VecEncoder
+from gistnlp.modules._vectors import read_vectors
+
+logger = logging.getLogger(__name__)
+
+
+class TokenEmbedder(nn.Module, Registrable):
+    """Gives each token a vector. `forward` sees each distinct token of a batch once."""
+
+    default_implementation = "embedding"
+
+    def get_output_dim(self) -> int:
+        """The width of the vectors."""
+        raise NotImplementedError
+
+    def embed(self, text: TextBatch, name: str) -> Tensor:
+        """(batch, length, width), from the indexer called `name`. Override it if context matters."""
+        return nn.functional.embedding(text.words, self(indexed(text, name)))
+
+    def initialize(self, dataset: Dataset) -> None:
+        """Called once, before training starts. An archive's weights already hold whatever this sets."""
+
+
+def indexed(text: TextBatch, name: str) -> Tensor:
+    """The ids that the indexer called `name` gave to the distinct tokens."""
+    if name not in text.ids:
+        raise ConfigurationError(
+            f"The token embedder {name!r} needs one of dataset_reader.token_indexers to have the same name. "
+            + suggest(name, text.ids)
+        )
+    return text.ids[name]
+
+
+@TokenEmbedder.register("embedding")
+class Embedding(TokenEmbedder):
+    """A table of vectors, random or read from a file in GloVe's format.
+
+    Args:
+        embedding_dim: The width of the table.
+        pretrained_file: A path or URL of word vectors to start from.
+        trainable: Whether training changes the table.
+        projection_dim: Map the vectors linearly to this width.
+        vocab_namespace: The namespace of the ids. By default `tokens`, or `token_characters` for characters.
+        scaled: Start the table small and multiply vectors by the root of their width, as transformers do.
+        word_dropout: The share of tokens that training replaces with the unknown word.
+        default_namespace: The namespace where `vocab_namespace` is not given.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        embedding_dim: PositiveInt,
+        pretrained_file: InputFile | None = None,
+        trainable: bool = True,
+        projection_dim: PositiveInt | None = None,
+        vocab_namespace: str | None = None,
+        scaled: bool = False,
+        word_dropout: Rate = 0.0,
+        default_namespace: Annotated[str, FromParent("default_namespace")] = "tokens",
+    ) -> None:
+        super().__init__()
+        self.vocab = vocab
+        self.namespace = vocab_namespace or default_namespace
+        self.pretrained_file = pretrained_file
+        self.word_dropout = word_dropout
+        self.scale = embedding_dim**0.5 if scaled else 1.0
+        self.weight = nn.Parameter(torch.empty(vocab.get_vocab_size(self.namespace), embedding_dim), trainable)
+        if scaled:
+            nn.init.normal_(self.weight, std=1 / self.scale)
+        else:
+            nn.init.xavier_uniform_(self.weight)
+        self.projection = nn.Linear(embedding_dim, projection_dim) if projection_dim else nn.Identity()
+        self._output_dim = projection_dim or embedding_dim
+
+    @override
+    def get_output_dim(self) -> int:
+        return self._output_dim
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.projection(nn.functional.embedding(ids, self.weight) * self.scale)
+
+    @override
+    def embed(self, text: TextBatch, name: str) -> Tensor:
+        ids = indexed(text, name)[text.words]
+        if self.training and self.word_dropout:
+            ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.word_dropout, UNKNOWN_ID)
+        return self.forward(ids)
+
+    @override
+    def initialize(self, dataset: Dataset) -> None:
+        if not self.pretrained_file:
+            return
+        size, width = self.weight.shape
+        ids = {self.vocab.get_token_from_index(index, self.namespace): index for index in range(size)}
+        found = read_vectors(self.pretrained_file, width, ids)
+        if not found:
+            raise DataError(f"{self.pretrained_file} has no vector for any word of the training data.")
+        logger.info("%s has vectors for %d of %d words.", self.pretrained_file, len(found), size)
+        vectors = torch.from_numpy(np.stack(list(found.values()))) / self.scale
+        with torch.no_grad():
+            self.weight.normal_(float(vectors.mean()), float(vectors.std(correction=0)))
+            self.weight[[ids[token] for token in found]] = vectors
+
+
+@TokenEmbedder.register("character_encoding")
+class TokenCharactersEncoder(TokenEmbedder):
+    """Pools the vectors of a token's characters. With the `cnn` pooler, this is a char-CNN.
+
+    Args:
+        embedding: The characters' vectors.
+        encoder: Pools them into one.
+        dropout: Dropout on the result.
+    """
+
+    def __init__(self, embedding: Lazy[Embedding], encoder: Lazy[Seq2VecEncoder], dropout: Rate = 0.0) -> None:
+        super().__init__()
+        self.embedding = embedding.construct(default_namespace="token_characters")
+        self.encoder = encoder.construct(input_dim=self.embedding.get_output_dim())
+        self.dropout = Dropout(dropout)
+
+    @override
+    def get_output_dim(self) -> int:
+        return self.encoder.get_output_dim()
+
+    def forward(self, ids: Tensor) -> Tensor:
+        mask = ids != PADDING_ID  # (distinct, characters)
+        mask[:, 0] = True
+        return self.encoder(self.embedding(ids), mask)
+
+    @override
+    def embed(self, text: TextBatch, name: str) -> Tensor:
+        return self.dropout(super().embed(text, name))
+
+
+class TextFieldEmbedder(nn.Module, Registrable):
+    """Joins the vectors of several token embedders.
+
+    Args:
+        token_embedders: One embedder for each of the reader's indexers, under the same name.
+    """
+
+    default_implementation = "basic"
+
+    def __init__(self, token_embedders: dict[str, TokenEmbedder]) -> None:
+        super().__init__()
+        if not token_embedders:
+            raise ConfigurationError("token_embedders is empty. Give one for each of the reader's token_indexers.")
+        self.token_embedders = dict(sorted(token_embedders.items()))
+        for name, embedder in self.token_embedders.items():
+            self.add_module(f"token_embedder_{name}", embedder)
+
+    def get_output_dim(self) -> int:
+        """The width of the joined vectors."""
+        return sum(embedder.get_output_dim() for embedder in self.token_embedders.values())
+
+    def forward(self, text: TextBatch) -> Tensor:
+        parts = [embedder.embed(text, name) for name, embedder in self.token_embedders.items()]
+        return torch.cat(parts, -1) if len(parts) > 1 else parts[0]
+
+
+TextFieldEmbedder.register("basic")(TextFieldEmbedder)

@@ -1,0 +1,23 @@
+"""Working on the real positions of padded tensors."""
+
+from torch import Tensor
+
+NEVER = -1e9
+"""A logit or log-probability that stands for zero probability, and keeps gradients finite."""
+
+
+class Layout:
+    """Moves between (batch, length, width) and (real positions, width), to spend no work on padding."""
+
+    def __init__(self, shape: tuple[int, ...], mask: Tensor | None = None) -> None:
+        self.batch, self.length = shape[:2]
+        self.positions = None if mask is None else mask.flatten().nonzero()[:, 0]
+
+    def flatten(self, padded: Tensor) -> Tensor:
+        flat = padded.flatten(0, 1)
+        return flat if self.positions is None else flat.index_select(0, self.positions)
+
+    def pad(self, flat: Tensor) -> Tensor:
+        if self.positions is not None:
+            flat = flat.new_zeros(self.batch * self.length, flat.size(-1)).index_copy_(0, self.positions, flat)
+        return flat.view(self.batch, self.length, -1)

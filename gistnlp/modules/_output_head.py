@@ -1,0 +1,93 @@
+"""From a decoder's states to words: generating, or copying from the source."""
+
+from typing import Annotated
+
+import torch
+from torch import Tensor, nn
+
+from gistnlp.config import FromParent, InputDim
+from gistnlp.config._registry import Configurable
+from gistnlp.data._vocabulary import UNKNOWN_ID
+from gistnlp.errors import ConfigurationError
+from gistnlp.modules._decoder import Decoded
+from gistnlp.modules._dropout import Rate
+from gistnlp.modules._embedders import Embedding
+from gistnlp.modules._masks import NEVER, Layout
+
+_MAX_GATE_LOGIT = 50.0  # Keeps both sides of the mixture possible, and so the loss finite.
+
+
+class OutputHead(nn.Module, Configurable):
+    """The pointer-generator's mixture (Dial2Desc's equations 16 to 19), in float32.
+
+    Ids past the vocabulary's size stand for source words that are not in it.
+
+    Args:
+        input_dim: The width of the decoder's output.
+        gate_dim: The width of the copy gate's input.
+        embedding: The target embeddings.
+        copy: Mix in the attention over the source, so that its words can be copied.
+        tie_embeddings: Score words with the target embeddings, instead of a matrix of their own.
+        label_smoothing: The share of the training loss that pulls the vocabulary's distribution towards uniform.
+    """
+
+    def __init__(
+        self,
+        input_dim: InputDim,
+        gate_dim: Annotated[int, FromParent("gate_dim")],
+        embedding: Annotated[Embedding, FromParent("embedding")],
+        copy: bool = True,
+        tie_embeddings: bool = False,
+        label_smoothing: Rate = 0.0,
+    ) -> None:
+        super().__init__()
+        self.vocab_size, width = embedding.weight.shape
+        self.words = nn.Linear(input_dim, self.vocab_size)
+        if tie_embeddings:
+            if width != input_dim:
+                raise ConfigurationError(
+                    f"tie_embeddings needs equal widths, but the embeddings have {width} and the decoder {input_dim}."
+                )
+            self.words.weight = embedding.weight
+        self.gate = nn.Linear(gate_dim, 1) if copy else None
+        self.label_smoothing = label_smoothing
+
+    def gate_logits(self, gate_features: Tensor) -> Tensor:
+        """The log-odds of generating rather than copying (equation 17)."""
+        assert self.gate
+        logits = self.gate(gate_features)[..., 0].float()
+        return logits.clamp(-_MAX_GATE_LOGIT, _MAX_GATE_LOGIT)
+
+    def losses(self, decoded: Decoded, source: Tensor, targets: Tensor, mask: Tensor) -> Tensor:
+        """The loss at each real target position. The mixture is computed only at the target word."""
+        layout = Layout(mask.shape, mask)
+        words = layout.flatten(targets)
+        generated = self.words(layout.flatten(decoded.features)).float().log_softmax(-1)  # Equation 16.
+        known = words < self.vocab_size
+        log_probs = generated.gather(1, words.where(known, UNKNOWN_ID)[:, None])[:, 0]
+        if self.gate:
+            matches = layout.flatten(source[:, None, :] == targets[:, :, None])  # (positions, source length)
+            attention = layout.flatten(decoded.attention).float().log_softmax(-1)
+            copied = attention.masked_fill(~matches, NEVER).logsumexp(-1)
+            # A new word that can be copied must be; one that cannot is generated as the unknown word.
+            log_probs = log_probs.masked_fill(~known & matches.any(-1), NEVER)
+            gate = self.gate_logits(layout.flatten(decoded.gate_features))
+            log_sigmoid = nn.functional.logsigmoid
+            log_probs = torch.logaddexp(log_sigmoid(gate) + log_probs, log_sigmoid(-gate) + copied)  # Equation 18.
+        losses = -log_probs  # Equation 19.
+        if self.training and self.label_smoothing:
+            losses = losses.lerp(-generated.mean(-1), self.label_smoothing)
+        return losses if decoded.penalty is None else losses + layout.flatten(decoded.penalty)
+
+    def log_probs(self, decoded: Decoded, source: Tensor, size: int) -> Tensor:
+        """(hypotheses, size): the last step's distribution over the extended vocabulary."""
+        logits = self.words(decoded.features[:, -1]).float()
+        if not self.gate:
+            return logits.log_softmax(-1)
+        gate = self.gate_logits(decoded.gate_features[:, -1])[:, None]
+        probs = nn.functional.pad(logits.softmax(-1).mul_(gate.sigmoid()), (0, size - self.vocab_size))
+        copied = (decoded.attention[:, -1].float().softmax(-1) * (-gate).sigmoid()).view(
+            len(source), -1, source.size(1)
+        )
+        probs.view(len(source), -1, size).scatter_add_(2, source[:, None].expand_as(copied), copied)
+        return probs.log_()

@@ -1,0 +1,49 @@
+"""Reading word vectors in GloVe's text format."""
+
+import codecs
+import itertools
+from collections.abc import Container
+
+import numpy as np
+
+from gistnlp._paths import resolve
+from gistnlp.data._files import open_bytes
+from gistnlp.errors import DataError
+
+
+def read_vectors(location: str, width: int, wanted: Container[str]) -> dict[str, np.ndarray]:
+    """The vectors of the `wanted` words. A `count width` header is allowed, and so are spaces in a word."""
+    vectors: dict[str, np.ndarray] = {}
+    checked = False
+    with open_bytes(resolve(location)) as file:
+        for number, raw in enumerate(file, start=1):
+            line = raw.removeprefix(codecs.BOM_UTF8).rstrip().replace(b"\t", b" ")
+            if not line or (number == 1 and width > 1 and _is_header(line)):
+                continue
+            word, *numbers = line.rsplit(b" ", width)
+            # Only the first line shows surplus numbers: a later word may itself end in one.
+            found = len(numbers) if checked else len(list(itertools.takewhile(_is_number, line.split(b" ")[:0:-1])))
+            checked = True
+            if found != width:
+                raise DataError(
+                    f"{location}, line {number}: the vector has {found} numbers, but embedding_dim is {width}. "
+                    "Make the two agree."
+                )
+            token = word.decode(errors="replace")
+            if token in wanted and token not in vectors:
+                if not all(map(_is_number, numbers)):
+                    raise DataError(f"{location}, line {number}: the vector of {token!r} is not all finite numbers.")
+                vectors[token] = np.array(list(map(float, numbers)), np.float32)
+    return vectors
+
+
+def _is_header(line: bytes) -> bool:
+    parts = line.split()
+    return len(parts) == 2 and all(part.isdigit() for part in parts)
+
+
+def _is_number(text: bytes) -> bool:
+    try:
+        return abs(float(text)) < float("inf")
+    except ValueError:
+        return False

@@ -1,0 +1,92 @@
+"""Scoring a model on a file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+
+from gistnlp._paths import StrPath
+from gistnlp._progress import Progress
+from gistnlp.archive import Archive, load_archive
+from gistnlp.config import parse
+from gistnlp.config._loading import Overrides
+from gistnlp.data import DataLoader, Dataset, Record
+from gistnlp.data._batching import Batches
+from gistnlp.data._cache import read_dataset
+from gistnlp.model import Model
+from gistnlp.training._updater import weighted_loss
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A model's metrics, and its predictions in the order of the file."""
+
+    metrics: dict[str, float]
+    predictions: list[Record]
+
+
+class Evaluator:
+    """Scores a model on one data set, as often as asked."""
+
+    def __init__(self, model: Model, dataset: Dataset, loader: DataLoader, device: torch.device) -> None:
+        self.model = model
+        self.batches = loader.batches(dataset.lengths())
+        self._gather = dataset.batcher(model.vocab, device)
+        self._records = dataset.records()
+
+    def run(
+        self, wanted: str | None = None, batches: Batches | None = None, after_batch: Callable[[], object] = str
+    ) -> Evaluation:
+        """Score `batches`, or all. With a `wanted` metric, slow ones are computed only if it is not a quick one."""
+        model, batches = self.model.eval(), batches or self.batches
+        total, weights = 0.0, 0.0
+        found: dict[int, Record] = {}
+        with torch.no_grad(), Progress("Evaluating", len(batches), "records") as progress:
+            for indices in batches:
+                batch = self._gather(indices)
+                outputs = model(**batch)
+                loss, weight = weighted_loss(outputs, len(indices))
+                total, weights = total + float(loss) * float(weight), weights + float(weight)
+                if type(model).decode is not Model.decode:
+                    found.update(zip(indices, model.decode(outputs, batch), strict=True))
+                progress.advance(len(indices))
+                after_batch()
+        metrics = {"loss": total / (weights or 1)}
+        records = [self._records[index] for index in sorted(found)]
+        predictions = [found[index] for index in sorted(found)]
+        if predictions:
+            metrics |= model.score(predictions, records)
+            if wanted not in metrics:
+                metrics |= model.slow_score(predictions, records)
+        identified = [
+            ({"id": row["id"]} if "id" in row else {}) | one for row, one in zip(records, predictions, strict=True)
+        ]
+        return Evaluation({name: float(value) for name, value in metrics.items()}, identified)
+
+
+def evaluate(
+    archive: StrPath,
+    data: StrPath,
+    overrides: Overrides = None,
+    cuda_device: int | None = None,
+    batch_size: int | None = None,
+) -> Evaluation:
+    """Score a trained model. The result has `metrics` and `predictions`.
+
+    Args:
+        archive: A `model.tar.gz`, a run folder or a URL.
+        data: The records, with their targets.
+        overrides: Changes to the config's model, reader or data loaders.
+        cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
+        batch_size: Records in a batch. By default, batches are made as for validation.
+    """
+    return evaluator_for(load_archive(archive, overrides, cuda_device), data, batch_size).run()
+
+
+def evaluator_for(archive: Archive, data: StrPath, batch_size: int | None = None) -> Evaluator:
+    """Read `data` as the archive's config would for validation."""
+    key = "validation_data_loader" if archive.config.get("validation_data_loader") else "data_loader"
+    settings = {"batch_sampler": {"type": "bucket", "batch_size": batch_size}} if batch_size else archive.config[key]
+    loader = parse(DataLoader, settings, key).construct()
+    dataset = read_dataset(archive.dataset_reader, data, "evaluate", archive.config["dataset_reader"])
+    return Evaluator(archive.model, dataset, loader, archive.device)

@@ -1,0 +1,167 @@
+"""From a config to a trained archive."""
+
+import inspect
+import itertools
+import json
+import logging
+import random
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import Field
+
+from gistnlp._devices import choose_device
+from gistnlp._paths import SAMPLE_PREFIX, StrPath, resolve
+from gistnlp.archive import _save_archive
+from gistnlp.config import InputFile, Lazy, load_config, parse
+from gistnlp.config._loading import Overrides
+from gistnlp.config._plugins import import_plugins
+from gistnlp.data import DataLoader, Dataset, DatasetReader, Vocabulary
+from gistnlp.data._cache import read_dataset
+from gistnlp.errors import ConfigurationError
+from gistnlp.model import Model
+from gistnlp.modules import TokenEmbedder
+from gistnlp.training._evaluation import Evaluator
+from gistnlp.training._run_folder import RunFolder
+from gistnlp.training._schedule import Schedule
+from gistnlp.training._trainer import Trainer
+
+logger = logging.getLogger(__name__)
+
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+@dataclass(kw_only=True)
+class Experiment:
+    """The top level of a config.
+
+    Args:
+        dataset_reader: Reads every data file.
+        train_data_path: The file to learn from. It alone shapes the vocabulary.
+        model: What is trained.
+        data_loader: Makes the batches.
+        trainer: The optimizer, the epochs and the rest of the schedule.
+        validation_data_path: The file that chooses the best epoch.
+        test_data_path: The file for `evaluate_on_test`.
+        evaluate_on_test: Score the best weights on `test_data_path` at the end.
+        validation_data_loader: Makes the batches for validation and testing. By default, `data_loader`.
+        vocabulary: Which strings get ids.
+        random_seed: Seeds Python's generator and the order of the batches.
+        numpy_seed: Seeds NumPy's generator.
+        pytorch_seed: Seeds torch's generator: the first weights, and dropout.
+    """
+
+    dataset_reader: Lazy[DatasetReader]
+    train_data_path: InputFile
+    model: Lazy[Model]
+    data_loader: DataLoader
+    trainer: Schedule
+    validation_data_path: InputFile | None = None
+    test_data_path: InputFile | None = None
+    evaluate_on_test: bool = False
+    validation_data_loader: DataLoader | None = None
+    vocabulary: Lazy[Vocabulary] | None = None
+    random_seed: Seed = 13370
+    numpy_seed: Seed = 1337
+    pytorch_seed: Seed = 133
+
+    def build_model(self, dataset: Dataset) -> Model:
+        """A new model, with the vocabulary of `dataset`."""
+        random.seed(self.random_seed)
+        np.random.seed(self.numpy_seed)
+        torch.manual_seed(self.pytorch_seed)
+        vocab = (self.vocabulary or Lazy(Vocabulary.from_instances)).construct(counts=dataset.counts())
+        model = self.model.construct(vocab=vocab)
+        try:
+            inspect.signature(model.forward).bind(**dataset.reader.fields)
+        except TypeError as error:
+            raise ConfigurationError(
+                f"The reader's fields ({', '.join(dataset.reader.fields)}) do not fit "
+                f"{type(model).__name__}.forward: {error}."
+            ) from error
+        for module in model.modules():
+            if isinstance(module, TokenEmbedder):
+                module.initialize(dataset)
+        return model
+
+
+def train(
+    config: StrPath | Mapping[str, Any],
+    folder: StrPath | None = None,
+    *,
+    overrides: Overrides = None,
+    data: StrPath | None = None,
+    recover: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+) -> dict[str, Any]:
+    """Train a model, write its run folder, and return its metrics.
+
+    Args:
+        config: A Jsonnet file, the name of a bundled config, or the settings themselves.
+        folder: The run folder. By default, a new one under `runs/`.
+        overrides: Changes to the config, by dotted key.
+        data: A folder with `train.*`, `dev.*` or `val.*`, and optionally `test.*`.
+        recover: Go on with the run in `folder`.
+        force: Replace the run in `folder`.
+        dry_run: Check the config, the data and the model, but train nothing and write no run folder.
+    """
+    import_plugins()
+    settings = json.loads(json.dumps(load_config(config, overrides, data), default=str))
+    experiment = parse(Experiment, settings).construct()
+    if recover and folder is None:
+        raise ConfigurationError("--recover needs -s to name the folder of the run.")
+    run = RunFolder(_new_run_folder(config) if folder is None else Path(folder).expanduser(), settings, recover, force)
+    with run.collecting_log():
+        trainer, test = _prepare(experiment, run)
+        if dry_run:
+            return {"parameters": _count_parameters(trainer.model), "training_records": len(trainer.sizes)}
+        with run.claim():
+            metrics = trainer.train()
+            _save_archive(run.archive, trainer.model, settings, [experiment.model, experiment.dataset_reader])
+            logger.info("The model is in %s.", run.archive)
+            if test:
+                metrics |= {f"test_{name}": value for name, value in test.run().metrics.items()}
+            run.write_json("metrics.json", metrics)
+    return metrics
+
+
+def _new_run_folder(config: StrPath | Mapping[str, Any]) -> Path:
+    """A name under `runs/` that is not taken: the config's, with the time if that is needed."""
+    name = "run" if isinstance(config, Mapping) else Path(config).stem
+    stamped = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    names = itertools.chain([name, stamped], (f"{stamped}-{number}" for number in itertools.count(2)))
+    return next(path for path in (Path("runs", candidate) for candidate in names) if not path.exists())
+
+
+def _prepare(experiment: Experiment, run: RunFolder) -> tuple[Trainer, Evaluator | None]:
+    """Read the data, build the model and check that they fit together."""
+    device = choose_device(experiment.trainer.cuda_device)
+    if experiment.train_data_path.startswith(SAMPLE_PREFIX):
+        logger.info("%s", (resolve(experiment.train_data_path).parent / "NOTICE").read_text(encoding="utf-8").strip())
+    reader, reader_config = experiment.dataset_reader.construct(), run.config["dataset_reader"]
+    dataset = read_dataset(reader, experiment.train_data_path, "train", reader_config)
+    model = experiment.build_model(dataset).to(device)
+
+    def evaluator(path: str | None) -> Evaluator | None:
+        loader = experiment.validation_data_loader or experiment.data_loader
+        return Evaluator(model, read_dataset(reader, path, "evaluate", reader_config), loader, device) if path else None
+
+    validation = evaluator(experiment.validation_data_path)
+    test = evaluator(experiment.test_data_path if experiment.evaluate_on_test else None)
+    sizes = ", ".join(f"{len(tokens):,} {namespace}" for namespace, tokens in model.vocab._tokens.items())
+    logger.info("Vocabulary: %s. Model: %s parameters, on %s.", sizes, f"{_count_parameters(model):,}", device)
+    trainer = Trainer(
+        experiment.trainer, model, dataset, experiment.data_loader, validation, run, device, experiment.random_seed
+    )
+    trainer.check()
+    return trainer, test
+
+
+def _count_parameters(model: Model) -> int:
+    return sum(parameter.numel() for parameter in model.parameters())

@@ -1,0 +1,110 @@
+"""The folder in which a run keeps its config, log, metrics, checkpoint and archive."""
+
+import json
+import logging
+import logging.handlers
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from gistnlp._paths import write_text
+from gistnlp.archive import _FILE_NAME
+from gistnlp.errors import ConfigurationError
+
+_MARKER = ".gistnlp_run"
+_OWN_NAME = r"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safetensors|model\.tar\.gz"
+_PARTIAL_NAME = rf"\.({_OWN_NAME})\.\d+\.partial"
+_MAY_CHANGE = ("trainer.cuda_device", "trainer.checkpointer")
+
+
+class RunFolder:
+    """Checks at once that a run may use `path`, but changes nothing until `claim`."""
+
+    def __init__(self, path: Path, config: dict[str, Any], recover: bool, force: bool) -> None:
+        if recover and force:
+            raise ConfigurationError("Pass --recover to go on with a run, or --force to start it again, not both.")
+        self.path, self.config, self.recover, self.force = path, config, recover, force
+        self.checkpoint = path / "checkpoint.safetensors"
+        self.archive = path / _FILE_NAME
+        self._log = logging.handlers.MemoryHandler(capacity=1)  # Holds lines back until it has a file.
+        self._check()
+
+    @contextmanager
+    def collecting_log(self) -> Iterator[None]:
+        """Keep what is logged, from before the folder is claimed, for `out.log`."""
+        logger = logging.getLogger("gistnlp")
+        level = logger.level
+        logger.setLevel(min(logging.INFO, logger.getEffectiveLevel()))
+        logger.addHandler(self._log)
+        try:
+            yield
+        finally:
+            logger.removeHandler(self._log)
+            logger.setLevel(level)
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Lock the folder against other runs, and clear an old run if that was asked for."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(filelock.FileLock(self.path / ".lock", timeout=0))
+            except filelock.Timeout:
+                raise ConfigurationError(
+                    f"Another run is using {self.path}. Wait for it, or choose another -s."
+                ) from None
+            self._check()
+            (self.path / _MARKER).touch()
+            for path in self._files(f"{_OWN_NAME}|{_PARTIAL_NAME}" if self.force else _PARTIAL_NAME):
+                path.unlink()
+            self.write_json("config.json", self.config)
+            file = logging.FileHandler(self.path / "out.log", encoding="utf-8", errors="backslashreplace")
+            stack.callback(file.close)
+            file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+            self._log.setTarget(file)
+            stack.callback(self._log.close)
+            yield
+
+    def write_json(self, name: str, value: Any) -> None:
+        write_text(self.path / name, json.dumps(value, indent=2) + "\n")
+
+    def _files(self, pattern: str) -> list[Path]:
+        return sorted(path for path in self.path.glob("*") if re.fullmatch(pattern, path.name))
+
+    def _check(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise ConfigurationError(f"{self.path} is a file. A run needs a folder: choose another -s.")
+        present = self._files(_OWN_NAME)
+        if present and not (self.path / _MARKER).exists():
+            raise ConfigurationError(
+                f"{self.path} holds {present[0].name}, which gistnlp did not write there, so neither --recover nor "
+                "--force will touch it. Move it, or choose another -s."
+            )
+        if present and not (self.recover or self.force):
+            raise ConfigurationError(
+                f"{self.path} already holds a run. Pass --recover to go on with it, --force to replace it, "
+                "or choose another -s."
+            )
+        if self.recover and (stored := self.path / "config.json").exists():
+            changed = [
+                key
+                for key in _differences(json.loads(stored.read_bytes()), self.config, "")
+                if not key.startswith(_MAY_CHANGE)
+            ]
+            if changed:
+                raise ConfigurationError(
+                    f"--recover needs the run's own config, but these differ: {', '.join(changed)}. "
+                    f"Train from {stored}, or pass --force to start again."
+                )
+
+
+def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in sorted(old.keys() | new.keys()):
+            yield from _differences(old.get(key), new.get(key), f"{path}.{key}" if path else key)
+    elif old != new:
+        yield path

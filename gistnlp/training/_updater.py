@@ -1,0 +1,85 @@
+"""One phase at work: its loss, its parameters and its optimizer."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+import torch
+from torch import Tensor
+
+from gistnlp.config import Lazy
+from gistnlp.data._dataset import Batch
+from gistnlp.errors import ConfigurationError
+from gistnlp.model import Model
+from gistnlp.training._optimizers import Adam
+from gistnlp.training._schedule import Phase
+from gistnlp.training._schedulers import Clock
+
+
+def weighted_loss(outputs: dict[str, Any], records: int) -> tuple[Tensor, Any]:
+    """A batch's mean loss, and the number of items that it is the mean of."""
+    if not isinstance(outputs, dict) or "loss" not in outputs:
+        raise ConfigurationError("Given targets, a model must return a dict that has a 'loss'.")
+    return outputs["loss"], outputs.get("loss_weight", records)
+
+
+class Updater:
+    """Makes the updates of one phase."""
+
+    def __init__(self, phase: Phase, model: Model, bfloat16: bool) -> None:
+        self.phase = phase
+        self.metric = f"{phase.name}_loss" if phase.name else "loss"
+        self.bfloat16 = bfloat16
+        method = getattr(model, phase.loss, None) if phase.loss else model
+        if not callable(method):
+            raise ConfigurationError(f"trainer: loss is {phase.loss!r}, but {type(model).__name__} has no such method.")
+        self.compute: Callable[..., dict[str, Any]] = method
+        self.parameters = _select(model, phase)
+        optimizer = (phase.optimizer or Lazy(Adam)).construct(model_parameters=self.parameters)
+        self.optimizer = cast(torch.optim.Optimizer, optimizer)
+        self.base_rates = [group["lr"] for group in self.optimizer.param_groups]
+
+    def update(self, batches: Sequence[tuple[Batch, int]], clock: Clock) -> Tensor:
+        """Learn from batches, each with its number of records. Returns their total loss and total weight."""
+        if scheduler := self.phase.learning_rate_scheduler:
+            for group, base in zip(self.optimizer.param_groups, self.base_rates, strict=True):
+                group["lr"] = scheduler.rate(base, clock)
+        for _ in range(self.phase.steps or 1):
+            totals = self._accumulate(batches)
+            if self.phase.grad_clipping:
+                torch.nn.utils.clip_grad_value_(self.parameters, self.phase.grad_clipping, foreach=True)
+            if self.phase.grad_norm:
+                torch.nn.utils.clip_grad_norm_(self.parameters, self.phase.grad_norm, foreach=True)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
+        return totals
+
+    def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> Tensor:
+        """Leave the gradient that one batch of all these records would give."""
+        device = self.parameters[0].device
+        totals = torch.zeros(2, dtype=torch.float64, device=device)
+        for batch, records in batches:
+            with torch.autocast(device.type, torch.bfloat16, enabled=self.bfloat16):
+                loss, weight = weighted_loss(self.compute(**batch), records)
+            torch.autograd.backward(loss * weight if len(batches) > 1 else loss, inputs=self.parameters)
+            totals[0] += loss.detach() * weight
+            totals[1] += weight
+        if len(batches) > 1:
+            for parameter in self.parameters:
+                if parameter.grad is not None:
+                    parameter.grad /= totals[1].clamp(min=1e-12)
+        return totals
+
+
+def _select(model: Model, phase: Phase) -> list[torch.nn.Parameter]:
+    trainable = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+    for pattern in phase.parameters or []:
+        if not any(map(pattern.search, trainable)):
+            parts = ", ".join(dict.fromkeys(name.partition(".")[0] for name in trainable))
+            raise ConfigurationError(f"trainer: no parameter matches {pattern.pattern!r}. Names start with: {parts}.")
+    if not trainable:
+        raise ConfigurationError("The model has no trainable parameters.")
+    return [
+        parameter
+        for name, parameter in trainable.items()
+        if not phase.parameters or any(pattern.search(name) for pattern in phase.parameters)
+    ]
