@@ -54,17 +54,34 @@ def peer_model(model: dict[str, Any]) -> dict[str, Any]:
     width = model["source_embedder"]["token_embedders"]["tokens"]["embedding_dim"]
     if decoder["type"] == "lstm":
         return {
-            **{"encoder_type": "brnn", "decoder_type": "rnn", "layers": 1, "bridge": True, "input_feed": 1},
-            **{"word_vec_size": width, "hidden_size": decoder["hidden_size"], "dropout": [decoder["dropout"]]},
-            **{"global_attention": "mlp", "reuse_copy_attn": True},
+            "encoder_type": "brnn",
+            "decoder_type": "rnn",
+            "layers": 1,
+            "bridge": True,
+            "input_feed": 1,
+            "word_vec_size": width,
+            "hidden_size": decoder["hidden_size"],
+            "dropout": [decoder["dropout"]],
+            "global_attention": "mlp",
+            "reuse_copy_attn": True,
         }
     return {
-        **{"encoder_type": "transformer", "decoder_type": "transformer", "position_encoding": True},
-        **{"enc_layers": encoder["num_layers"], "dec_layers": decoder["num_layers"]},
-        **{"word_vec_size": width, "hidden_size": width, "heads": encoder["num_attention_heads"]},
-        **{"transformer_ff": encoder["feedforward_hidden_dim"], "self_attn_type": "scaled-dot"},
-        **{"dropout": [encoder["dropout_prob"]], "attention_dropout": [encoder["dropout_prob"]]},
-        **{"share_embeddings": True, "share_decoder_embeddings": True, "param_init": 0, "param_init_glorot": True},
+        "encoder_type": "transformer",
+        "decoder_type": "transformer",
+        "position_encoding": True,
+        "enc_layers": encoder["num_layers"],
+        "dec_layers": decoder["num_layers"],
+        "word_vec_size": width,
+        "hidden_size": width,
+        "heads": encoder["num_attention_heads"],
+        "transformer_ff": encoder["feedforward_hidden_dim"],
+        "self_attn_type": "scaled-dot",
+        "dropout": [encoder["dropout_prob"]],
+        "attention_dropout": [encoder["dropout_prob"]],
+        "share_embeddings": True,
+        "share_decoder_embeddings": True,
+        "param_init": 0,
+        "param_init_glorot": True,
     }
 
 
@@ -72,10 +89,21 @@ def time_peer(config: dict[str, Any], batch_size: int, folder: Path, options: ar
     steps = math.ceil(options.dialogues / batch_size)
     settings = peer_model(config["model"]) | {
         "data": {"corpus": {"path_src": str(folder / "source"), "path_tgt": str(folder / "target")}},
-        **{"src_vocab": str(folder / "vocab"), "share_vocab": True, "save_model": str(folder / "peer")},
-        **{"copy_attn": True, "optim": "adam", "learning_rate": 0.001, "max_grad_norm": 1, "seed": 1},
-        **{"batch_size": batch_size, "batch_type": "sents", "bucket_size": options.dialogues, "num_workers": 0},
-        **{"train_steps": steps * (options.passes + 1), "report_every": steps, "normalization": "tokens"},
+        "src_vocab": str(folder / "vocab"),
+        "share_vocab": True,
+        "save_model": str(folder / "peer"),
+        "copy_attn": True,
+        "optim": "adam",
+        "learning_rate": 0.001,
+        "max_grad_norm": 1,
+        "seed": 1,
+        "batch_size": batch_size,
+        "batch_type": "sents",
+        "bucket_size": options.dialogues,
+        "num_workers": 0,
+        "train_steps": steps * (options.passes + 1),
+        "report_every": steps,
+        "normalization": "tokens",
     }
     (folder / "peer.yaml").write_text(json.dumps(settings))
     log = run([options.opennmt_python, "-m", "onmt.bin.train", "-config", str(folder / "peer.yaml")], options.threads)

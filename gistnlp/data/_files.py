@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import io
+import itertools
 import json
 import lzma
 import reprlib
@@ -22,6 +23,7 @@ Record = dict[str, Any]
 STANDARD_INPUT = Path("-")
 MAX_RECORD_CHARACTERS = 64_000_000
 
+_BLANK = ' ,;\t\r\n"'
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
 _DECOMPRESSORS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 9)}
 
@@ -142,6 +144,7 @@ def read_table(path: StrPath) -> Iterator[Row]:
     """
     name = display_name(path)
     lines = io.StringIO(read_text(path), newline="").readlines()
+    csv.field_size_limit(MAX_RECORD_CHARACTERS)
     start, delimiter = _find_header(lines)
     header: list[str] = []
     for number, cells in _cells(lines, start, delimiter, name):
@@ -162,16 +165,18 @@ def read_table(path: StrPath) -> Iterator[Row]:
 
 
 def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The first of the opening lines that has several cells, and its separator."""
-    for index, line in enumerate(lines[:10]):
-        delimiter = max(",;\t", key=line.count)
-        if sum(bool(cell.strip('" \r\n')) for cell in line.split(delimiter)) > 1:
+    """The header's index and separator: those of the first line that has several cells, as the next one does."""
+    opening = [
+        (index, line, max(",;\t", key=line.count)) for index, line in enumerate(lines[:20]) if line.strip(_BLANK)
+    ]
+    for (index, line, delimiter), (_, following, _) in itertools.pairwise(opening):
+        names, cells = (next(csv.reader([text], delimiter=delimiter)) for text in (line, following))
+        if sum(bool(name.strip()) for name in names) > 1 and len(cells) > 1:
             return index, delimiter
-    return 0, ","
+    return 0, opening[0][2] if opening else ","
 
 
 def _cells(lines: list[str], start: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(MAX_RECORD_CHARACTERS)
     if delimiter == "\t":  # A row is a line, so that a text that opens a quote swallows nothing.
         for number, line in enumerate(lines[start:], start + 1):
             try:

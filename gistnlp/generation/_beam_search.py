@@ -31,7 +31,7 @@ class BeamSearch(Registrable):
     Args:
         beam_size: How many hypotheses are kept.
         max_steps: The most tokens a sequence may have, not counting its end symbol.
-        min_steps: The fewest it may have, unless every other token is forbidden.
+        min_steps: The fewest it may have, unless no hypothesis can go on.
         n_best: How many sequences are returned.
         final_sequence_scorer: Ranks finished sequences. By default, by their log-probability.
         constraints: Rules that forbid tokens.
@@ -80,6 +80,8 @@ class BeamSearch(Registrable):
             totals = (scores.view(-1, 1) + word_scores).view(sources, -1)
             endings = scores + end_scores.view_as(scores)
             best, chosen = totals.topk(min(self.beam_size, totals.size(1)))
+            if length < self.min_steps:
+                endings = endings.masked_fill(best[:, :1] > -torch.inf, -torch.inf)
             done = self._finish(finished, history, endings, best)
             if all(done) or length == self.max_steps:
                 break
@@ -101,8 +103,6 @@ class BeamSearch(Registrable):
         word_scores, words = log_probs.topk(min(self.beam_size, log_probs.size(1)))
         if history.size(1) == self.max_steps:
             word_scores.fill_(-torch.inf)
-        elif history.size(1) < self.min_steps:
-            end_scores = end_scores.masked_fill(word_scores[:, 0] > -torch.inf, -torch.inf)
         return words, word_scores, end_scores
 
     def _finish(self, finished: list[list[Hypothesis]], history: Tensor, endings: Tensor, best: Tensor) -> list[bool]:

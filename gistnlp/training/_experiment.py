@@ -112,7 +112,7 @@ def train(
         dry_run: Check the config, the data and the model, but train nothing and write no run folder.
     """
     import_plugins()
-    settings = json.loads(json.dumps(load_config(config, overrides, data), default=str))
+    settings = json.loads(json.dumps(load_config(config, overrides, data), default=str, sort_keys=True))
     experiment = parse(Experiment, settings).construct()
     if recover and folder is None:
         raise ConfigurationError("--recover needs -s to name the folder of the run.")

@@ -17,4 +17,5 @@ local layers = {
     decoder: layers { type: 'transformer', pointer: 'first_head' },
     head: { copy: true, tie_embeddings: true, label_smoothing: 0.1 },
   },
+  trainer+: { num_epochs: 4 },
 }

@@ -1,4 +1,5 @@
 // The pointer-generator network (See et al. 2017).
 (import '../lib/recurrent.libsonnet') + {
-  model+: { decoder+: { input_feeding: 'context' } },
+  model+: { decoder+: { input_feeding: 'context', attention: { type: 'additive', hidden_dim: 256 } } },
+  trainer+: { num_epochs: 4 },
 }

@@ -24,7 +24,7 @@ local layers = { num_attention_heads: 8, feedforward_hidden_dim: 2048, dropout_p
     },
   },
   recurrent:: common {
-    model+: { dropout: 0, decoder+: { dropout: 0 } },
+    model+: { dropout: 0, decoder+: { dropout: 0, attention: 'additive' } },
     data_loader: { batch_sampler: { type: 'bucket', batch_size: 16 } },
     trainer: {
       num_epochs: 20,

@@ -1,0 +1,89 @@
+import pytest
+import torch
+from torch import nn
+from torch.testing import assert_close
+
+from gistnlp.config import parse
+from gistnlp.errors import ConfigurationError
+from gistnlp.modules import Attention, Decoder, Memory, Seq2SeqEncoder
+from gistnlp.modules._transformer import add_positions
+
+MASK = torch.tensor([[True] * 5, [True] * 3 + [False] * 2])
+LAYER = {"num_layers": 1, "num_attention_heads": 2, "feedforward_hidden_dim": 6}
+
+
+def weights_for_torch(attention, prefix=""):
+    return {
+        f"{prefix}in_proj_weight": torch.cat([attention.query.weight, attention.key_value.weight]),
+        f"{prefix}in_proj_bias": torch.cat([attention.query.bias, attention.key_value.bias]),
+        **attention.output.state_dict(prefix=f"{prefix}out_proj."),
+    }
+
+
+def layer_for_torch(layer):
+    weights = weights_for_torch(layer.attention, "self_attn.")
+    norms = [layer.around_attention, layer.around_feedforward]
+    if hasattr(layer, "source_attention"):
+        weights |= weights_for_torch(layer.source_attention, "multihead_attn.")
+        norms.insert(1, layer.around_source)
+    for number, residual in enumerate(norms, start=1):
+        weights |= residual.norm.state_dict(prefix=f"norm{number}.")
+    return (
+        weights
+        | layer.feedforward[0].state_dict(prefix="linear1.")
+        | layer.feedforward[3].state_dict(prefix="linear2.")
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "formula"),
+    [
+        ("dot_product", lambda module, query, row: query @ row),
+        ("scaled_dot_product", lambda module, query, row: query @ row / 2),
+        ("bilinear", lambda module, query, row: row @ module.query.weight @ query),
+        ("additive", lambda module, query, row: module.v @ torch.tanh(module.query(query) + module.key(row))),
+    ],
+)
+def test_weights_follow_the_formula(name, formula):
+    attention = parse(Attention, name).construct(vector_dim=4, matrix_dim=4)
+    queries, matrix = torch.randn(2, 4), torch.randn(2, 5, 4)
+    expected = torch.stack([formula(attention, queries[1], row) for row in matrix[1, :3]]).softmax(0)
+    assert_close(attention(queries, matrix, MASK)[1], torch.cat([expected, torch.zeros(2)]))
+
+
+def test_multi_head_attention_matches_torchs():
+    attention = parse(Attention, {"type": "multi_head", "num_heads": 2}).construct(vector_dim=4, matrix_dim=4)
+    reference = nn.MultiheadAttention(4, 2, batch_first=True)
+    reference.load_state_dict(weights_for_torch(attention))
+    queries, matrix = torch.randn(2, 3, 4), torch.randn(2, 5, 4)
+    expected = reference(queries, matrix, matrix, key_padding_mask=~MASK)
+    for rate in (0, 1e-9):  # The fused kernel, and the path that training with dropout takes.
+        attention.dropout.rate = rate
+        context, logits = attention.attend(queries, attention.prepare(matrix, MASK))
+        assert_close((context, logits.softmax(-1)), expected)
+
+
+@pytest.mark.parametrize(("config", "message"), [("dot_product", "equal widths"), ("multi_head", "do not divide")])
+def test_sizes_that_cannot_work(config, message):
+    with pytest.raises(ConfigurationError, match=message):
+        parse(Attention, config).construct(vector_dim=4, matrix_dim=6)
+
+
+@pytest.mark.parametrize("norm_first", [False, True])
+def test_transformer_layers_match_torchs(norm_first):
+    settings = LAYER | {"norm_first": norm_first}
+    encoder = parse(Seq2SeqEncoder, {"type": "pytorch_transformer", **settings}).construct(input_dim=4).eval()
+    decoder = parse(Decoder, {"type": "transformer", **settings}).construct(input_dim=4, memory_dim=4).eval()
+    references = [
+        kind(4, 2, 6, 0.0, batch_first=True, norm_first=norm_first)
+        for kind in (nn.TransformerEncoderLayer, nn.TransformerDecoderLayer)
+    ]
+    for reference, ours in zip(references, (encoder, decoder), strict=True):
+        reference.load_state_dict(layer_for_torch(ours.stack[0]))
+    source, target = torch.randn(2, 5, 4), torch.randn(2, 3, 4)
+    states = encoder(source, MASK)
+    assert_close(states[MASK], encoder.final_norm(references[0](source, src_key_padding_mask=~MASK))[MASK])
+    future = torch.ones(3, 3, dtype=torch.bool).triu(1)
+    expected = references[1](add_positions(target), states, future, memory_key_padding_mask=~MASK)
+    decoded, _ = decoder(target, *decoder.start(Memory(states, MASK, states[:, 0])))
+    assert_close(decoded.features, decoder.final_norm(expected))

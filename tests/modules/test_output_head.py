@@ -1,0 +1,46 @@
+import math
+
+import pytest
+import torch
+
+from gistnlp.data import Vocabulary
+from gistnlp.modules import Decoded, Embedding
+from gistnlp.modules._output_head import OutputHead
+
+SOURCE = torch.tensor([[2, 4, 2]])  # Ids 0 to 3 are the vocabulary; 4 is a new word; 5 is not in the source.
+
+
+def head_and_step(gate, steps=1, dtype=torch.float32, **settings):
+    head = OutputHead(2, 2, Embedding(Vocabulary({"tokens": ["a", "b"]}), 2), **settings).to(dtype)
+    head.words.bias.data = torch.tensor([0.1, 0.2, 0.3, 0.4], dtype=dtype).log()
+    head.gate.bias.data.fill_(gate)
+    features = torch.zeros(1, steps, 2, dtype=dtype)
+    return head, Decoded(features, features, torch.tensor([0.5, 0.3, 0.2], dtype=dtype).log().expand(1, steps, 3))
+
+
+def losses(head, decoded):
+    return head.losses(decoded, SOURCE, torch.tensor([[2, 3, 4, 5]]), torch.ones(1, 4, dtype=torch.bool))
+
+
+def test_the_mixture_by_hand():
+    head, decoded = head_and_step(math.log(3), steps=4)  # Generates with probability 0.75.
+    expected = [0.075, 0.15, 0.225 + 0.25 * 0.7, 0.3, 0.25 * 0.3, 0]
+    assert head.log_probs(decoded, SOURCE, 6).exp()[0].tolist() == pytest.approx(expected)
+    assert (-losses(head, decoded)).exp().tolist() == pytest.approx([*expected[2:5], expected[1]])
+
+
+def test_label_smoothing_counts_only_in_training():
+    head, decoded = head_and_step(0.0, steps=4, label_smoothing=0.1)
+    uniform = -sum(map(math.log, [0.1, 0.2, 0.3, 0.4])) / 4
+    smoothed = losses(head, decoded).tolist()
+    assert smoothed == pytest.approx((0.9 * losses(head.eval(), decoded) + 0.1 * uniform).tolist())
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
+@pytest.mark.parametrize("gate", [-math.inf, math.inf])
+def test_a_gate_of_exactly_zero_or_one_gives_a_finite_loss(gate, dtype):
+    head, decoded = head_and_step(gate, steps=4, dtype=dtype)
+    loss = losses(head, decoded).sum()
+    loss.backward()
+    assert loss < 200
+    assert all(parameter.grad.isfinite().all() for parameter in head.parameters())

@@ -1,0 +1,57 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gistnlp.config import parse
+from gistnlp.training import LearningRateScheduler, Optimizer
+from gistnlp.training._schedulers import Clock
+
+
+def rates(config, clocks):
+    scheduler = parse(LearningRateScheduler, config).construct()
+    return [scheduler.rate(1.0, clock) for clock in clocks]
+
+
+def test_schedules_by_hand():
+    steps = [Clock(step, 6, step - 1, []) for step in range(1, 7)]
+    assert rates({"type": "linear_with_warmup", "warmup_ratio": 1 / 3}, steps) == [0.5, 1, 1, 0.75, 0.5, 0.25]
+    assert rates({"type": "step", "step_size": 2, "gamma": 0.5}, steps) == [1, 1, 0.5, 0.5, 0.25, 0.25]
+    noam = {"type": "noam", "model_size": 16, "warmup_steps": 4, "factor": 2}
+    assert rates(noam, [Clock(step, 99, 0, []) for step in (1, 4, 16)]) == [1 / 16, 1 / 4, 1 / 8]
+
+
+@given(st.lists(st.integers(0, 5), max_size=15), st.integers(0, 2))
+def test_reduce_on_plateau_matches_torchs(scores, patience):
+    settings = {"factor": 0.5, "patience": patience, "min_lr": 0.1}
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
+    reference = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, "max", threshold=0, **settings)
+    for score in scores:
+        reference.step(score)
+    assert rates({"type": "reduce_on_plateau", **settings}, [Clock(1, 1, 0, scores)]) == [
+        optimizer.param_groups[0]["lr"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "reference", "settings"),
+    [
+        ("adam", torch.optim.Adam, {"betas": (0.5, 0.9), "eps": 0.1}),
+        ("adamw", torch.optim.AdamW, {"betas": (0.5, 0.9), "eps": 0.1}),
+        ("adamax", torch.optim.Adamax, {"betas": (0.5, 0.9), "eps": 0.1}),
+        ("adagrad", torch.optim.Adagrad, {"initial_accumulator_value": 0.1, "lr_decay": 0.2}),
+        ("sgd", torch.optim.SGD, {"momentum": 0.5}),
+    ],
+)
+def test_optimizers_pass_their_settings_on(name, reference, settings):
+    settings = settings | {"lr": 0.1, "weight_decay": 0.3}
+    ours, theirs = torch.nn.Parameter(torch.ones(2)), torch.nn.Parameter(torch.ones(2))
+    optimizers = [
+        parse(Optimizer, {"type": name, **settings}).construct(model_parameters=[ours]),
+        reference([theirs], **settings),
+    ]
+    for gradient in torch.randn(3, 2):
+        ours.grad, theirs.grad = gradient.clone(), gradient.clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(ours, theirs)
