@@ -170,19 +170,23 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
         (index, line, max(",;\t", key=line.count)) for index, line in enumerate(lines[:20]) if line.strip(_BLANK)
     ]
     for (index, line, delimiter), (_, following, _) in itertools.pairwise(opening):
-        names, cells = (next(csv.reader([text], delimiter=delimiter)) for text in (line, following))
-        if sum(bool(name.strip()) for name in names) > 1 and len(cells) > 1:
+        names, cells = (_split(text, delimiter) for text in (line, following))
+        if sum(bool(name.strip()) for name in names) > 1 and (len(cells) > 1 or following.count('"') % 2):
             return index, delimiter
     return 0, opening[0][2] if opening else ","
 
 
+def _split(line: str, delimiter: str) -> list[str]:
+    """One line's cells. Quotes that do not enclose whole cells are part of the text."""
+    try:
+        return next(csv.reader([line], delimiter=delimiter, strict=True))
+    except csv.Error:
+        return line.rstrip("\r\n").split(delimiter)
+
+
 def _cells(lines: list[str], start: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
     if delimiter == "\t":  # A row is a line, so that a text that opens a quote swallows nothing.
-        for number, line in enumerate(lines[start:], start + 1):
-            try:
-                yield number, next(csv.reader([line], delimiter="\t", strict=True))
-            except csv.Error:
-                yield number, line.rstrip("\r\n").split("\t")
+        yield from enumerate((_split(line, delimiter) for line in lines[start:]), start + 1)
         return
     reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
     number = start + 1
