@@ -116,6 +116,7 @@ def time_gistnlp(name: str, words: list[str], folder: Path, options: argparse.Na
         "vocabulary.tokens_to_add": {"tokens": words},
         "validation_data_path": None,
         "data_loader.batch_sampler.batch_size": BATCH_SIZES[name],
+        "data_loader.batch_sampler.padding_noise": 0,  # The peer sorts by exact length too.
         "trainer.num_epochs": options.passes + 1,
     }
     (folder / "ours.json").write_text(json.dumps(load_config(name, overrides, options.data)))

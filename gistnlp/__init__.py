@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gistnlp.data import DatasetReader
-    from gistnlp.inference import Predictor
+    from gistnlp.inference import Gist, Predictor
     from gistnlp.model import Model
     from gistnlp.training import evaluate, train
 
 __version__ = "0.1.0"
-__all__ = ["DatasetReader", "Model", "Predictor", "evaluate", "train"]
+__all__ = ["DatasetReader", "Gist", "Model", "Predictor", "evaluate", "train"]
 
 # Imported on first use, so that `gistnlp --help` loads no torch.
 _HOMES = {
     "DatasetReader": "data",
+    "Gist": "inference",
     "Model": "model",
     "Predictor": "inference",
     "evaluate": "training",

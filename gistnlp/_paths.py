@@ -31,17 +31,20 @@ def is_missing(name: str) -> bool:
     return not (_URL.match(name) or _local(name).exists() or _local(name.partition("!")[0]).is_file())
 
 
-def resolve(location: StrPath) -> Path:
-    """The local path of a file, a `sample:` name, a URL or an `archive.zip!member`."""
+def resolve(location: StrPath, unpack: bool = False) -> Path:
+    """The local path of a file, a `sample:` name, a URL or an `archive.zip!member`.
+
+    With `unpack`, an archive is unpacked into cached-path's cache, and that folder is returned.
+    """
     name = os.fspath(location)
     if is_missing(name):
         raise DataError(f"{name}: no such file. Check the path; relative ones start in {Path.cwd()}.")
-    if _local(name).exists():
+    if _local(name).exists() and not unpack:
         return _local(name)
     from cached_path import cached_path
 
     try:
-        return cached_path(name, extract_archive="!" in name, quiet=True)
+        return cached_path(name, extract_archive=unpack or "!" in name, quiet=True)
     except Exception as error:  # Each of cached-path's back ends has exceptions of its own.
         raise DataError(f"Could not fetch {name}: {error}") from error
 

@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import io
 import logging
 import os
 import platform
@@ -10,7 +11,7 @@ import sys
 from collections.abc import Sequence
 
 import gistnlp
-from gistnlp.commands import _components, _evaluate, _predict, _prepare, _train
+from gistnlp.commands import _components, _distill, _evaluate, _gist, _predict, _prepare, _train
 from gistnlp.commands._output import StandardErrorHandler, printable
 from gistnlp.errors import UserError
 
@@ -22,12 +23,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="gistnlp", description="Train, score and use models that find the gist.")
     parser.add_argument("--version", action="version", version=f"gistnlp {gistnlp.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (_train, _evaluate, _predict, _prepare, _components):
+    for command in (_gist, _train, _evaluate, _predict, _prepare, _distill, _components):
         command.add_to(commands)
     arguments = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     logger, handler = logging.getLogger("gistnlp"), StandardErrorHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     _keep_freed_memory()
     try:
         return int(arguments.run(arguments) or 0)

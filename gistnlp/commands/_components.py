@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from gistnlp.commands._options import Commands, add_command
 from gistnlp.errors import ConfigurationError, suggest
 
-_PACKAGES = ("data", "data.preparers", "modules", "generation", "metrics", "training", "inference")
+_PACKAGES = ("data", "data.preparers", "modules", "generation", "metrics", "training", "inference", "distillation")
 _KIND_NAMES = {
     "Schedule": "trainer",
     "Seq2SeqEncoder": "seq2seq_encoder",

@@ -38,6 +38,10 @@ def add_archive_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("archive", metavar="ARCHIVE", help="a model.tar.gz, a run folder or a URL")
     parser.add_argument("input", metavar="INPUT", help="a file of records, or - for standard input")
     add_overrides(parser, '{"model.beam_search.beam_size": 10}')
+    add_device(parser)
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cuda-device", type=int, metavar="N", help="a GPU's number, or -1 for the CPU")
 
 

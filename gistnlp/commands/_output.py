@@ -11,7 +11,7 @@ from typing import TextIO
 from gistnlp._paths import atomic
 from gistnlp.errors import ConfigurationError
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]|\r(?!\n)")
 _NOT_FRACTIONS = ("loss", "perplexity", "kl")
 
 
@@ -55,5 +55,5 @@ def output_file(name: str | None, *others: str | None) -> Iterator[TextIO | None
             raise ConfigurationError(
                 f"{name} is also another of this command's files. Choose a new name for the output."
             )
-    with atomic(path) as partial, partial.open("w", encoding="utf-8") as file:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         yield file

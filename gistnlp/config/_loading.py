@@ -39,7 +39,7 @@ def load_config(
     if data is not None:
         config |= _data_paths(Path(data).expanduser())
     if isinstance(overrides, str):
-        overrides = _evaluate(os.fsencode(overrides.strip() or "{}"), "--overrides")
+        overrides = _evaluate(os.fsencode(overrides.strip() or "{}"), "The argument")
     for key, value in (overrides or {}).items():
         _override(config, key, copy.deepcopy(value))
     return config

@@ -101,22 +101,32 @@ class DataLoader(Registrable):
         batch_size: Records in a batch, taken without regard to length.
         shuffle: With `batch_size`, draw the training records in a new order each epoch.
         batch_sampler: Groups records by length instead; training batches are always shuffled.
+        batches_per_epoch: End each training epoch after this many batches, drawn afresh each time.
     """
 
     default_implementation = "multiprocess"
 
     def __init__(
-        self, batch_size: PositiveInt | None = None, shuffle: bool = False, batch_sampler: BatchSampler | None = None
+        self,
+        batch_size: PositiveInt | None = None,
+        shuffle: bool = False,
+        batch_sampler: BatchSampler | None = None,
+        batches_per_epoch: PositiveInt | None = None,
     ) -> None:
         if (batch_size is None) == (batch_sampler is None):
             raise ConfigurationError("give either batch_size or batch_sampler, and not both.")
         self.batch_size = batch_size
         self.shuffle = shuffle
+        self.batches_per_epoch = batches_per_epoch
         self.batch_sampler = batch_sampler
 
     def batches(self, lengths: Lengths, seed: Sequence[int] | None = None) -> Batches:
         """The record numbers of each batch. Without a seed, nothing is random."""
-        random = None if seed is None else np.random.default_rng(seed)
+        if seed is None:
+            return self._all_batches(lengths, None)
+        return self._all_batches(lengths, np.random.default_rng(seed))[: self.batches_per_epoch]
+
+    def _all_batches(self, lengths: Lengths, random: np.random.Generator | None) -> Batches:
         if self.batch_sampler:
             return self.batch_sampler.batches(lengths, random)
         assert self.batch_size

@@ -44,6 +44,20 @@ class TextBatch:
         """Each text's tokens."""
         return [[self.strings[word] for word in row if word] for row in self.words.tolist()]
 
+    def select(self, rows: Tensor, positions: Tensor, mask: Tensor) -> "TextBatch":
+        """Parts of these texts as a new batch: for each of `rows`, its `positions` where `mask` is true."""
+        chosen = (rows[:, None], positions * mask)
+        distinct, words = torch.cat([(self.words[chosen] * mask).flatten(), rows.new_zeros(1)]).unique(
+            return_inverse=True
+        )
+        return TextBatch(
+            words=words[:-1].view(mask.shape),
+            mask=mask,
+            segments=self.segments[chosen] * mask,
+            strings=[self.strings[index] for index in distinct.tolist()],
+            ids={name: table[distinct] for name, table in self.ids.items()},
+        )
+
     def to(self, device: torch.device) -> "TextBatch":
         """The same batch on `device`."""
         ids = {name: table.to(device) for name, table in self.ids.items()}

@@ -7,6 +7,7 @@ import io
 import itertools
 import json
 import lzma
+import math
 import reprlib
 import sys
 import zlib
@@ -97,10 +98,10 @@ def read_text(path: StrPath) -> str:
     from charset_normalizer import from_bytes
 
     with open_bytes(path) as file:
-        match = from_bytes(file.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
+        matches = from_bytes(file.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    if not matches:
         raise DataError(f"{display_name(path)} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+    return str(min(matches, key=lambda match: match.encoding == "cp1252"))  # Its own ranking misreads a UTF-8 `£5`.
 
 
 def read_lines(path: StrPath) -> Iterator[str]:

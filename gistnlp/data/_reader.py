@@ -48,6 +48,10 @@ class DatasetReader(Registrable):
         """What training learns from one record: for example, one copy for each reference."""
         return [record]
 
+    def present(self, record: Record, prediction: Record) -> Record:
+        """A model's prediction as users get it. By default, it gains the record's `id`."""
+        return ({"id": record["id"]} if "id" in record else {}) | prediction
+
     def _parse_row(self, row: Row) -> Row:
         identity = {"id": row.get("id")} if row.get("id") is not None else {}
         return Row(identity | self.parse(row), row.where)

@@ -69,19 +69,28 @@ def _spacy_tokenizer(language: str) -> Any:
 
 _LETTER = r"[\w\u0300-\u036f]"  # With combining accents.
 _CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
-_TOKEN = re.compile(
-    rf"""
-      [a-z]+(?=[ ])                                  # Most words: a short cut, for speed.
-    | -[lr][rsc]b-                                   # A bracket, as the Penn Treebank spells it.
-    | {_CLITIC}
-    | (?:[a-z]\.){{2,}}                              # U.S.
-    | (?:(?!{_CLITIC}){_LETTER})+
-      (?:(?: (?<=\d)[.,:](?=\d) | (?!{_CLITIC})['’&-] ) (?:(?!{_CLITIC}){_LETTER})+)*  # 3.50, o'clock, well-known
-    | \.{{3}} | -{{2,}} | `` | ''
-    | [^\s\ufeff\u200b]
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
+_RUN = rf"(?:(?!{_CLITIC}){_LETTER})+"
+_UNIT = r"[ap]m|[kcm]?m|[km]?g|mph|kmh|ft|lb|oz|[kmg]b"
+_FIRST_PARTS = rf"can(?=not\b) | gon(?=na\b) | got(?=ta\b) | \d+(?:[.,:]\d+)*(?=(?:{_UNIT})\b) |"
+
+
+def _token_pattern(split_compounds: bool) -> re.Pattern[str]:
+    joiners = "'’&" if split_compounds else "'’&-"
+    return re.compile(
+        rf"""
+        {_FIRST_PARTS if split_compounds else ""}
+          [a-z]+(?=[ ])                # Most words: a short cut, for speed.
+        | -[lr][rsc]b-                 # A bracket, as the Penn Treebank spells it.
+        | {_CLITIC}
+        | (?:[a-z]\.){{2,}}            # U.S.
+        | {_RUN} (?:(?: (?<=\d)[.,:](?=\d) | (?!{_CLITIC})[{joiners}] ) {_RUN})*  # 3.50, o'clock, well-known
+        | \.{{3}} | -{{2,}} | `` | ''
+        | [^\s\ufeff\u200b]
+        """,
+        re.IGNORECASE | re.VERBOSE,
+    )
+
+
 _RESPELLINGS = {
     **dict.fromkeys(["``", "''", "“", "”"], '"'),
     **dict.fromkeys(["`", "‘"], "'"),
@@ -106,20 +115,23 @@ class WordTokenizer(Tokenizer):
     Args:
         lowercase: Put tokens in lower case.
         keep_punctuation: Keep tokens that have no letter or digit.
+        split_compounds: Split `well-known`, `10km` and `cannot`, as spaCy does. Text then gives the same
+            tokens whether or not it has been through spaCy.
     """
 
-    def __init__(self, lowercase: bool = True, keep_punctuation: bool = True) -> None:
+    def __init__(self, lowercase: bool = True, keep_punctuation: bool = True, split_compounds: bool = False) -> None:
+        self._pattern = _token_pattern(split_compounds)
         self.lowercase = lowercase
         self.keep_punctuation = keep_punctuation
 
     @override
     def spans(self, text: str) -> list[tuple[int, int]]:
-        matches = _TOKEN.finditer(text)
+        matches = self._pattern.finditer(text)
         return [match.span() for match in matches if self.keep_punctuation or is_word(_respell(match[0], True))]
 
     @override
     def tokenize(self, text: str) -> list[str]:
-        tokens = [_respell(token, self.lowercase) for token in _TOKEN.findall(text)]
+        tokens = [_respell(token, self.lowercase) for token in self._pattern.findall(text)]
         return tokens if self.keep_punctuation else list(filter(is_word, tokens))
 
 
@@ -127,6 +139,12 @@ class WordTokenizer(Tokenizer):
 def _respell(token: str, lowercase: bool) -> str:
     lower = token.lower()
     return _RESPELLINGS.get(lower) or (lower if lowercase else token).replace("’", "'")
+
+
+def first_words(text: str, count: int) -> str:
+    """`text` up to the end of its first `count` space-separated words: enough for that many tokens."""
+    parts = text.split(None, count)
+    return text[: len(text) - len(parts[count])] if len(parts) > count else text
 
 
 def is_word(token: str) -> bool:
@@ -137,4 +155,5 @@ def is_word(token: str) -> bool:
 def detokenize(tokens: list[str]) -> str:
     """Join tokens as English is written: `he 's " here " .` becomes `he's "here".`"""
     text = re.sub(r'" (.*?) "', r'"\1"', " ".join(tokens))
+    text = re.sub(r"(?<=\w) - (?=\w)", "-", text)
     return re.sub(rf" (?={_CLITIC}|[.,;:!?%)\]}}]+(?: |$|\"))|(?<=[(\[{{$£€]) ", "", text, flags=re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Using a trained model."""
 
+from gistnlp.inference._gist import Gist
 from gistnlp.inference._predictor import Predictor
 
-__all__ = ["Predictor"]
+__all__ = ["Gist", "Predictor"]

@@ -81,8 +81,7 @@ class Predictor(Registrable):
             batch = dataset.batcher(self.model.vocab, self._device)(range(len(chunk)))
             with torch.no_grad():
                 predictions = self.decode(self.model(**batch), batch)
-            for record, prediction in zip(chunk, predictions, strict=True):
-                yield ({"id": record["id"]} if "id" in record else {}) | prediction
+            yield from itertools.starmap(self.dataset_reader.present, zip(chunk, predictions, strict=True))
         for note, count in notes.items():
             logger.warning("%s: %s (%s).", name, note, f"{count:,}")
 

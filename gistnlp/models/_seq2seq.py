@@ -1,4 +1,4 @@
-"""The encoder-decoder model: Dial2Desc (Pan et al. 2018) and its baselines are configs of it."""
+"""The encoder-decoder model: Dial2Desc (Pan et al. 2018), its baselines and the gist teacher are configs of it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -92,6 +92,14 @@ class Seq2Seq(Model):
         self.forbidden = [PADDING_ID, self.start] + ([] if allow_unknown else [UNKNOWN_ID])
 
     def forward(self, source: TextBatch, target: TextBatch | None = None) -> dict[str, Any]:
+        """Given a target, the outputs also hold the `attention` logits of its `steps`, for distillation."""
+        return self._run(source, target, coverage=True)
+
+    def without_coverage(self, source: TextBatch, target: TextBatch) -> dict[str, Any]:
+        """The `loss` of the training stages that come before coverage is switched on."""
+        return self._run(source, target, coverage=False)
+
+    def _run(self, source: TextBatch, target: TextBatch | None, coverage: bool) -> dict[str, Any]:
         new_words: dict[str, int] = {}
         memory = self.encoder.encode(self.dropout(self.source_embedder(source)), source)
         encoded = _Source(memory, self._extended_ids(source, new_words), new_words)
@@ -100,8 +108,10 @@ class Seq2Seq(Model):
         targets = torch.nn.functional.pad(self._extended_ids(target, dict(new_words)), (0, 1))
         targets.scatter_(1, target.mask.sum(1, keepdim=True), self.end)
         mask = torch.nn.functional.pad(target.mask, (1, 0), value=True)
-        losses = self.head.losses(self._force(memory, targets, mask), encoded.ids, targets, mask)
-        return {"source": encoded, "loss": losses.mean(), "loss_weight": len(losses)}  # Equation 20.
+        decoded = self._force(memory, targets, mask, coverage)
+        losses = self.head.losses(decoded, encoded.ids, targets, mask)
+        outputs = {"source": encoded, "attention": decoded.attention, "steps": mask}
+        return outputs | {"loss": losses.mean(), "loss_weight": len(losses)}  # Dial2Desc's equation 20.
 
     @override
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
@@ -160,10 +170,13 @@ class Seq2Seq(Model):
     def _embed_target(self, ids: Tensor) -> Tensor:
         return self.dropout(self.target_embedder(ids.masked_fill(ids >= self.head.vocab_size, UNKNOWN_ID)))
 
-    def _force(self, memory: Memory, targets: Tensor, mask: Tensor | None = None) -> Decoded:
+    def _force(self, memory: Memory, targets: Tensor, mask: Tensor | None = None, coverage: bool = True) -> Decoded:
         """The decoder's outputs when each step reads the right word before it."""
         inputs = self._embed_target(torch.nn.functional.pad(targets[:, :-1], (1, 0), value=self.start))
-        return self.decoder(inputs, *self.decoder.start(memory), mask)[0]
+        fixed, state = self.decoder.start(memory)
+        if not coverage:
+            state.pop("coverage", None)
+        return self.decoder(inputs, fixed, state, mask)[0]
 
     def _search(self, source: _Source) -> list[list[Hypothesis]]:
         fixed, first_state = self.decoder.start(source.memory)

@@ -160,6 +160,11 @@ class MultiHeadAttention(Attention):
         """(batch, length, width) to (batch, heads, length, width / heads)."""
         return states.unflatten(-1, (self.num_heads, -1)).transpose(1, 2)
 
+    def split_keys(self, projected: Tensor, mask: Tensor) -> Keys:
+        """Keys and values by head, from the output of `key_value`."""
+        keys, values = projected.unflatten(-1, (2, self.num_heads, -1)).permute(2, 0, 3, 1, 4).contiguous()
+        return Keys(keys, values, mask)
+
     def head_logits(self, queries: Tensor, keys: Tensor, allowed: Tensor) -> Tensor:
         """(batch, heads, queries, rows), from projected queries and keys that are split into heads."""
         bias = torch.where(allowed, 0.0, NEVER).to(queries.dtype)
@@ -174,10 +179,14 @@ class MultiHeadAttention(Attention):
             mixed = nn.functional.scaled_dot_product_attention(queries, keys, values, allowed, rate)
         return mixed.transpose(1, 2).flatten(2)
 
+    def contexts(self, queries: Tensor, keys: Keys) -> Tensor:
+        """What `attend` gives first, without the cost of the logits."""
+        allowed = keys.mask[:, None, None]
+        return self.output(self.mix(self.split_heads(self.query(queries)), keys.keys, keys.values, allowed))
+
     @override
     def prepare(self, matrix: Tensor, mask: Tensor) -> Keys:
-        keys, values = (self.split_heads(half).contiguous() for half in self.key_value(matrix).chunk(2, -1))
-        return Keys(keys, values, mask)
+        return self.split_keys(self.key_value(matrix), mask)
 
     @override
     def score(self, queries: Tensor, keys: Keys) -> Tensor:
@@ -186,5 +195,4 @@ class MultiHeadAttention(Attention):
 
     @override
     def attend(self, queries: Tensor, keys: Keys) -> tuple[Tensor, Tensor]:
-        mixed = self.mix(self.split_heads(self.query(queries)), keys.keys, keys.values, keys.mask[:, None, None])
-        return self.output(mixed), self.score(queries, keys)
+        return self.contexts(queries, keys), self.score(queries, keys)

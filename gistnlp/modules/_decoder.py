@@ -24,7 +24,7 @@ class Decoded:
     attention: Tensor
     """Masked logits over the source's positions, for copying."""
     penalty: Tensor | None = None
-    """Added to each step's loss."""
+    """Added to each step's training loss."""
 
 
 class Decoder(nn.Module, Registrable):

@@ -31,7 +31,7 @@ class LstmDecoder(Decoder):
             `context` (See et al., whose attention also sees the cell), or `none`, which is quickest.
         output_dim: The width of the output. By default, `hidden_size`.
         coverage: Show additive attention what it has already attended to, and penalise repeats.
-        coverage_weight: The weight of that penalty in the loss.
+        coverage_weight: The weight of that penalty in the training loss.
     """
 
     def __init__(
@@ -90,7 +90,7 @@ class LstmDecoder(Decoder):
 
     def forward(self, inputs: Tensor, source: Any, state: State, mask: Tensor | None = None) -> tuple[Decoded, State]:
         state = dict(state)
-        if self.feeding == "none" and self.coverage_vector is None:  # No step waits for another's attention.
+        if self.feeding == "none" and "coverage" not in state:  # No step waits for another's attention.
             return self._read(inputs, source, state), state
         steps = [self._read(step, source, state) for step in inputs.split(1, dim=1)]
         parts = zip(*((step.features, step.gate_features, step.attention) for step in steps), strict=True)
@@ -130,7 +130,7 @@ class LstmDecoder(Decoder):
         sources, length = source.mask.shape
         query = query.reshape(sources, -1, width)  # (sources, hypotheses of each * steps, width)
         penalty = None
-        if self.coverage_vector is None:
+        if self.coverage_vector is None or "coverage" not in state:
             context, logits = self.attention.attend(query, source)
         else:
             assert isinstance(self.attention, AdditiveAttention)

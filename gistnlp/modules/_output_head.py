@@ -77,7 +77,7 @@ class OutputHead(nn.Module, Configurable):
         losses = -log_probs  # Equation 19.
         if self.training and self.label_smoothing:
             losses = losses.lerp(-generated.mean(-1), self.label_smoothing)
-        return losses if decoded.penalty is None else losses + layout.flatten(decoded.penalty)
+        return losses + layout.flatten(decoded.penalty) if self.training and decoded.penalty is not None else losses
 
     def log_probs(self, decoded: Decoded, source: Tensor, size: int) -> Tensor:
         """(hypotheses, size): the last step's distribution over the extended vocabulary."""

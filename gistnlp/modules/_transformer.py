@@ -189,7 +189,9 @@ class TransformerDecoder(_Stack, Decoder):
 
     @override
     def start(self, memory: Memory) -> tuple[Any, State]:
-        keys = [layer.source_attention.prepare(memory.states, memory.mask) for layer in self.stack]
+        layout = Layout(memory.mask.shape, memory.mask)
+        states, attentions = layout.flatten(memory.states), [layer.source_attention for layer in self.stack]
+        keys = [attention.split_keys(layout.pad(attention.key_value(states)), memory.mask) for attention in attentions]
         empty = memory.states.new_zeros(len(memory.states), 0, 2 * self.width)
         return (memory, keys), {str(depth): empty for depth in range(len(self.stack))}
 

@@ -33,6 +33,7 @@ class Evaluator:
         self.batches = loader.batches(dataset.lengths())
         self._gather = dataset.batcher(model.vocab, device)
         self._records = dataset.records()
+        self._present = dataset.reader.present
 
     def run(
         self, wanted: str | None = None, batches: Batches | None = None, after_batch: Callable[[], object] = str
@@ -58,10 +59,8 @@ class Evaluator:
             metrics |= model.score(predictions, records)
             if wanted not in metrics:
                 metrics |= model.slow_score(predictions, records)
-        identified = [
-            ({"id": row["id"]} if "id" in row else {}) | one for row, one in zip(records, predictions, strict=True)
-        ]
-        return Evaluation({name: float(value) for name, value in metrics.items()}, identified)
+        presented = list(map(self._present, records, predictions))
+        return Evaluation({name: float(value) for name, value in metrics.items()}, presented)
 
 
 def evaluate(

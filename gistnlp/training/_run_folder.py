@@ -13,6 +13,7 @@ import filelock
 
 from gistnlp._paths import write_text
 from gistnlp.archive import _FILE_NAME
+from gistnlp.config import load_config
 from gistnlp.errors import ConfigurationError
 
 _MARKER = ".gistnlp_run"
@@ -91,9 +92,7 @@ class RunFolder:
             )
         if self.recover and (stored := self.path / "config.json").exists():
             changed = [
-                key
-                for key in _differences(json.loads(stored.read_bytes()), self.config, "")
-                if not key.startswith(_MAY_CHANGE)
+                key for key in _differences(load_config(stored), self.config, "") if not key.startswith(_MAY_CHANGE)
             ]
             if changed:
                 raise ConfigurationError(

@@ -17,7 +17,7 @@ VARIANTS = [
     ("dial2desc", {"model.decoder.pointer": "mean", "model.encoder.co_attention": False}),
     ("baselines/onmt_transformer", {}),
     ("baselines/attn_seq2seq", {}),
-    ("baselines/pgn", {"model.decoder.coverage": True, "model.decoder.coverage_weight": 0}),
+    ("baselines/pgn", {"model.decoder.coverage": True}),
     ("baselines/onmt_brnn", {"model.decoder.num_layers": 2, "model.decoder.attention": "bilinear"}),
     ("baselines/onmt_brnn", {"model.decoder.input_feeding": "none", "model.decoder.attention": "multi_head"}),
 ]
@@ -58,7 +58,9 @@ def test_stepping_agrees_with_teacher_forcing(name, overrides):
 
 @torch.no_grad()
 def test_coverage_adds_the_overlap_with_earlier_attention():
-    model, batch, rows = untrained("baselines/pgn", {"model.decoder.coverage": True}, [[["A", "is it a dog"]]])
+    settings = {"model.decoder.coverage": True, "model.head.label_smoothing": 0}
+    model, batch, rows = untrained("baselines/pgn", settings, [[["A", "is it a dog"]]])
+    model.head.train()
     inputs = batch([rows[0] | {"references": ["a dog"]}])
     outputs = model(**inputs)
     targets = torch.tensor([[model.vocab.get_token_index("a"), model.vocab.get_token_index("dog"), model.end]])

@@ -22,11 +22,11 @@ class Preparer(Registrable):
         raise NotImplementedError
 
 
-def download(url: str) -> Path:
+def download(url: str, unpack: bool = False) -> Path:
     """Fetch a file, or find it in cached-path's cache."""
     logger.info("Fetching %s", url)
     try:
-        return resolve(url)
+        return resolve(url, unpack)
     except DataError as error:
         raise DataError(f"{error}\nDownload it another way, and name its folder with --from.") from error
 

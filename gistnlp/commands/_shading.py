@@ -1,0 +1,67 @@
+"""Showing word scores as shades, on a terminal or on a web page."""
+
+import bisect
+import html
+from collections.abc import Iterator
+from typing import Any
+
+from gistnlp.commands._output import printable
+
+Tokens = list[dict[str, Any]]
+
+_THRESHOLDS = (1.5, 3, 5, 8)
+"""The scores at which each deeper shade begins. They are fixed, so shades compare between texts."""
+_TERMINAL_COLORS = (230, 229, 221, 214)
+
+PAGE_START = (
+    """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Gist</title>
+<style>
+body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem; font: 17px/1.6 Georgia, serif; color: #222 }
+h2, header { font: 14px system-ui, sans-serif; color: #555 }
+h2 { margin-top: 1.5rem; font-weight: 600 }
+p { white-space: pre-wrap; overflow-wrap: anywhere }
+mark { color: inherit; border-radius: 3px }
+.s1 { background: #fff6cc } .s2 { background: #ffe88f } .s3 { background: #ffd04d } .s4 { background: #ffab2e }
+</style>
+</head>
+<body>
+<header>Times the average word's importance:
+"""
+    + " ".join(f'<mark class="s{shade}">&nbsp;{least}+&nbsp;</mark>' for shade, least in enumerate(_THRESHOLDS, 1))
+    + "</header>"
+)
+PAGE_END = "</body>\n</html>"
+
+
+def _pieces(text: str, tokens: Tokens) -> Iterator[tuple[str, int, float]]:
+    """The whole text, in pieces that are safe to show, each with its shade and score."""
+    position = 0
+    for token in tokens:
+        if shade := bisect.bisect(_THRESHOLDS, token["score"]):
+            yield printable(text[position : token["start"]]), 0, 0.0
+            yield printable(token["text"]), shade, token["score"]
+            position = token["end"]
+    yield printable(text[position:]), 0, 0.0
+
+
+def for_terminal(text: str, tokens: Tokens) -> str:
+    """The text in black on shades of yellow, which can be read on a dark or a light background."""
+    return "".join(
+        f"\x1b[38;5;16;48;5;{_TERMINAL_COLORS[shade - 1]}m{piece}\x1b[0m" if shade else piece
+        for piece, shade, _ in _pieces(text, tokens)
+    )
+
+
+def for_page(name: str, text: str, tokens: Tokens) -> str:
+    """One document's part of the page."""
+    body = "".join(
+        f'<mark class="s{shade}" title="{score:.1f}">{html.escape(piece)}</mark>' if shade else html.escape(piece)
+        for piece, shade, score in _pieces(text, tokens)
+    )
+    return f"<h2>{html.escape(printable(name))}</h2>\n<p>{body}</p>"

@@ -1,0 +1,94 @@
+"""What the gist detector knows about English without a tagger: function words, plurals and sentence ends."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from gistnlp.data._tokenizers import is_word
+
+
+def word_set(words: str) -> frozenset[str]:
+    """The words of a string."""
+    return frozenset(words.split())
+
+
+STOP_WORDS = word_set("""
+    a an the this that these those each every either neither some any no none all both half few many much more most
+    less least several such other others another same own enough various
+    i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his himself she her hers
+    herself it its itself they them their theirs themselves who whom whose which what whoever whatever
+    someone anyone everyone nobody something anything everything nothing
+    am is are was were be been being do does did done doing have has had having will would shall should can could may
+    might must ca wo cannot n't 's 're 've 'll 'd 'm get go make made take put say see seem seems seemed become becomes
+    became give keep using used
+    about above across after against along among amongst around as at before behind below beside besides between beyond
+    by down due during except for from in into of off on onto out over per since through throughout to toward towards
+    under until up upon via with within without
+    and or but nor so yet if unless because although though while whereas whether than then when whenever where wherever
+    why how however therefore thus hence otherwise moreover nevertheless meanwhile instead
+    not never also again almost already always alone anyway anywhere back else elsewhere even ever everywhere further
+    here there indeed just mostly now nowhere often once only perhaps please quite rather really sometimes somewhere
+    still together too very well former latter first last next third
+    one two three four five six seven eight nine ten eleven twelve fifteen twenty forty fifty sixty hundred
+""")
+
+_TITLES = "mr|mrs|ms|dr|prof|st|mt|sen|rep|gov|gen|lt|col|sgt|capt|cmdr|rev|vs|fig|approx|cf|e\\.g|i\\.e"
+_SHORT_FORMS = "inc|corp|co|ltd|jr|sr|no|etc|jan|feb|aug|sept|oct|nov|dec"
+_BEFORE_A_NAME = re.compile(rf"(?:^|[^\w'’])(?:{_TITLES}|[^\W\d])\.$", re.IGNORECASE)
+_ABBREVIATION = re.compile(rf"\b(?:{_SHORT_FORMS}|[a-z]\.[a-z])\.$", re.IGNORECASE)
+_BREAK = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s)|[。！？]+[」』”]*|\n""")
+_NEXT_WORD = re.compile(r"""\s*+["'“‘(\[]?(\w{0,20})""")
+_NEW_BLOCK = re.compile(r"[ \t\r]*+(?:\n|[-*•#>]+ |\d+[.)] )")
+_WRAPPED_LINE = 40
+"""A line this long that has no closing mark is taken to go on in the next one."""
+_MAX_SENTENCE = re.compile(r"\S++(?:\s++\S++){0,99}")
+"""Text without sentence ends is cut every hundred words."""
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def is_content(token: str) -> bool:
+    """Whether a lower-case token is a word that carries meaning of its own."""
+    return token not in STOP_WORDS and is_word(token)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def singular(token: str) -> str:
+    """A lower-case token without its regular plural ending."""
+    if len(token) > 4 and token.endswith("ies"):
+        return token[:-3] + "y"
+    return token[:-1] if len(token) > 3 and token.endswith("s") and not token.endswith(("ss", "us", "is")) else token
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence. Together they hold everything but the white space between them."""
+    spans, start = [], 0
+    for end in [*_sentence_ends(text), len(text)]:
+        spans += [match.span() for match in _MAX_SENTENCE.finditer(text, start, end)]
+        start = end
+    return spans
+
+
+def _sentence_ends(text: str) -> Iterator[int]:
+    cased, line_start = not text.islower(), 0
+    for match in _BREAK.finditer(text):
+        start, end = match.span()
+        if match[0] == "\n":
+            length, line_start = start - line_start, end
+            if not length:
+                continue
+        following = _NEXT_WORD.match(text, end, end + 200)
+        word = following[1] if following else ""
+        goes_on = cased and word[:1].islower()
+        if match[0] == "\n":
+            if _NEW_BLOCK.match(text, end) or not (goes_on or length >= _WRAPPED_LINE):
+                yield end
+        elif match[0] == "." and _ABBREVIATION.search(text[max(0, end - 8) : end]):
+            if word[:1].isupper() and word.lower() in STOP_WORDS:  # "in the U.S. The", but not "the U.S. Army".
+                yield end
+        elif not goes_on and not (match[0] == "." and _ends_in_title_or_number(text[max(0, end - 8) : end], end <= 8)):
+            yield end
+
+
+def _ends_in_title_or_number(tail: str, at_start: bool) -> bool:
+    """Whether a full stop follows a title, an initial, or the number of a list item."""
+    return bool(_BEFORE_A_NAME.search(tail) or re.search(r"\n *\d+\.$", "\n" * at_start + tail))

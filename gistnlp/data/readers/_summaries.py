@@ -1,0 +1,50 @@
+"""Texts and their summaries."""
+
+from typing import Any
+
+from overrides import override
+from pydantic import PositiveInt
+
+from gistnlp.data._fields import Text
+from gistnlp.data._files import Record, Row
+from gistnlp.data._reader import DatasetReader
+from gistnlp.data._tokenizers import Tokenizer, WordTokenizer, first_words
+
+
+def close_sentence(line: str) -> str:
+    """A line with a full stop added, unless it already ends as a sentence does."""
+    return line if line.endswith((".", "!", "?", "…", '"', "'", "”", "’", ")")) else f"{line}."
+
+
+@DatasetReader.register("summaries")
+class SummaryReader(DatasetReader):
+    """JSON Lines of `text` and `summary`. A summary may have one sentence on each line.
+
+    Args:
+        tokenizer: By default `words`, in lower case and with compounds split.
+        source_max_tokens: How many of a text's first tokens are read.
+        target_max_tokens: How many of a summary's first tokens are learned.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | None = None,
+        source_max_tokens: PositiveInt = 400,
+        target_max_tokens: PositiveInt = 100,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(tokenizer or WordTokenizer(split_compounds=True), **kwargs)
+        self.source_max_tokens = source_max_tokens
+        self.fields = {
+            "source": Text(source_max_tokens, source_key="text"),
+            "target": Text(target_max_tokens, target=True, source_key="summary"),
+        }
+
+    @override
+    def parse(self, row: Row) -> Record:
+        # One word more than is read, so that the cut is still counted.
+        source = first_words(row.text("text"), self.source_max_tokens + 1)
+        if row.get("summary") is None:
+            return {"source": source}
+        lines = [line.strip() for part in row.texts("summary") for line in part.split("\n") if line.strip()]
+        return {"source": source, "target": " ".join(map(close_sentence, lines)), "references": ["\n".join(lines)]}

@@ -1,0 +1,122 @@
+"""The gist detector (section 3.2 of the Gist Detector paper): how much each word of a text matters."""
+
+from statistics import fmean
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from overrides import override
+from pydantic import Field, PositiveFloat, PositiveInt
+from torch import Tensor, nn
+
+from gistnlp.config import Lazy
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.model import Model
+from gistnlp.modules import Dropout, Seq2SeqEncoder, TextFieldEmbedder
+from gistnlp.modules._attention import MultiHeadAttention
+from gistnlp.modules._dropout import Rate
+from gistnlp.modules._masks import NEVER
+
+_WINDOWS_AT_ONCE = 16
+_LEAST_SCORE = 1e-30
+
+
+@Model.register("gist_detector")
+class GistDetector(Model):
+    """Learns a distribution over a text's tokens from soft targets.
+
+    A token's score is its probability times the number of tokens, so 1 is average in a text of any length.
+    A longer text than `window` is read in windows that overlap by half, whose scores fade into each other.
+
+    Args:
+        text_field_embedder: Embeds the tokens.
+        encoder: Reads them in order.
+        num_attention_heads: How many heads the self-attention has.
+        hidden_dim: The inner width of the two-layer head.
+        temperature: Softens the distribution in the loss, as the teacher's was. Scores do not use it.
+        window: The most tokens that are read at once.
+        dropout: Dropout on the embeddings and the encoder's states.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        text_field_embedder: TextFieldEmbedder,
+        encoder: Lazy[Seq2SeqEncoder],
+        num_attention_heads: PositiveInt = 8,
+        hidden_dim: PositiveInt = 256,
+        temperature: PositiveFloat = 1.0,
+        window: Annotated[int, Field(ge=2)] = 400,
+        dropout: Rate = 0.0,
+    ) -> None:
+        super().__init__(vocab)
+        self.embedder = text_field_embedder
+        self.encoder = encoder.construct(input_dim=text_field_embedder.get_output_dim())
+        width = self.encoder.get_output_dim()
+        self.attention = MultiHeadAttention(width, width, num_attention_heads)
+        self.head = nn.Sequential(nn.Linear(width, hidden_dim), nn.ReLU(), nn.Linear(hidden_dim, 1))
+        self.dropout = Dropout(dropout)
+        self.temperature = temperature
+        self.window = window
+
+    def forward(self, tokens: TextBatch, salience: Tensor | None = None) -> dict[str, Any]:
+        log_scores = self._read(tokens) if tokens.mask.size(1) <= self.window else self._read_in_windows(tokens)
+        if salience is None:
+            return {"log_scores": log_scores}
+        totals = salience.sum(1, keepdim=True)  # A text with no salient token teaches nothing.
+        log_probs = (log_scores / self.temperature).masked_fill(~tokens.mask, NEVER).log_softmax(-1)
+        losses = -(salience / totals.clamp(min=_LEAST_SCORE) * log_probs).sum(1)  # Equation 13.
+        count = (totals > 0).sum()
+        return {"log_scores": log_scores, "loss": losses.sum() / count.clamp(min=1), "loss_weight": count}
+
+    @override
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        lengths = (batch["tokens"].words > 0).sum(1).tolist()
+        return [
+            {"scores": row[:length].exp().tolist()} for row, length in zip(outputs["log_scores"], lengths, strict=True)
+        ]
+
+    @override
+    def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
+        from sklearn.metrics import average_precision_score
+
+        found: dict[str, list[float]] = {"kl": [], "uniform_kl": [], "average_precision": []}
+        for prediction, record in zip(predictions, records, strict=True):
+            target, scores = np.array(record["salience"], float), np.array(prediction["scores"])
+            if not target.any():
+                continue
+            target, ours = target / target.sum(), scores.clip(min=_LEAST_SCORE) ** (1 / self.temperature)
+            used = target > 0
+            for name, guess in (("kl", ours / ours.sum()), ("uniform_kl", np.full(len(target), 1 / len(target)))):
+                found[name].append(np.dot(target[used], np.log(target[used] / guess[used])))
+            found["average_precision"].append(
+                average_precision_score(target >= min(target.mean(), target.max()), scores)
+            )
+        return {name: fmean(values or [0.0]) for name, values in found.items()}
+
+    def _read(self, text: TextBatch) -> Tensor:
+        """(batch, length): the logs of the scores of texts that fit in a window."""
+        states = self.dropout(self.encoder(self.dropout(self.embedder(text)), text.mask))  # Equation 9.
+        states = states + self.attention.contexts(states, self.attention.prepare(states, text.mask))  # Equation 10.
+        logits = self.head(states)[..., 0].float().masked_fill(~text.mask, NEVER)
+        return logits.log_softmax(-1) + text.mask.sum(1, keepdim=True).log()  # Equation 11, times the length.
+
+    def _read_in_windows(self, text: TextBatch) -> Tensor:
+        lengths, size = text.mask.sum(1), self.window
+        windows = [
+            (row, start)
+            for row, length in enumerate(lengths.tolist())
+            for start in [*range(0, length - size, size // 2), max(0, length - size)]
+        ]
+        steps = torch.arange(size, device=lengths.device)
+        # A model of news favours the start of whatever it reads, so a window counts most in its middle.
+        fade = torch.minimum(steps + 1, size - steps).float() ** 2
+        totals, weights = (fade.new_zeros(text.mask.numel()) for _ in range(2))
+        for chunk in lengths.new_tensor(windows).split(_WINDOWS_AT_ONCE):
+            rows, positions = chunk[:, 0], chunk[:, 1:] + steps
+            mask = positions < lengths[rows, None]
+            scores = self._read(text.select(rows, positions, mask)).exp()
+            places = (rows[:, None] * text.mask.size(1) + positions)[mask]
+            totals.index_add_(0, places, (scores * fade)[mask])
+            weights.index_add_(0, places, fade.expand_as(mask)[mask])
+        return (totals / weights.clamp(min=1)).clamp(min=_LEAST_SCORE).log().view(text.mask.shape)

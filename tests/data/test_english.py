@@ -1,0 +1,50 @@
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gistnlp.data._english import sentence_spans, singular
+from gistnlp.data._tokenizers import SpacyTokenizer, WordTokenizer
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Dr. Lee paid $3.50 at 5 p.m. on Jan. 5.", "He left the U.S.", "The U.S. Army stayed."],
+        ['"Really?" she asked.', '"Yes."', "It's J. Doe's."],
+        ["he left .", "mr. lee stayed .", "why ?"],
+        ["A title\n", "A line that is long enough to have been wrapped by\nMonday's editor."],
+        ["The list below is long enough to look wrapped:\r\n", "- one\r\n", "- two\r\n\r\n", "done"],
+        ["Steps\n", "1. Stop it.\n", "2. Start it."],
+        ["你好。", "再见！"],
+    ],
+)
+def test_sentences(sentences):
+    text = "".join(sentence if sentence.endswith(("\n", "。")) else f"{sentence} " for sentence in sentences)
+    assert [text[start:end] for start, end in sentence_spans(text)] == [sentence.strip() for sentence in sentences]
+
+
+@given(st.text('aA1 .?"\n。', max_size=40))
+def test_sentences_lose_nothing(text):
+    assert "".join("".join(text[start:end].split()) for start, end in sentence_spans(text)) == "".join(text.split())
+
+
+@pytest.mark.parametrize("unit", [".", " ", "\n", "a", "1", "1.", "a.", "' ", "a'", "a-"])
+def test_runs_of_one_thing_take_linear_time(unit):
+    text, started = unit * 60_000 + "é", time.process_time()
+    sentence_spans(text)
+    WordTokenizer(split_compounds=True).tokenize(text)
+    assert time.process_time() - started < 3
+
+
+def test_singulars():
+    assert list(map(singular, ["ferries", "cars", "glass", "bus", "ties"])) == ["ferry", "car", "glass", "bus", "tie"]
+
+
+def test_raw_text_gives_the_tokens_of_the_training_text():
+    raw = "(AP)The 35-year-old can’t run 10km; “I cannot,” said Mr. O'Neil of the U.S. team — he's gonna pay £1,200.50."
+    trained_on = " ".join(SpacyTokenizer().tokenize(raw)).lower()
+    tokenizer = WordTokenizer(split_compounds=True)
+    assert tokenizer.tokenize(raw) == tokenizer.tokenize(trained_on)
+    assert tokenizer.tokenize(raw)[4:14] == ["35", "-", "year", "-", "old", "ca", "n't", "run", "10", "km"]

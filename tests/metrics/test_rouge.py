@@ -1,0 +1,16 @@
+import pytest
+from rouge_score import rouge_scorer
+
+from gistnlp.metrics._rouge import RougeScorer
+
+
+def test_lsum_works_sentence_by_sentence():
+    scores = RougeScorer().score(["Dogs bark. Cats didn't purr."], [["cats did n't purr .\ndogs bark ."]])
+    assert scores == pytest.approx({"rouge_1": 1, "rouge_2": 5 / 6, "rouge_lsum": 1})
+
+
+def test_scores_are_the_librarys_own_with_stemming():
+    output, reference = "the ferries were running late\nfares fell", "a ferry runs late\nthe fares are falling"
+    expected = rouge_scorer.RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True).score(reference, output)
+    halves = [score.fmeasure / 2 for score in expected.values()]
+    assert list(RougeScorer().score([output, ""], [[reference], [reference]]).values()) == pytest.approx(halves)
