@@ -2,7 +2,7 @@
 
     python benchmarks/gist_speed.py ARTICLES.jsonl.xz
 
-Records hold raw `text`. The peer needs `pip install llmlingua`, and downloads its model.
+Records hold raw `text`. The peer needs the extra `hf`, and downloads its model.
 """
 
 import argparse
@@ -31,14 +31,25 @@ def words_a_second(score: Callable[[str], object], texts: list[str]) -> float:
     return sum(len(text.split()) for text in texts) / (time.perf_counter() - started)
 
 
-def compare(texts: list[str], passes: int) -> None:
-    from llmlingua import PromptCompressor
+def load_peer() -> Callable[[str], object]:
+    """LLMLingua-2's model, from text to each subword's probability of being kept, with no work on padding."""
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-    peer = PromptCompressor(PEER, use_llmlingua2=True, device_map="cpu")
-    systems = {
-        "gistnlp": Gist.load(cuda_device=-1).score,
-        "LLMLingua-2": lambda text: peer.compress_prompt(text, rate=0.5, return_word_label=True),
-    }
+    tokenizer = AutoTokenizer.from_pretrained(PEER)
+    model = AutoModelForTokenClassification.from_pretrained(PEER).eval()
+
+    @torch.inference_mode()
+    def score(text: str) -> object:
+        pieces = tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        windows = (pieces[start : start + 510] for start in range(0, len(pieces), 510))
+        inputs = (torch.tensor([[tokenizer.cls_token_id, *window, tokenizer.sep_token_id]]) for window in windows)
+        return [model(ids).logits.softmax(-1)[0, 1:-1, 1].tolist() for ids in inputs]
+
+    return score
+
+
+def compare(texts: list[str], passes: int) -> None:
+    systems = {"gistnlp": Gist.load(cuda_device=-1).score, "LLMLingua-2": load_peer()}
     for score in systems.values():
         score(texts[0])
     speeds = zip(*([words_a_second(score, texts) for score in systems.values()] for _ in range(passes)), strict=True)
@@ -68,13 +79,14 @@ def grow(texts: list[str], words: int, threads: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
-    parser.add_argument("--articles", type=int, default=10, help="how many each side scores in a pass, one at a time")
+    parser.add_argument("--articles", type=int, default=12, help="how many each side scores in a pass, one at a time")
+    parser.add_argument("--words", type=int, nargs="*", default=[500, 250_000, 1_000_000], help="the long texts")
     parser.add_argument("--passes", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     texts = [row["text"] for row in read_json_lines(options.data)]
-    for words in (500, 250_000, 1_000_000):  # First, since a child's peak memory starts from its parent's.
+    for words in options.words:  # First, since a child's peak memory starts from its parent's.
         grow(texts, words, options.threads)
     compare(texts[: options.articles], options.passes)
 

@@ -132,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", help="a folder with VisDial's train.* and dev.*")
     parser.add_argument("--opennmt-python", required=True, help="a Python that has OpenNMT-py 3.5.1")
-    parser.add_argument("--dialogues", type=int, default=640, help="how many are in a pass")
+    parser.add_argument("--dialogues", type=int, default=320, help="how many are in a pass")
     parser.add_argument("--passes", type=int, default=3, help="how many are timed, after one to warm up")
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()

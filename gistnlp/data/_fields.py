@@ -1,7 +1,9 @@
 """The kinds of column that a reader can declare, and what each becomes in a batch."""
 
+import logging
 import math
 import reprlib
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +19,8 @@ from gistnlp.data._indexers import TokenIndexer
 from gistnlp.data._tokenizers import Tokenizer
 from gistnlp.data._vocabulary import Counts, Vocabulary
 from gistnlp.errors import DataError
+
+logger = logging.getLogger(__name__)
 
 Segments = Sequence[Sequence[Any]]
 Collate = Callable[[np.ndarray], Any]
@@ -211,7 +215,8 @@ class Label(Field):
             raise DataError(f"expected a label, got {reprlib.repr(value)}.")
         if isinstance(value, bool):
             return str(value).lower()
-        return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+        text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        return unicodedata.normalize("NFC", text.strip())
 
     @override
     def _encode(self, value: Any, encoding: Encoding) -> Segments:
@@ -220,7 +225,12 @@ class Label(Field):
 
     @override
     def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
-        counts.setdefault(self.namespace, Counter()).update(dict(_frequencies(column, lookup.strings)))
+        labels = dict(_frequencies(column, lookup.strings))
+        counts.setdefault(self.namespace, Counter()).update(labels)
+        spellings: dict[str, str] = {}
+        for label in labels:
+            if (other := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
+                logger.warning("%r and %r are learned as two labels. If they are one, spell them alike.", other, label)
 
     @override
     def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:

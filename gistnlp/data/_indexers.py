@@ -48,7 +48,8 @@ class SingleIdTokenIndexer(TokenIndexer):
 
     @override
     def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
-        return super().index(tokens, vocab)[:, 0]
+        pieces = map(self.pieces, tokens)
+        return np.array([vocab.get_token_index(one[0], self.namespace) if one else 0 for one in pieces], np.int32)
 
 
 @TokenIndexer.register("characters")

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from typing import Any
 
 from overrides import override
@@ -22,6 +23,10 @@ class Tokenizer(Registrable):
     def tokenize(self, text: str) -> list[str]:
         """The tokens of `text`, one for each span."""
         return [text[start:end] for start, end in self.spans(text)]
+
+    def _tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
+        """What `tokenize` gives, for a caller that already has the spans."""
+        return self.tokenize(text)
 
 
 @Tokenizer.register("whitespace")
@@ -109,8 +114,8 @@ _RESPELLINGS = {
 class WordTokenizer(Tokenizer):
     """A quick tokenizer for English, in the Penn Treebank's manner.
 
-    Raw text and its already tokenised form give the same tokens: clitics are split off, and quotes,
-    dashes and brackets get one spelling.
+    Raw text and its already tokenised form give the same tokens: clitics are split off, and accents,
+    quotes, dashes and brackets get one spelling.
 
     Args:
         lowercase: Put tokens in lower case.
@@ -134,9 +139,14 @@ class WordTokenizer(Tokenizer):
         tokens = [_respell(token, self.lowercase) for token in self._pattern.findall(text)]
         return tokens if self.keep_punctuation else list(filter(is_word, tokens))
 
+    @override
+    def _tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
+        return [_respell(text[start:end], self.lowercase) for start, end in spans]
+
 
 @functools.lru_cache(maxsize=1 << 16)
 def _respell(token: str, lowercase: bool) -> str:
+    token = unicodedata.normalize("NFC", token)
     lower = token.lower()
     return _RESPELLINGS.get(lower) or (lower if lowercase else token).replace("’", "'")
 

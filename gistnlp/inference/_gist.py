@@ -1,5 +1,6 @@
 """The gist detector on any text."""
 
+import itertools
 import logging
 import math
 import re
@@ -110,13 +111,14 @@ class Gist:
         if len(text) > MAX_CHARACTERS:
             raise DataError(f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
         model, reader = self._archive.model, self._archive.dataset_reader
-        spans = np.array(reader.tokenizer.spans(text), np.int64).reshape(-1, 2)
-        dataset = Dataset.from_records(reader, [{"tokens": text}], "predict")
+        found = reader.tokenizer.spans(text)
+        tokens = reader.tokenizer._tokens_at(text, found)
+        spans = np.fromiter(itertools.chain.from_iterable(found), np.int64).reshape(-1, 2)
+        dataset = Dataset.from_records(reader, [{"tokens": tokens}], "predict")
         batch = dataset.batcher(model.vocab, self._archive.device)([0])["tokens"]
         with torch.inference_mode():
             scores = model(batch)["log_scores"][0, : len(spans)].exp().double().cpu().numpy()
-        lower = [string.lower() for string in batch.strings]
-        tokens = [lower[word] for word in batch.words[0, : len(spans)].tolist()]
+        tokens = [token if token.islower() else token.lower() for token in tokens]
         if _is_plainly_not_english(tokens):
             logger.warning("This does not look like English, which is all that the detector knows. Trust it less.")
         return ScoredText(text, tokens, spans, scores)
@@ -127,8 +129,10 @@ _AMBIGUOUS = word_set("a i no me in an so as do was will am also is we he her on
 
 
 def _is_plainly_not_english(tokens: list[str]) -> bool:
-    words = [token for token in tokens[:5000] if token.isalpha()]
+    words = [token for token in tokens[:1000] if token.isalpha()]
     letters = "".join(words)
-    if 2 * sum(letter > "\u024f" for letter in letters) > len(letters):  # Past the Latin alphabets.
+    if not letters.isascii() and 2 * sum(letter > "\u024f" for letter in letters) > len(
+        letters
+    ):  # Past the Latin alphabets.
         return True
     return len(words) >= 20 and sum(word in STOP_WORDS and word not in _AMBIGUOUS for word in words) < 0.05 * len(words)

@@ -1,5 +1,7 @@
 """What counting shows about a token: how often and where it occurs, and how rare it is."""
 
+import functools
+
 import numpy as np
 import torch
 from overrides import override
@@ -59,10 +61,11 @@ class SurfaceFeatures(TokenEmbedder):
 
         def numbered(strings: list[str]) -> Tensor:
             numbers: dict[str, int] = {}
-            return text.words.new_tensor([numbers.setdefault(string, len(numbers)) for string in strings])[text.words]
+            table = np.array([numbers.setdefault(string, len(numbers)) for string in strings])
+            return torch.from_numpy(table).to(text.words)[text.words]
 
-        kinds = [(is_content(string), not is_word(string), any(map(str.isdigit, string))) for string in lower]
-        flags = self.idf.new_tensor(kinds)[text.words]  # (batch, length, 3)
+        kinds = np.frombuffer(bytearray().join(map(_flags, lower)), np.uint8).reshape(-1, 3)
+        flags = torch.from_numpy(kinds).to(self.idf)[text.words]  # (batch, length, 3)
         words, content = numbered(lower), flags[..., 0]
         groups = _groups(words)
         positions = torch.arange(words.size(1), device=words.device).expand_as(words)
@@ -80,6 +83,11 @@ class SurfaceFeatures(TokenEmbedder):
             (first == positions).float(),
         ]
         return torch.cat([torch.stack(features, -1), flags], -1) * text.mask[..., None]
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _flags(token: str) -> bytes:
+    return bytes([is_content(token), not is_word(token), any(map(str.isdigit, token))])
 
 
 def _groups(values: Tensor) -> Tensor:

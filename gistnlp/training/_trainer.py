@@ -138,8 +138,7 @@ class Trainer:
         return self.stage.epochs >= stage.epochs
 
     def _title(self, stage: Stage) -> str:
-        epoch = f"poch {self.stage.epochs + 1}/{stage.epochs}"
-        return f"{stage.name}, e{epoch}" if stage.name else f"E{epoch}"
+        return f"Epoch {self.stage.epochs + 1}/{stage.epochs}" + (f" of {stage.name}" if stage.name else "")
 
     def _train_epoch(self, stage: Stage) -> None:
         self.model.train()

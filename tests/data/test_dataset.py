@@ -63,6 +63,11 @@ def test_training_skips_and_counts_but_prediction_keeps():
     assert len(labelled(rows, "predict")) == len(labelled(rows, "evaluate")) == 3
 
 
+def test_labels_that_differ_only_in_case_get_a_warning(caplog):
+    assert len(labelled([("a", "Café"), ("a", "Cafe\u0301"), ("a", "café")]).counts()["labels"]) == 2
+    assert "'Café' and 'café' are learned as two labels" in caplog.text
+
+
 def test_spellings_of_one_label_and_an_unseen_one():
     vocab = Vocabulary.from_instances(labelled([("a", 1), ("a", "1"), ("a", " 1 "), ("a", 1.0)]).counts())
     assert vocab.get_vocab_size("labels") == 1

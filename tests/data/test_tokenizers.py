@@ -14,6 +14,7 @@ TEXTS = st.text(st.sampled_from(list("abstn1 .,'’-\"(\n\x85é東İ😀")), max
     [
         ("He can’t pay $3.50, can he?", "he ca n't pay $ 3.50 , can he ?"),
         ("The U.S. team's well-known “win”...", 'the u.s. team \'s well-known " win " ...'),
+        ("Cafe\u0301!", "café !"),
         ("`` ok '' -LRB- o'clock -RRB- — I'd", "\" ok \" ( o'clock ) -- i 'd"),
     ],
 )

@@ -121,8 +121,9 @@ def test_accumulating_equals_one_larger_batch():
     assert_close(load_archive("12").model.state_dict(), load_archive("4").model.state_dict())
 
 
-@pytest.mark.parametrize("name", ["dial2desc", "baselines/onmt_transformer"])
+@pytest.mark.parametrize("name", ["dial2desc", "baselines/onmt_transformer", "teacher_coverage", "detector"])
 def test_bfloat16_trains_nearly_as_float32_does(name, monkeypatch):
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs bfloat16 in the processor.
     exact = gistnlp.train(tiny(name), "exact")["training_loss"]
     monkeypatch.setattr(_trainer, "has_bfloat16", lambda device: True)
     rounded = gistnlp.train(tiny(name, **{"trainer.use_amp": True}), "rounded")["training_loss"]
