@@ -1,6 +1,6 @@
 """BLEU, ROUGE-L, METEOR and CIDEr, as the COCO caption evaluation computes them."""
 
-import importlib.resources
+import importlib
 import logging
 import re
 import shutil
@@ -59,7 +59,7 @@ class CaptionScorer(TextScorer):
 
 def _meteor(java: str, outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
     """Run pycocoevalcap's copy of METEOR 1.5 on files. Its own wrapper hangs if Java fails."""
-    jar = importlib.resources.files("pycocoevalcap.meteor") / "meteor-1.5.jar"
+    home = Path(next(iter(importlib.import_module("pycocoevalcap.meteor").__path__)))
     # Each output needs the same number of references. The best one counts, so repeats change nothing.
     count = max(map(len, references))
     repeated = [texts[index % len(texts)] for texts in references for index in range(count)]
@@ -68,8 +68,10 @@ def _meteor(java: str, outputs: Sequence[str], references: Sequence[Sequence[str
         for file, texts in zip(files, [outputs, repeated], strict=True):
             file.write_text("".join(f"{_normalize(text)}\n" for text in texts), encoding="utf-8")
         options = ["-Xmx1G", "-Duser.language=en", "-Duser.country=US", "-Dfile.encoding=UTF-8"]
+        # Left to itself, the jar cannot find its paraphrases under a path that has a space in it.
+        settings = ["-l", "en", "-norm", "-r", str(count), "-a", str(home / "data" / "paraphrase-en.gz")]
         result = subprocess.run(
-            [java, *options, "-jar", str(jar), *map(str, files), "-l", "en", "-norm", "-r", str(count)],
+            [java, *options, "-jar", str(home / "meteor-1.5.jar"), *map(str, files), *settings],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -31,13 +31,11 @@ def test_empty_outputs_score_zero():
 
 
 @pytest.mark.skipif(not shutil.which("java"), reason="METEOR needs Java")
-def test_meteor_matches_pycocoevalcaps_wrapper_in_a_comma_locale(monkeypatch):
-    from pycocoevalcap.meteor.meteor import Meteor
-
-    truths = {0: ["a cat sat on rugs", "the cat"], 1: ["dogs run very far away"]}
-    expected, _ = Meteor().compute_score(truths, {0: ["a cat sat on mats"], 1: ["dogs run very far away"]})
+def test_meteor_by_hand_in_a_comma_locale(monkeypatch):
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Duser.language=de -Duser.country=DE")
-    assert CaptionScorer().slow_score(OUTPUTS, REFERENCES) == {"meteor": pytest.approx(expected)}
+    scores = CaptionScorer().slow_score(["zab zeb zib zob", "kex kix"], [["qix", "zab zeb\n||| zib qux"], ["kex kix"]])
+    # Five of six words match on each side. A perfect output counts no chunk, so there is one in five matches.
+    assert scores == {"meteor": pytest.approx(5 / 6 * (1 - 0.6 * (1 / 5) ** 0.2))}
 
 
 @pytest.mark.parametrize(("script", "cause"), [(None, "needs Java"), ("echo no heap >&2; exit 1", "no heap")])
