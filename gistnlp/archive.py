@@ -84,6 +84,27 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
     return Archive(model.to(device).eval(), reader.construct(), config, device)
 
 
+def _embedded(
+    vocab: Vocabulary, location: str, default: StrPath = "", with_parameters: bool = True
+) -> tuple[Model, DatasetReader]:
+    """An archive's model and reader, to stand inside the model that has `vocab`.
+
+    Its description is kept with `vocab`, and its weights become the host's. So when the host's own archive is
+    loaded, `location` is not opened.
+    """
+    weights: dict[str, Tensor] = {}
+    if location not in vocab._restored:
+        archive = load_archive(location or default, cuda_device=-1)
+        parts = {key: archive.config[key] for key in ("model", "dataset_reader")}
+        vocab._embedded[location] = parts | {"vocabulary": archive.model.vocab._to_json()}
+        weights = archive.model.state_dict() if with_parameters else dict(archive.model.named_buffers())
+    stored = vocab._embedded[location]
+    plan = parse(Model, stored["model"], "model", check_files=False)
+    model = plan.construct(vocab=Vocabulary(**stored["vocabulary"]))
+    model.load_state_dict(weights, strict=False)
+    return model, parse(DatasetReader, stored["dataset_reader"], "dataset_reader", check_files=False).construct()
+
+
 def _save_archive(path: Path, model: Model, config: Mapping[str, Any], parts: Iterable[Lazy[Any]]) -> None:
     """Write an archive. `parts` are the components that loading it will build."""
     modules = {module for part in parts for module in part._modules()}

@@ -65,7 +65,7 @@ class _Walker:
         arguments = {}
         for key, value in config.items():
             if key in parameters:
-                arguments[key] = self.value(parameters[key].annotation, value, _join(path, key))
+                arguments[parameters[key].name] = self.value(parameters[key].annotation, value, _join(path, key))
             else:
                 keys = [name for name in parameters if name != "vocab"]
                 self.report(_join(path, key), f"unknown key. {suggest(key, keys)}")

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import keyword
 import re
 import typing
 from collections.abc import Callable
@@ -44,7 +45,7 @@ class Parameter:
 
 @functools.cache
 def parameters_of(constructor: Callable[..., Any]) -> dict[str, Parameter]:
-    """The named parameters of `constructor`. A class's `**kwargs` stands for those of its base."""
+    """The parameters of `constructor`, by config key. A class's `**kwargs` stands for those of its base."""
     if not isinstance(constructor, type):
         return _own_parameters(constructor, _meanings(constructor))
     owners = constructor.__mro__[:-1]
@@ -64,10 +65,15 @@ def _own_parameters(function: Callable[..., Any], meanings: dict[str, str]) -> d
     except NameError as error:
         raise ConfigurationError(f"the annotations of {function.__qualname__} cannot be read: {error}.") from error
     return {
-        name: Parameter(name, hints.get(name, Any), parameter.default, meanings.get(name, ""))
+        _config_key(name): Parameter(name, hints.get(name, Any), parameter.default, meanings.get(name, ""))
         for name, parameter in inspect.signature(function).parameters.items()
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
     }
+
+
+def _config_key(name: str) -> str:
+    """A parameter that is called `lambda_` only because Python reserves the word is `lambda` in a config."""
+    return name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
 
 
 def _meanings(documented: object) -> dict[str, str]:

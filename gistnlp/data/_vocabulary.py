@@ -27,8 +27,14 @@ class Vocabulary(Registrable):
     default_implementation = "from_instances"
 
     def __init__(
-        self, tokens: Mapping[str, Sequence[str]] | None = None, non_padded_namespaces: Sequence[str] = _NON_PADDED
+        self,
+        tokens: Mapping[str, Sequence[str]] | None = None,
+        non_padded_namespaces: Sequence[str] = _NON_PADDED,
+        embedded: Mapping[str, Any] | None = None,
     ) -> None:
+        # The config and vocabulary of each model inside this one, so that an archive needs none of their files.
+        self._embedded = dict(embedded or {})
+        self._restored = set(self._embedded)
         self._non_padded = list(non_padded_namespaces)
         self._tokens: dict[str, list[str]] = {}
         self._ids: dict[str, dict[str, int]] = {}
@@ -106,7 +112,7 @@ class Vocabulary(Registrable):
 
     def _to_json(self) -> dict[str, Any]:
         """The arguments that make this vocabulary again."""
-        return {"tokens": self._tokens, "non_padded_namespaces": self._non_padded}
+        return {"tokens": self._tokens, "non_padded_namespaces": self._non_padded, "embedded": self._embedded}
 
 
 Vocabulary.register("from_instances", constructor="from_instances")(Vocabulary)

@@ -7,7 +7,6 @@ import re
 import reprlib
 from collections.abc import Sequence
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -21,10 +20,10 @@ from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.inference import _compression, _keywords
 from gistnlp.inference._scored_text import ScoredText
 from gistnlp.models._gist_detector import GistDetector
+from gistnlp.models._gist_sources import BUNDLED_DETECTOR
 
 logger = logging.getLogger(__name__)
 
-BUNDLED_DETECTOR = Path(__file__).with_name("detector.tar.gz")
 MAX_CHARACTERS = 50_000_000
 
 Pattern = str | re.Pattern[str]

@@ -6,6 +6,7 @@ from gistnlp.modules._decoder import Decoded, Decoder
 from gistnlp.modules._dropout import Dropout
 from gistnlp.modules._embedders import Embedding, TextFieldEmbedder, TokenEmbedder
 from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
+from gistnlp.modules._gist_blend import GistBlend, GistSource
 from gistnlp.modules._poolers import Seq2VecEncoder
 
 __all__ = [
@@ -14,6 +15,8 @@ __all__ = [
     "Decoder",
     "Dropout",
     "Embedding",
+    "GistBlend",
+    "GistSource",
     "Memory",
     "Seq2SeqEncoder",
     "Seq2VecEncoder",

@@ -26,6 +26,7 @@ from gistnlp.data._cache import read_dataset
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.modules import TokenEmbedder
+from gistnlp.modules._initializers import fresh_modules
 from gistnlp.training._evaluation import Evaluator
 from gistnlp.training._run_folder import RunFolder
 from gistnlp.training._schedule import Schedule
@@ -84,7 +85,7 @@ class Experiment:
                 f"The reader's fields ({', '.join(dataset.reader.fields)}) do not fit "
                 f"{type(model).__name__}.forward: {error}."
             ) from error
-        for module in model.modules():
+        for _, module in fresh_modules(model):
             if isinstance(module, TokenEmbedder):
                 module.initialize(dataset)
         return model

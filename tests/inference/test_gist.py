@@ -13,6 +13,7 @@ from gistnlp.data._tokenizers import SpacyTokenizer, WordTokenizer
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.inference import _compression, _gist, _keywords
 from gistnlp.inference._scored_text import ScoredText
+from gistnlp.models._gist_sources import BUNDLED_DETECTOR
 from tests.support import ROOT
 
 FERRY = (ROOT / "fixtures" / "texts" / "ferry.txt").read_text()
@@ -53,7 +54,7 @@ def shortened(text, budget, unit="auto", keep=(), **scores):
 
 
 def test_the_bundled_detector_is_small_and_finds_the_topic(gist):
-    assert _gist.BUNDLED_DETECTOR.stat().st_size < 10_000_000
+    assert BUNDLED_DETECTOR.stat().st_size < 10_000_000
     assert "electric ferries" in gist.keywords(FERRY, top=3)
     assert re.search("electric ferr(y|ies)", gist.compress(FERRY, words=30))
 

@@ -1,0 +1,1 @@
+"""Yelp and Amazon reviews."""

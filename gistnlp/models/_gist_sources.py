@@ -1,0 +1,121 @@
+"""Where gist weights come from: a detector inside the host model, and the controls for it."""
+
+import functools
+import hashlib
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from gistnlp.archive import _embedded
+from gistnlp.config import InputFile
+from gistnlp.data import Dataset, TextBatch, Vocabulary
+from gistnlp.errors import ConfigurationError
+from gistnlp.models._gist_detector import GistDetector
+from gistnlp.modules import GistSource
+
+BUNDLED_DETECTOR = Path(__file__).with_name("detector.tar.gz")
+
+_REMEMBERED_TOKENS = 4_000_000
+"""How many tokens' scores are kept outside training, where memory must not grow with the input."""
+
+
+@GistSource.register("uniform")
+class UniformSource(GistSource):
+    """Every token matters alike: a control that shows what averaging the states gains by itself."""
+
+    def forward(self, text: TextBatch) -> Tensor:
+        return torch.zeros(text.mask.shape, device=text.mask.device)
+
+
+class _Detecting(GistSource):
+    """Reads the host's token strings through a detector's own vocabulary."""
+
+    _pretrained = True
+
+    def __init__(self, vocab: Vocabulary, archive_file: str | None, with_parameters: bool) -> None:
+        super().__init__()
+        detector, self._reader = _embedded(vocab, archive_file or "", BUNDLED_DETECTOR, with_parameters)
+        if not isinstance(detector, GistDetector):
+            raise ConfigurationError(f"{archive_file} holds a {type(detector).__name__}, not a gist_detector.")
+        self.detector = detector
+        self._spell = functools.lru_cache(maxsize=1 << 17)(self._spelling)
+
+    def _spelling(self, token: str) -> str:
+        """A host's token as the detector's tokenizer spells it. It stays one token."""
+        pieces = self._reader.tokenizer.tokenize(token)
+        return pieces[0] if len(pieces) == 1 else token.lower()
+
+    def _logits(self, texts: list[list[str]], device: torch.device) -> Tensor:
+        records = [{"tokens": list(map(self._spell, tokens))} for tokens in texts]
+        dataset = Dataset.from_records(self._reader, records, "predict")
+        return self.detector(**dataset.batcher(self.detector.vocab, device)(range(len(texts))))["log_scores"]
+
+    def forward(self, text: TextBatch) -> Tensor:
+        return _widen(self._logits(text.tokens(), text.mask.device), text)
+
+
+@GistSource.register("untrained")
+class UntrainedSource(_Detecting):
+    """A detector's architecture with random parameters, trained with the host: the paper's +NP.
+
+    Args:
+        archive_file: The detector whose shape, vocabulary and word counts are used. By default, the bundled one.
+    """
+
+    def __init__(self, vocab: Vocabulary, archive_file: InputFile | None = None) -> None:
+        super().__init__(vocab, archive_file, with_parameters=False)
+
+
+@GistSource.register("detector")
+class DetectorSource(_Detecting):
+    """A trained gist detector. It is saved inside the host's archive.
+
+    While it is frozen, it scores each distinct text once.
+
+    Args:
+        archive_file: A detector's archive. By default, the bundled one.
+        trainable: Fine-tune it with the host.
+    """
+
+    def __init__(self, vocab: Vocabulary, archive_file: InputFile | None = None, trainable: bool = False) -> None:
+        super().__init__(vocab, archive_file, with_parameters=True)
+        self.trainable = trainable
+        self.detector.requires_grad_(trainable)
+        self._scores: dict[bytes, Any] = {}
+        self._scored_tokens = 0
+        self._has_trained = False
+        self.train()
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.detector.train(mode and self.trainable)
+        return self
+
+    def forward(self, text: TextBatch) -> Tensor:
+        if self.trainable:
+            return super().forward(text)
+        self._has_trained |= self.training
+        if self._scored_tokens > _REMEMBERED_TOKENS and not self._has_trained:
+            self._scores, self._scored_tokens = {}, 0
+        texts = text.tokens()
+        keys = [hashlib.blake2b(ascii([self.training, tokens]).encode(), digest_size=16).digest() for tokens in texts]
+        self._score({key: tokens for key, tokens in zip(keys, texts, strict=True) if key not in self._scores}, text)
+        rows = [torch.from_numpy(self._scores[key]) for key in keys]
+        return _widen(nn.utils.rnn.pad_sequence(rows, batch_first=True), text).to(text.mask.device)
+
+    def _score(self, texts: dict[bytes, list[str]], text: TextBatch) -> None:
+        # Batch mates move a score's last bits. A run that resumes on a CPU meets its texts in other batches,
+        # and must get the same scores, so there each is scored alone.
+        groups = [[key] for key in texts] if self.training and text.mask.is_cpu else [list(texts)]
+        with torch.no_grad(), torch.autocast(text.mask.device.type, enabled=False):
+            for keys in filter(None, groups):
+                logits = self._logits([texts[key] for key in keys], text.mask.device).cpu().numpy()
+                for key, row in zip(keys, logits, strict=True):
+                    self._scores[key] = row[: max(1, len(texts[key]))].copy()
+                    self._scored_tokens += len(self._scores[key])
+
+
+def _widen(logits: Tensor, text: TextBatch) -> Tensor:
+    return nn.functional.pad(logits, (0, text.mask.size(1) - logits.size(1)))

@@ -1,0 +1,1 @@
+"""Style transfer and its evaluators. Importing this package registers them."""
