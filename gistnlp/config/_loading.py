@@ -36,10 +36,11 @@ def load_config(
     else:
         path = _find(os.fspath(source))
         config = _evaluate(path.read_bytes(), str(path))
-    if data is not None:
-        config |= _data_paths(Path(data).expanduser())
     if isinstance(overrides, str):
         overrides = _evaluate(os.fsencode(overrides.strip() or "{}"), "The argument")
+    if data is not None:
+        holds_out = {**config, **(overrides or {})}.get("validation_split")
+        config |= _data_paths(Path(data).expanduser(), needs_dev=not holds_out)
     for key, value in (overrides or {}).items():
         _override(config, key, copy.deepcopy(value))
     return config
@@ -98,7 +99,7 @@ def _override(config: dict[str, Any], dotted: str, value: Any) -> None:
             node = node[key]
 
 
-def _data_paths(folder: Path) -> dict[str, str | None]:
+def _data_paths(folder: Path, needs_dev: bool) -> dict[str, str | None]:
     layout = "It should hold train.*, dev.* or val.*, and optionally test.*."
     if not folder.is_dir():
         raise ConfigurationError(f"--data: {folder} is not a folder. {layout}")
@@ -108,7 +109,9 @@ def _data_paths(folder: Path) -> dict[str, str | None]:
         if len(found) > 1:
             names = " and ".join(path.name for path in found)
             raise ConfigurationError(f"--data: {folder} holds {names}. Keep one, or set {key} instead.")
-        if not found and key != "test_data_path":
-            raise ConfigurationError(f"--data: {folder} has no {stems[0]}.* file. {layout}")
+        if not found and key == "train_data_path":
+            raise ConfigurationError(f"--data: {folder} has no train.* file. {layout}")
+        if not found and key == "validation_data_path" and needs_dev:
+            raise ConfigurationError(f"--data: {folder} has no dev.* file. Add one, or set validation_split.")
         paths[key] = str(found[0].absolute()) if found else None
     return paths

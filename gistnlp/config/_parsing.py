@@ -86,7 +86,9 @@ class _Walker:
         if origin in (Union, UnionType):
             if value is None and NoneType in arguments:
                 return None
-            return self.value(next(filter(_holds_component, arguments)), value, path)
+            options = list(filter(_holds_component, arguments))
+            fitting = [option for option in options if (get_origin(option) is list) == isinstance(value, list)]
+            return self.value((fitting or options)[0], value, path)
         if origin is Lazy:
             return self.component(arguments[0], value, path, has_parent=True)
         if origin is None:

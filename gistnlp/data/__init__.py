@@ -2,7 +2,7 @@
 
 from gistnlp.data._batching import BatchSampler, DataLoader
 from gistnlp.data._dataset import Dataset
-from gistnlp.data._fields import Field, Label, Numbers, Text, TextBatch, TextList
+from gistnlp.data._fields import Field, Label, Numbers, Tags, Text, TextBatch, TextList
 from gistnlp.data._files import Record, read_json_lines, read_lines, read_table
 from gistnlp.data._indexers import TokenIndexer
 from gistnlp.data._reader import DatasetReader
@@ -18,6 +18,7 @@ __all__ = [
     "Label",
     "Numbers",
     "Record",
+    "Tags",
     "Text",
     "TextBatch",
     "TextList",

@@ -19,7 +19,8 @@ import numpy as np
 from gistnlp._paths import StrPath, cache_folder
 from gistnlp.data._columns import Column
 from gistnlp.data._dataset import Dataset, Purpose
-from gistnlp.data._files import display_name, input_path
+from gistnlp.data._files import Record, display_name, input_path
+from gistnlp.data._held_out import HeldOut
 from gistnlp.data._reader import DatasetReader
 from gistnlp.errors import DataError
 
@@ -28,14 +29,22 @@ logger = logging.getLogger(__name__)
 _ARRAYS = [field.name for field in dataclasses.fields(Column)]
 
 
-def read_dataset(reader: DatasetReader, location: StrPath, purpose: Purpose, reader_config: Any) -> Dataset:
-    """Read a file, or take it from the cache if it, the reader's settings and their code are unchanged."""
-    name = display_name(location)
+def read_dataset(
+    reader: DatasetReader, location: StrPath, purpose: Purpose, reader_config: Any, held_out: HeldOut | None = None
+) -> Dataset:
+    """Read a file, or take it from the cache if it, the reader's settings and their code are unchanged.
+
+    With `held_out`, those records are read to `evaluate`, and the others to `train`.
+    """
+    name = display_name(location) + (" (held out)" if held_out and purpose == "evaluate" else "")
     path = input_path(location)
-    key = _key(reader, path, [purpose, reader_config])
+    key = _key(reader, path, [purpose, reader_config, held_out])
     dataset = _load(reader, name, cache_folder() / key) if key else None
     if dataset is None:
-        records = itertools.islice(reader._read(path), reader.max_instances)
+        records: Iterator[Record] = itertools.islice(reader._read(path), reader.max_instances)
+        if held_out:
+            chosen = held_out.choose(reader, itertools.islice(reader._read(path), reader.max_instances))
+            records = (record for number, record in enumerate(records) if (number in chosen) == (purpose != "train"))
         dataset = Dataset.from_records(reader, records, purpose, name)
         if key and _save(dataset, cache_folder() / key):
             dataset = _load(reader, name, cache_folder() / key) or dataset

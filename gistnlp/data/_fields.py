@@ -218,10 +218,13 @@ class Label(Field):
         text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
         return unicodedata.normalize("NFC", text.strip())
 
+    def _labels(self, value: Any) -> list[str]:
+        return [self.normalize(value)]
+
     @override
     def _encode(self, value: Any, encoding: Encoding) -> Segments:
-        label = self.normalize(value)
-        return [[encoding.strings[label]] if label else []]
+        labels = self._labels(value)
+        return [[encoding.strings[label] for label in labels] if all(labels) else []]
 
     @override
     def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
@@ -237,7 +240,38 @@ class Label(Field):
         table = np.zeros(len(lookup.strings), np.int64)
         for index in np.unique(column.values):
             table[index] = vocab.get_token_index(lookup.strings[index], self.namespace)
-        return lambda records: torch.from_numpy(table[column.gather(records)[0][:, 0]])
+        positions = slice(None) if isinstance(self, Tags) else 0
+        return lambda records: torch.from_numpy(table[column.gather(records)[0][:, positions]])
+
+
+class NumberedLabel(Label):
+    """A class that is given as a number, which is also its id."""
+
+    _LIMIT = 1_000_000
+
+    @override
+    def _labels(self, value: Any) -> list[str]:
+        label = self.normalize(value)
+        if label and not (label.isdecimal() and len(label) < 8 and label == str(int(label) % self._LIMIT)):
+            raise DataError(f"skip_label_indexing needs a number from 0 to {self._LIMIT - 1:,}, got {label!r}.")
+        return [label]
+
+    @override
+    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+        highest = max(int(label) for label, _ in _frequencies(column, lookup.strings))
+        counter = counts.setdefault(self.namespace, Counter())
+        for number in range(highest + 1):
+            counter[str(number)] = self._LIMIT - number  # The most frequent gets the first id.
+
+
+class Tags(Label):
+    """A list of classes, one for each token. It becomes a (batch, length) tensor of ids, padded with 0."""
+
+    @override
+    def _labels(self, value: Any) -> list[str]:
+        if not isinstance(value, list | tuple):
+            raise DataError(f"expected a list of tags, got {reprlib.repr(value)}.")
+        return list(map(self.normalize, value))
 
 
 class Numbers(Field):

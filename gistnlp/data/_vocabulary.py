@@ -101,6 +101,10 @@ class Vocabulary(Registrable):
         """How many ids a namespace has."""
         return len(self._namespace(namespace))
 
+    def _labels(self, namespace: str) -> list[str]:
+        """A namespace's strings, in the order of their ids."""
+        return list(self._tokens.get(namespace, []))
+
     def _is_padded(self, namespace: str) -> bool:
         return not any(fnmatchcase(namespace, pattern) for pattern in self._non_padded)
 

@@ -1,7 +1,7 @@
 """Encoders that give a whole sequence one vector."""
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated
 
 import torch
 from overrides import override
@@ -9,18 +9,8 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import InputDim, Registrable
+from gistnlp.modules._activations import Activation
 from gistnlp.modules._encoders import GruEncoder, LstmEncoder, RecurrentEncoder
-
-Activation = Literal["relu", "gelu", "tanh", "sigmoid", "leaky_relu", "linear"]
-
-ACTIVATIONS: dict[Activation, Callable[[], nn.Module]] = {
-    "relu": nn.ReLU,
-    "gelu": nn.GELU,
-    "tanh": nn.Tanh,
-    "sigmoid": nn.Sigmoid,
-    "leaky_relu": nn.LeakyReLU,
-    "linear": nn.Identity,
-}
 
 
 class Seq2VecEncoder(nn.Module, Registrable):
@@ -29,6 +19,10 @@ class Seq2VecEncoder(nn.Module, Registrable):
     def get_output_dim(self) -> int:
         """The width of the vector."""
         raise NotImplementedError
+
+    def pool(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The vector, and the states that it was made from. These are the inputs, unless the pooler has its own."""
+        return self(inputs, mask), inputs
 
 
 @Seq2VecEncoder.register("boe")
@@ -65,7 +59,7 @@ class CnnEncoder(Seq2VecEncoder):
         embedding_dim: The width of the input.
         num_filters: How many filters there are of each size.
         ngram_filter_sizes: The filters' sizes.
-        conv_layer_activation: The function that follows each convolution.
+        conv_layer_activation: The function that follows each convolution. By default, `relu`.
         output_dim: Map the result linearly to this width.
     """
 
@@ -74,13 +68,13 @@ class CnnEncoder(Seq2VecEncoder):
         embedding_dim: InputDim,
         num_filters: PositiveInt,
         ngram_filter_sizes: Annotated[Sequence[PositiveInt], Field(min_length=1)] = (2, 3, 4, 5),
-        conv_layer_activation: Activation = "relu",
+        conv_layer_activation: Activation | None = None,
         output_dim: PositiveInt | None = None,
     ) -> None:
         super().__init__()
         self.sizes = list(ngram_filter_sizes)
         self.convolutions = nn.ModuleList(nn.Conv1d(embedding_dim, num_filters, size) for size in self.sizes)
-        self.activation = ACTIVATIONS[conv_layer_activation]()
+        self.activation = conv_layer_activation or nn.ReLU()
         width = num_filters * len(self.sizes)
         self.projection = nn.Linear(width, output_dim) if output_dim else nn.Identity()
         self._output_dim = output_dim or width
@@ -103,7 +97,12 @@ class CnnEncoder(Seq2VecEncoder):
 
 class _RecurrentPooler(RecurrentEncoder, Seq2VecEncoder):
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        return self.final_states(super().forward(inputs, mask), mask)
+        return self.pool(inputs, mask)[0]
+
+    @override
+    def pool(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        states = super().forward(inputs, mask)
+        return self.final_states(states, mask), states
 
 
 @Seq2VecEncoder.register("lstm")

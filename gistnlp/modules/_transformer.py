@@ -10,12 +10,12 @@ from torch import Tensor, nn
 
 from gistnlp.config import InputDim
 from gistnlp.errors import ConfigurationError
+from gistnlp.modules._activations import Activation
 from gistnlp.modules._attention import BilinearAttention, Keys, MultiHeadAttention
 from gistnlp.modules._decoder import Decoded, Decoder, MemoryDim, State
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
 from gistnlp.modules._masks import NEVER, Layout
-from gistnlp.modules._poolers import ACTIVATIONS, Activation
 
 
 def add_positions(states: Tensor, first: int = 0) -> Tensor:
@@ -48,7 +48,7 @@ class _Layer(nn.Module):
         width: int,
         heads: int,
         hidden: int,
-        activation: Activation,
+        activation: nn.Module,
         dropout: float,
         inner_dropout: float,
         norm_first: bool,
@@ -61,7 +61,7 @@ class _Layer(nn.Module):
             self.source_attention = MultiHeadAttention(width, width, heads, inner_dropout)
             self.around_source = _Residual(width, dropout, norm_first)
         self.feedforward = nn.Sequential(  # Equation 15.
-            nn.Linear(width, hidden), ACTIVATIONS[activation](), Dropout(inner_dropout), nn.Linear(hidden, width)
+            nn.Linear(width, hidden), activation, Dropout(inner_dropout), nn.Linear(hidden, width)
         )
         self.around_feedforward = _Residual(width, dropout, norm_first)
         for module in self.modules():
@@ -113,7 +113,7 @@ class _Stack(nn.Module):
         num_attention_heads: How many heads each attention has.
         dropout_prob: Dropout on the output of each sublayer.
         inner_dropout: Dropout on attention weights and inside feed-forward networks. By default, `dropout_prob`.
-        activation: The function inside each feed-forward network.
+        activation: The function inside each feed-forward network. By default, `relu`.
         norm_first: Normalise before each sublayer and at the end, instead of after each.
     """
 
@@ -125,12 +125,12 @@ class _Stack(nn.Module):
         num_attention_heads: PositiveInt = 8,
         dropout_prob: Rate = 0.1,
         inner_dropout: Rate | None = None,
-        activation: Activation = "relu",
+        activation: Activation | None = None,
         norm_first: bool = False,
     ) -> None:
         super().__init__()
         self.width = input_dim
-        sizes = (input_dim, num_attention_heads, feedforward_hidden_dim, activation)
+        sizes = (input_dim, num_attention_heads, feedforward_hidden_dim, activation or nn.ReLU())
         dropouts = (dropout_prob, dropout_prob if inner_dropout is None else inner_dropout)
         self.stack = [_Layer(*sizes, *dropouts, norm_first, isinstance(self, Decoder)) for _ in range(num_layers)]
         self.layers = nn.ModuleList(self.stack)

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from gistnlp._devices import choose_device
 from gistnlp._paths import SAMPLE_PREFIX, StrPath, resolve
@@ -23,6 +23,7 @@ from gistnlp.config._loading import Overrides
 from gistnlp.config._plugins import import_plugins
 from gistnlp.data import DataLoader, Dataset, DatasetReader, Vocabulary
 from gistnlp.data._cache import read_dataset
+from gistnlp.data._held_out import HeldOut
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.modules import TokenEmbedder
@@ -48,6 +49,7 @@ class Experiment:
         data_loader: Makes the batches.
         trainer: The optimizer, the epochs and the rest of the schedule.
         validation_data_path: The file that chooses the best epoch.
+        validation_split: Where there is no such file, hold out this many training records, or below 1 this share.
         test_data_path: The file for `evaluate_on_test`.
         evaluate_on_test: Score the best weights on `test_data_path` at the end.
         validation_data_loader: Makes the batches for validation and testing. By default, `data_loader`.
@@ -63,6 +65,7 @@ class Experiment:
     data_loader: DataLoader
     trainer: Schedule
     validation_data_path: InputFile | None = None
+    validation_split: PositiveFloat | None = None
     test_data_path: InputFile | None = None
     evaluate_on_test: bool = False
     validation_data_loader: DataLoader | None = None
@@ -146,14 +149,19 @@ def _prepare(experiment: Experiment, run: RunFolder) -> tuple[Trainer, Evaluator
     if experiment.train_data_path.startswith(SAMPLE_PREFIX):
         logger.info("%s", (resolve(experiment.train_data_path).parent / "NOTICE").read_text(encoding="utf-8").strip())
     reader, reader_config = experiment.dataset_reader.construct(), run.config["dataset_reader"]
-    dataset = read_dataset(reader, experiment.train_data_path, "train", reader_config)
+    held_out = None
+    if experiment.validation_split and not experiment.validation_data_path:
+        held_out = HeldOut(experiment.validation_split, experiment.random_seed)
+    dataset = read_dataset(reader, experiment.train_data_path, "train", reader_config, held_out)
     model = experiment.build_model(dataset).to(device)
 
-    def evaluator(path: str | None) -> Evaluator | None:
+    def evaluator(path: str | None, part: HeldOut | None = None) -> Evaluator | None:
+        if not path:
+            return None
         loader = experiment.validation_data_loader or experiment.data_loader
-        return Evaluator(model, read_dataset(reader, path, "evaluate", reader_config), loader, device) if path else None
+        return Evaluator(model, read_dataset(reader, path, "evaluate", reader_config, part), loader, device)
 
-    validation = evaluator(experiment.validation_data_path)
+    validation = evaluator(experiment.train_data_path if held_out else experiment.validation_data_path, held_out)
     test = evaluator(experiment.test_data_path if experiment.evaluate_on_test else None)
     sizes = ", ".join(f"{len(tokens):,} {namespace}" for namespace, tokens in model.vocab._tokens.items())
     logger.info("Vocabulary: %s. Model: %s parameters, on %s.", sizes, f"{_count_parameters(model):,}", device)

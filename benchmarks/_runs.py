@@ -1,0 +1,29 @@
+"""What the benchmarks that train several models share."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import gistnlp
+from gistnlp.commands import _keep_freed_memory
+
+
+def trained(config: Any, folder: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The metrics of the run in `folder`, which is started or resumed if it has not ended."""
+    _keep_freed_memory()
+    if not (folder / "metrics.json").exists():
+        gistnlp.train(config, folder, overrides=overrides, recover=True)
+        (folder / "checkpoint.safetensors").unlink()
+    return json.loads((folder / "metrics.json").read_text())
+
+
+def paired_interval(first: Sequence[float], second: Sequence[float]) -> tuple[float, float, float]:
+    """The mean of `first - second` over the same items, and the ends of its 95% bootstrap interval."""
+    differences = np.subtract(first, second, dtype=float)
+    random = np.random.default_rng(0)
+    means = [random.choice(differences, len(differences)).mean() for _ in range(5000)]
+    low, high = np.quantile(means, [0.025, 0.975])
+    return float(differences.mean()), float(low), float(high)

@@ -1,0 +1,89 @@
+"""Texts that each have one label."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from overrides import override
+from pydantic import PositiveInt
+
+from gistnlp.data._fields import Label, NumberedLabel, Text
+from gistnlp.data._files import Record, Row, display_name, open_bytes, read_json_lines, read_table, read_text
+from gistnlp.data._reader import DatasetReader
+from gistnlp.errors import DataError
+
+logger = logging.getLogger(__name__)
+
+
+def _read_fdu_mtl(path: Path) -> Iterator[Row]:
+    try:
+        text = read_text(path)
+    except DataError:  # dvd.task.train is published with one broken line.
+        with open_bytes(path) as file:
+            text = file.read().decode("utf-8-sig", errors="replace")
+        logger.warning("%s has bytes that are not UTF-8. They are read as U+FFFD.", display_name(path))
+    for number, line in enumerate(text.split("\n"), start=1):
+        label, tab, review = line.removesuffix("\r").partition("\t")
+        where = f"{display_name(path)}, line {number}"
+        if line.strip():
+            if not tab or len(label.split()) > 1:
+                raise DataError(f"{where}: expected a label, a tab, and then the text.")
+            if (label.lower(), review.strip().lower()) != ("label", "text"):
+                yield Row({"label": label, "text": review}, where)
+
+
+_FORMATS = {"jsonl": read_json_lines, "table": read_table, "fdu_mtl": _read_fdu_mtl}
+_SUFFIXES = {".csv": "table", ".tsv": "table", ".task": "fdu_mtl"}
+
+
+@DatasetReader.register("classification")
+class ClassificationReader(DatasetReader):
+    """A text and its label, from JSON Lines, a CSV or TSV file with a header, or FDU-MTL's `label<TAB>text`.
+
+    Args:
+        text_key: The text's field or column. Where a record lacks it, `text` or `sentence` is read.
+        label_key: The label's field or column. Where a record lacks it, `label` is read.
+        max_sequence_length: How many of a text's first tokens are read.
+        skip_label_indexing: Labels are the numbers 0, 1, 2..., and each is its own id.
+        format: The layout of every file. By default `table` for `.csv` and `.tsv`, `fdu_mtl` for `.task.*`,
+            and otherwise `jsonl`.
+    """
+
+    def __init__(
+        self,
+        text_key: str = "text",
+        label_key: str = "label",
+        max_sequence_length: PositiveInt | None = None,
+        skip_label_indexing: bool = False,
+        format: Literal["jsonl", "table", "fdu_mtl"] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.text_key, self.label_key, self.format = text_key, label_key, format
+        self.fields = {
+            "tokens": Text(max_sequence_length, source_key=text_key),
+            "label": (NumberedLabel if skip_label_indexing else Label)(source_key=label_key),
+        }
+
+    @override
+    def _read(self, path: Path) -> Iterator[Record]:
+        named = [_SUFFIXES[suffix] for suffix in map(str.lower, path.suffixes) if suffix in _SUFFIXES]
+        return map(self._parse_row, _FORMATS[self.format or ["jsonl", *named][-1]](path))
+
+    @override
+    def parse(self, row: Row) -> Record:
+        key = next((key for key in (self.text_key, "text", "sentence") if row.get(key) is not None), self.text_key)
+        return {"tokens": row.text(key), "label": row.get(self.label_key, row.get("label"))}
+
+
+@DatasetReader.register("text_classification_json")
+class TextClassificationJsonReader(ClassificationReader):
+    """AllenNLP's reader: the same, where a file of any name is JSON Lines.
+
+    Args:
+        segment_sentences: Only `false`. No built-in model reads a text as a list of sentences.
+    """
+
+    def __init__(self, segment_sentences: Literal[False] = False, **kwargs: Any) -> None:
+        super().__init__(**{"format": "jsonl", **kwargs})

@@ -1,0 +1,117 @@
+"""Document classification: AllenNLP's basic classifier, and section 4.2 of the Gist Detector paper."""
+
+from typing import Any
+
+from overrides import override
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from gistnlp.config import Lazy
+from gistnlp.data import Label, Record, TextBatch, Vocabulary
+from gistnlp.errors import ConfigurationError, suggest
+from gistnlp.model import Model
+from gistnlp.modules import Dropout, FeedForward, GistBlend, Seq2SeqEncoder, Seq2VecEncoder, TextFieldEmbedder
+from gistnlp.modules._dropout import Rate
+
+
+@Model.register("basic_classifier")
+class BasicClassifier(Model):
+    """Embeds a text, pools it into one vector, and maps that to a label.
+
+    Args:
+        text_field_embedder: Embeds the tokens.
+        seq2vec_encoder: Pools their states.
+        seq2seq_encoder: Reads the tokens before they are pooled.
+        feedforward: Hidden layers between the pooled vector and the labels.
+        dropout: Dropout on the pooled vector.
+        input_dropout: Dropout on the embeddings.
+        gist: Blends the pooled vector with the states' gist-weighted sum.
+        num_labels: How many labels there are, where they are numbers and training lacks the highest.
+        label_namespace: The vocabulary's namespace of the labels.
+        namespace: The namespace of the tokens. Nothing depends on it: batches hold the tokens themselves.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        text_field_embedder: TextFieldEmbedder,
+        seq2vec_encoder: Lazy[Seq2VecEncoder],
+        seq2seq_encoder: Lazy[Seq2SeqEncoder] | None = None,
+        feedforward: Lazy[FeedForward] | None = None,
+        dropout: Rate | None = None,
+        input_dropout: Rate = 0.0,
+        gist: GistBlend | None = None,
+        num_labels: PositiveInt | None = None,
+        label_namespace: str = "labels",
+        namespace: str = "tokens",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.labels = _labels(vocab, label_namespace, num_labels)
+        # These attributes have AllenNLP's names, because configs choose parameters by them.
+        self._text_field_embedder = text_field_embedder
+        width = text_field_embedder.get_output_dim()
+        self._seq2seq_encoder = seq2seq_encoder.construct(input_dim=width) if seq2seq_encoder else None
+        width = self._seq2seq_encoder.get_output_dim() if self._seq2seq_encoder else width
+        self._seq2vec_encoder = pooler = seq2vec_encoder.construct(input_dim=width)
+        if gist and pooler.get_output_dim() != width and not isinstance(pooler, Seq2SeqEncoder):
+            raise ConfigurationError(
+                f"gist adds states that are {width} wide to a pooled vector of {pooler.get_output_dim()}. "
+                "Make the two equal, or use an lstm, gru or boe pooler."
+            )
+        width = pooler.get_output_dim()
+        self._feedforward = feedforward.construct(input_dim=width) if feedforward else None
+        width = self._feedforward.get_output_dim() if self._feedforward else width
+        self._classification_layer = nn.Linear(width, len(self.labels))
+        self.input_dropout, self.dropout = Dropout(input_dropout), Dropout(dropout or 0.0)
+        self.gist = gist
+
+    def forward(self, tokens: TextBatch, label: Tensor | None = None) -> dict[str, Any]:
+        outputs: dict[str, Any] = {}
+        states = self.input_dropout(self._text_field_embedder(tokens))
+        if self._seq2seq_encoder:
+            states = self._seq2seq_encoder(states, tokens.mask)  # Equation 15.
+        if self.gist:
+            vector, states = self._seq2vec_encoder.pool(states, tokens.mask)
+            outputs["weights"] = self.gist(tokens)
+            vector = self.gist.blend_vector(vector, states, outputs["weights"])  # Equation 17.
+        else:
+            vector = self._seq2vec_encoder(states, tokens.mask)  # Equation 16.
+        vector = self.dropout(vector)
+        outputs["logits"] = self._classification_layer(self._feedforward(vector) if self._feedforward else vector)
+        if label is not None:
+            outputs["loss"] = nn.functional.cross_entropy(outputs["logits"].float(), label)
+        return outputs
+
+    @override
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        rows = (dict(zip(self.labels, row, strict=True)) for row in outputs["logits"].float().softmax(-1).tolist())
+        return [{"label": max(probs, key=probs.__getitem__), "probs": probs} for probs in rows]
+
+    @override
+    def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        if not self.gist:
+            raise ConfigurationError("This classifier has no `gist`, so it has no word weights to show.")
+        rows = zip(self.decode(outputs, batch), batch["tokens"].tokens(), outputs["weights"].tolist(), strict=True)
+        return [record | {"tokens": tokens, "weights": weights[: len(tokens)]} for record, tokens, weights in rows]
+
+    @override
+    def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
+        from sklearn.metrics import accuracy_score, f1_score
+
+        truth = [Label.normalize(record["label"]) for record in records]
+        found = [prediction["label"] for prediction in predictions]
+        return {"accuracy": accuracy_score(truth, found), "macro_f1": f1_score(truth, found, average="macro")}
+
+
+def _labels(vocab: Vocabulary, namespace: str, count: int | None) -> list[str]:
+    labels = vocab._labels(namespace)
+    if not labels:
+        raise ConfigurationError(f"the data has no labels in {namespace!r}. {suggest(namespace, vocab._tokens)}")
+    if count and count > len(labels) and all(map(str.isdecimal, labels)):
+        for number in range(count):
+            vocab.add_token_to_namespace(str(number), namespace)
+    labels = vocab._labels(namespace)
+    if count and count != len(labels):
+        raise ConfigurationError(f"num_labels is {count}, but the data has {len(labels)} labels. Leave it out.")
+    return labels
