@@ -1,5 +1,8 @@
 """Choosing where a model runs, and in what precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from gistnlp.errors import ConfigurationError
@@ -13,6 +16,20 @@ def choose_device(cuda_device: int | None) -> torch.device:
     if cuda_device >= count:
         raise ConfigurationError(f"cuda_device is {cuda_device}, but there are {count} GPUs here. Use -1 for the CPU.")
     return torch.device("cpu") if cuda_device < 0 else torch.device("cuda", cuda_device)
+
+
+@contextmanager
+def without_subnormals() -> Iterator[None]:
+    """Round numbers below 1e-38 to zero, in this thread and in those that torch starts from now on.
+
+    A gradient that fades along a long text is made of them, and Intel's processors take many times as long on them.
+    """
+    before = not bool(torch.tensor(1e-30) * 1e-10)
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(before)
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from pydantic import Field, PositiveFloat
 
-from gistnlp._devices import choose_device
+from gistnlp._devices import choose_device, without_subnormals
 from gistnlp._paths import SAMPLE_PREFIX, StrPath, resolve
 from gistnlp.archive import _save_archive
 from gistnlp.config import InputFile, Lazy, load_config, parse
@@ -121,7 +121,7 @@ def train(
     if recover and folder is None:
         raise ConfigurationError("--recover needs -s to name the folder of the run.")
     run = RunFolder(_new_run_folder(config) if folder is None else Path(folder).expanduser(), settings, recover, force)
-    with run.collecting_log():
+    with run.collecting_log(), without_subnormals():
         trainer, test = _prepare(experiment, run)
         if dry_run:
             return {"parameters": _count_parameters(trainer.model), "training_records": len(trainer.sizes)}

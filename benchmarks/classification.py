@@ -1,0 +1,162 @@
+"""Table 1 of the Gist Detector paper with its controls, and the recipe that trains on the 16 sets pooled.
+
+    python benchmarks/classification.py DATA GLOVE RUNS [--parts table search pooled]
+
+DATA holds FDU-MTL's NAME.task.train and NAME.task.test, and GLOVE is a file of 100-d vectors. Runs that RUNS
+already has are resumed or reused. `search` compares gist settings on dev, and never reads a test label.
+"""
+
+import argparse
+import json
+import logging
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from _runs import paired_interval, trained
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+
+import gistnlp
+from gistnlp.config import parse
+
+HELD_OUT = 200
+SOURCES: dict[str, dict[str, Any]] = {
+    "no gist": {"model.gist": None},
+    "uniform": {"model.gist.source": "uniform"},
+    "untrained": {"model.gist.source": "untrained"},
+    "detector": {"model.gist.source": "detector"},
+}
+SEARCH = SOURCES | {
+    "detector, temperature 4": {"model.gist.source": "detector", "model.gist.temperature": 4},
+    "fine-tuned detector": {"model.gist.source": {"type": "detector", "trainable": True}},
+}
+
+RECOMMENDED = ["no gist", "uniform", "detector"]
+SPLITS = ("train", "dev", "test")
+
+Splits = dict[str, list[dict[str, Any]]]
+
+
+def read_sets(data: Path) -> dict[str, Splits]:
+    """Each set's train, dev and test records. Every system sees the same ones."""
+    reader = parse(gistnlp.DatasetReader, "classification").construct()
+    sets = {}
+    for path in sorted(data.glob("*.task.train"), key=lambda path: path.name.lower()):
+        train, test = (
+            [{"text": record["tokens"], "label": record["label"]} for record in reader._read(file)]
+            for file in (path, path.with_suffix(".test"))
+        )
+        random.Random(0).shuffle(train)
+        sets[path.name.partition(".")[0]] = {"train": train[HELD_OUT:], "dev": train[:HELD_OUT], "test": test}
+    if not sets:
+        raise SystemExit(f"{data} has no NAME.task.train files.")
+    return sets
+
+
+def write(splits: Splits, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    for split, records in splits.items():
+        (folder / f"{split}.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in records))
+    return folder
+
+
+def leaked(splits: Splits) -> np.ndarray:
+    """Which test reviews also stand in the published training file."""
+    known = {record["text"].strip() for record in splits["train"] + splits["dev"]}
+    return np.array([record["text"].strip() in known for record in splits["test"]])
+
+
+def correct(config: str, changes: dict[str, Any], data: Path, glove: str, folder: Path, split: str) -> np.ndarray:
+    """Train a model, and say of each record of a split whether it gets it right."""
+    embedding = "model.text_field_embedder.token_embedders.tokens"
+    overrides = {"train_data_path": str(data / "train.jsonl"), "validation_data_path": str(data / "dev.jsonl")}
+    overrides |= {f"{embedding}.pretrained_file": glove, f"{embedding}.embedding_dim": 100} | changes
+    stored, path = folder / f"{split}_correct.json", data / f"{split}.jsonl"
+    if not stored.exists():
+        trained(config, folder, overrides | {"dataset_reader.tokenizer": "whitespace"})
+        pairs = zip(gistnlp.evaluate(folder, path).predictions, path.read_text().splitlines(), strict=True)
+        partial = stored.with_suffix(".partial")
+        partial.write_text(json.dumps([found["label"] == json.loads(line)["label"] for found, line in pairs]))
+        partial.replace(stored)
+    return np.array(json.loads(stored.read_text()))
+
+
+def tf_idf(splits: Splits) -> np.ndarray:
+    """The same for logistic regression on words and pairs of words, with its penalty chosen on dev."""
+    vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2, token_pattern=r"\S+")
+    vectorizer.fit(record["text"] for record in splits["train"])
+    inputs = {name: vectorizer.transform(record["text"] for record in records) for name, records in splits.items()}
+    labels = {name: np.array([record["label"] for record in records]) for name, records in splits.items()}
+    models = [LogisticRegression(C=c, max_iter=1000).fit(inputs["train"], labels["train"]) for c in (1, 10, 100)]
+    best = max(models, key=lambda model: model.score(inputs["dev"], labels["dev"]))
+    return best.predict(inputs["test"]) == labels["test"]
+
+
+def show(results: dict[str, list[np.ndarray]], names: list[str], leaks: list[np.ndarray], by_set: bool) -> None:
+    """Accuracy by system, then the difference between each pair, from whether each review was got right."""
+
+    def row(title: str, values: list[float]) -> None:
+        print(f"| {title} | {' | '.join(f'{100 * value:.1f}' for value in values)} |")
+
+    print(f"\n| Set | {' | '.join(results)} |\n|{' --- |' * (len(results) + 1)}")
+    for index, name in enumerate(names if by_set else []):
+        row(name, [sets[index].mean() for sets in results.values()])
+    row("Mean", [np.mean([right.mean() for right in sets]) for sets in results.values()])
+    if leaks:
+        clean = [[right[~leak].mean() for right, leak in zip(sets, leaks, strict=True)] for sets in results.values()]
+        row(f"Mean without the {sum(map(np.sum, leaks))} leaked reviews", list(np.mean(clean, axis=1)))
+    print("\n| Difference | Points | 95% interval |\n| --- | --- | --- |")
+    for index, second in enumerate(results):
+        for first in list(results)[index + 1 :]:
+            mean, low, high = paired_interval(np.concatenate(results[first]), np.concatenate(results[second]))
+            print(f"| {first} - {second} | {100 * mean:+.1f} | {100 * low:+.1f} to {100 * high:+.1f} |", flush=True)
+
+
+def table(sets: dict[str, Splits], glove: str, runs: Path, epochs: int) -> None:
+    """The paper's recipe: a model for each set and source."""
+    results: dict[str, list[np.ndarray]] = {"TF-IDF": []} | {system: [] for system in SOURCES}
+    for name, splits in sets.items():
+        data = write(splits, runs / name / "data")
+        results["TF-IDF"].append(tf_idf(splits))
+        for system, changes in SOURCES.items():
+            changes = changes | {"trainer.num_epochs": epochs}
+            results[system].append(correct("classifier", changes, data, glove, runs / name / system, "test"))
+    show(results, list(sets), list(map(leaked, sets.values())), by_set=True)
+
+
+def pooled(sets: dict[str, Splits], glove: str, runs: Path, systems: Sequence[str], split: str) -> None:
+    """The small recipe: one model for all the sets."""
+    joined = {name: [record for splits in sets.values() for record in splits[name]] for name in SPLITS}
+    data = write(joined, runs / "data")
+    found = {name: correct("classifier_small", SEARCH[name], data, glove, runs / name, split) for name in systems}
+    ends = np.cumsum([len(splits[split]) for splits in sets.values()])[:-1]
+    if split == "test":
+        found = {"TF-IDF": tf_idf(joined)} | found
+    leaks = np.split(leaked(joined), ends) if split == "test" else []
+    show({name: np.split(right, ends) for name, right in found.items()}, list(sets), leaks, by_set=False)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("glove")
+    parser.add_argument("runs", type=Path)
+    parser.add_argument("--parts", nargs="+", choices=["table", "search", "pooled"], default=["table", "pooled"])
+    parser.add_argument("--sets", nargs="+", help="only these sets of the table, to share it among processes")
+    parser.add_argument("--epochs", type=int, default=4, help="for each model of the table")
+    options = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    sets, runs = read_sets(options.data), options.runs.absolute()
+    if "table" in options.parts:
+        table({name: sets[name] for name in options.sets or sets}, options.glove, runs, options.epochs)
+    if "search" in options.parts:
+        pooled(sets, options.glove, runs / "pooled", list(SEARCH), "dev")
+    if "pooled" in options.parts:
+        pooled(sets, options.glove, runs / "pooled", RECOMMENDED, "test")
+
+
+if __name__ == "__main__":
+    main()
