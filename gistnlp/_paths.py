@@ -10,6 +10,7 @@ from gistnlp.errors import DataError
 
 SAMPLE_PREFIX = "sample:"
 _URL = re.compile(r"[a-z][a-z0-9]+://", re.IGNORECASE)
+_MEMBER = re.compile(r"\((.+)\)#(.+)")  # AllenNLP's spelling of `archive!member`.
 
 StrPath = str | os.PathLike[str]
 
@@ -26,8 +27,14 @@ def _local(name: str) -> Path:
     return Path(name).expanduser()
 
 
+def _plain(name: str) -> str:
+    match = _MEMBER.fullmatch(name)
+    return "!".join(match.groups()) if match else name
+
+
 def is_missing(name: str) -> bool:
     """Whether `name` is certainly absent. Nothing is downloaded or unpacked to find out."""
+    name = _plain(name)
     return not (_URL.match(name) or _local(name).exists() or _local(name.partition("!")[0]).is_file())
 
 
@@ -36,7 +43,7 @@ def resolve(location: StrPath, unpack: bool = False) -> Path:
 
     With `unpack`, an archive is unpacked into cached-path's cache, and that folder is returned.
     """
-    name = os.fspath(location)
+    name = _plain(os.fspath(location))
     if is_missing(name):
         raise DataError(f"{name}: no such file. Check the path; relative ones start in {Path.cwd()}.")
     if _local(name).exists() and not unpack:

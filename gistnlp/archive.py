@@ -5,7 +5,7 @@ import io
 import json
 import tarfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,6 @@ _META, _CONFIG, _VOCABULARY, _WEIGHTS = _MEMBERS = (
     "weights.safetensors",
 )
 _MAX_UNPACKED_BYTES = 8 << 30
-_OVERRIDABLE = ("model", "dataset_reader", "data_loader", "validation_data_loader")
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,11 @@ class Archive:
     dataset_reader: DatasetReader
     config: dict[str, Any]
     device: torch.device
+
+
+def _reader_key(config: Mapping[str, Any]) -> str:
+    """Which of a config's readers reads for a trained model."""
+    return "validation_dataset_reader" if config.get("validation_dataset_reader") else "dataset_reader"
 
 
 def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: int | None = None) -> Archive:
@@ -69,11 +73,13 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
         raise ArchiveError(f"{location} is cut off, damaged, or not a model.tar.gz: {error}.") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ArchiveError(f"{location} has a description that cannot be read: {error!r}.") from error
+    reader_key = _reader_key(config)
+    used = ("model", reader_key, "data_loader", "validation_data_loader")
     for key in config:
-        if key not in _OVERRIDABLE and config[key] != stored.get(key):
-            raise ConfigurationError(f"Overriding {key!r} has no effect here. Override {', '.join(_OVERRIDABLE)}.")
+        if key not in used and config[key] != stored.get(key):
+            raise ConfigurationError(f"Overriding {key!r} has no effect here. Override {', '.join(used)}.")
     try:
-        reader = parse(DatasetReader, config.get("dataset_reader"), "dataset_reader", check_files=False)
+        reader = parse(DatasetReader, config.get(reader_key), reader_key, check_files=False)
         plan = parse(Model, config.get("model"), "model", check_files=False)
     except ConfigurationError as error:
         flags = " ".join(f"--include-package {name}" for name in plugins)
@@ -95,7 +101,7 @@ def _embedded(
     weights: dict[str, Tensor] = {}
     if location not in vocab._restored:
         archive = load_archive(location or default, cuda_device=-1)
-        parts = {key: archive.config[key] for key in ("model", "dataset_reader")}
+        parts = {"model": archive.config["model"], "dataset_reader": archive.config[_reader_key(archive.config)]}
         vocab._embedded[location] = parts | {"vocabulary": archive.model.vocab._to_json()}
         weights = archive.model.state_dict() if with_parameters else dict(archive.model.named_buffers())
     stored = vocab._embedded[location]
@@ -105,8 +111,12 @@ def _embedded(
     return model, parse(DatasetReader, stored["dataset_reader"], "dataset_reader", check_files=False).construct()
 
 
-def _save_archive(path: Path, model: Model, config: Mapping[str, Any], parts: Iterable[Lazy[Any]]) -> None:
-    """Write an archive. `parts` are the components that loading it will build."""
+def _save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:
+    config = {**config, "model": model._settings or config["model"]}
+    parts: list[Lazy[Any]] = [
+        parse(Model, config["model"], check_files=False),
+        parse(DatasetReader, config[_reader_key(config)], check_files=False),
+    ]
     modules = {module for part in parts for module in part._modules()}
     meta = {
         "format_version": _FORMAT_VERSION,

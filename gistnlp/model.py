@@ -7,6 +7,7 @@ from torch import nn
 from gistnlp.config import Registrable
 from gistnlp.data import Record, Vocabulary
 from gistnlp.errors import ConfigurationError
+from gistnlp.modules._applicators import InitializerApplicator, RegularizerApplicator
 
 __all__ = ["Model"]
 
@@ -17,13 +18,27 @@ class Model(nn.Module, Registrable):
     `forward` takes the reader's fields as keyword arguments, without the targets at prediction time, and
     returns a dict. Given targets, the dict has `loss`: a mean over the batch's records, or over as many
     items as its `loss_weight` says. A model keeps no running totals, so a run can stop at any step.
+
+    Args:
+        initializer: Gives parameters their first values, by name.
+        regularizer: Adds penalties on parameters to the training loss, by name.
     """
 
     _builtins = "gistnlp.models"
+    _pretrained = False
+    _settings: dict[str, Any] | None = None
+    """The config that builds this model again, where that is not the one that named it."""
 
-    def __init__(self, vocab: Vocabulary) -> None:
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        initializer: InitializerApplicator | None = None,
+        regularizer: RegularizerApplicator | None = None,
+    ) -> None:
         super().__init__()
         self.vocab = vocab
+        self._initializer = initializer or InitializerApplicator()
+        self._regularizer = regularizer or RegularizerApplicator()
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """One JSON-ready prediction for each record, from `forward`'s outputs and its inputs."""

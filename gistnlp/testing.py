@@ -11,7 +11,9 @@ import torch
 
 from gistnlp._paths import StrPath
 from gistnlp.archive import load_archive
+from gistnlp.config import parse
 from gistnlp.config._loading import Overrides
+from gistnlp.data import DatasetReader
 from gistnlp.data._cache import read_dataset
 from gistnlp.inference import Predictor
 from gistnlp.training import train
@@ -49,7 +51,7 @@ def ensure_model_can_train_save_and_load(
     prefix = "best_validation_"
     seen = {key.removeprefix(prefix): value for key, value in metrics.items() if key.startswith(prefix)}
     archive = load_archive(folder)
-    again = evaluator_for(archive, data).run(wanted="loss").metrics
+    again = evaluator_for(archive, data).run(wanted=["loss"]).metrics
     _assert_close(
         seen, {name: again.get(name, seen[name]) for name in seen}, tolerance, "After loading, the metrics changed"
     )
@@ -59,7 +61,8 @@ def ensure_model_can_train_save_and_load(
     _assert_close(alone, together, tolerance, "A batch changed a prediction; is padding masked? predictions")
     json.dumps(together, allow_nan=False)
 
-    dataset = read_dataset(archive.dataset_reader, settings["train_data_path"], "train", settings["dataset_reader"])
+    reader = parse(DatasetReader, settings["dataset_reader"]).construct()
+    dataset = read_dataset(reader, settings["train_data_path"], "train", settings["dataset_reader"])
     batch = dataset.batcher(archive.model.vocab, archive.device)(range(min(len(dataset), _RECORDS)))
     archive.model.train()(**batch)["loss"].backward()
     for name, parameter in archive.model.named_parameters():

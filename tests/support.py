@@ -8,7 +8,8 @@ import threading
 from pathlib import Path
 
 from gistnlp.config import load_config, parse
-from gistnlp.data import Dataset, DatasetReader, Text, Vocabulary
+from gistnlp.data import Dataset, DatasetReader, Text
+from gistnlp.data._vocabulary_kinds import CountedVocabulary
 
 ROOT = Path(__file__).resolve().parent.parent
 DIALOGUES = ROOT / "fixtures" / "dialogues"
@@ -51,7 +52,7 @@ def text_batch(texts, vocab=None, **settings):
     """A `TextBatch` of texts split at spaces, with the vocabulary and data set behind it."""
     reader = parse(DatasetReader, {"type": "test_texts", "tokenizer": "whitespace", **settings}).construct()
     dataset = Dataset.from_records(reader, [{"text": text} for text in texts], "predict")
-    vocab = vocab or Vocabulary.from_instances(dataset.counts())
+    vocab = vocab or CountedVocabulary(dataset.counts())
     return dataset.batcher(vocab)(range(len(texts)))["text"], vocab, dataset
 
 

@@ -66,7 +66,7 @@ class Lazy(Generic[T_co]):
                 pending.append(value.lazy)
             elif isinstance(value, Lazy):
                 yield from value._modules()
-            elif isinstance(value, list | dict):
+            elif isinstance(value, list | tuple | dict):
                 pending.extend(value.values() if isinstance(value, dict) else value)
 
 
@@ -80,8 +80,8 @@ class Eager:
 def _build(value: Any) -> Any:
     if isinstance(value, Eager):
         return value.lazy.construct()
-    if type(value) is list:
-        return [_build(item) for item in value]
+    if type(value) in (list, tuple):
+        return type(value)(map(_build, value))
     if type(value) is dict:
         return {key: _build(item) for key, item in value.items()}
     return value

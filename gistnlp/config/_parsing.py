@@ -96,6 +96,12 @@ class _Walker:
             return lazy and Eager(lazy)
         if issubclass(origin, Mapping) and isinstance(value, Mapping):
             return {key: self.value(arguments[1], item, _join(path, key)) for key, item in value.items()}
+        if origin is tuple:
+            if isinstance(value, list) and len(value) == len(arguments):
+                pairs = enumerate(zip(arguments, value, strict=True))
+                return tuple(self.value(kind, item, _join(path, index)) for index, (kind, item) in pairs)
+            self.report(path, f"expected a list of {len(arguments)} entries, got {reprlib.repr(value)}.")
+            return None
         if issubclass(origin, Sequence) and isinstance(value, list):
             return [self.value(arguments[0], item, _join(path, index)) for index, item in enumerate(value)]
         expected = "an object" if issubclass(origin, Mapping) else "a list"
@@ -111,8 +117,9 @@ class _Walker:
             return None
         if isinstance(value, bool) and not isinstance(checked, bool):
             self.report(path, f"got {str(value).lower()}, where a number belongs.")
-        if self.check_files and isinstance(checked, str) and _names_file(annotation) and is_missing(checked):
-            self.report(path, f"no such file: {checked}")
+        for name in checked.values() if isinstance(checked, dict) else [checked]:
+            if self.check_files and isinstance(name, str) and _names_file(annotation) and is_missing(name):
+                self.report(path, f"no such file: {name}")
         return checked
 
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from overrides import override
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from gistnlp.config import Registrable
+from gistnlp.config._unneeded import note_unneeded
 from gistnlp.errors import ConfigurationError, suggest
 
 Lengths = Mapping[str, np.ndarray]
@@ -20,6 +21,8 @@ class BatchSampler(Registrable):
         sorting_keys: The fields whose lengths count. By default, the longest field.
         padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
     """
+
+    shuffle = True
 
     def __init__(self, sorting_keys: list[str] | None = None, padding_noise: NonNegativeFloat = 0.1) -> None:
         self.sorting_keys = sorting_keys
@@ -37,11 +40,17 @@ class BatchSampler(Registrable):
         sizes = np.stack([lengths[key] for key in keys])  # (keys, records)
         noise = 1 + self.padding_noise * random.uniform(-1, 1, sizes.shape) if random else 1
         batches = self.split(np.lexsort((sizes * noise)[::-1]).tolist(), sizes.max(axis=0))
-        return [batches[index] for index in random.permutation(len(batches))] if random else batches
+        return [batches[index] for index in random.permutation(len(batches))] if random and self.shuffle else batches
 
 
 def _chunks(order: Sequence[int], size: int) -> Batches:
     return [list(order[start : start + size]) for start in range(0, len(order), size)]
+
+
+def _full(batches: Batches, size: int) -> Batches:
+    if not (full := [batch for batch in batches if len(batch) == size]):
+        raise ConfigurationError(f"drop_last leaves no batch, as the data has fewer than {size} records.")
+    return full
 
 
 @BatchSampler.register("bucket")
@@ -52,13 +61,25 @@ class BucketBatchSampler(BatchSampler):
         batch_size: Records in a batch.
         sorting_keys: The fields whose lengths count. By default, the longest field.
         padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
+        drop_last: In training, leave out a batch that is not full.
+        shuffle: In training, take the batches in a random order, not from short to long.
     """
 
     def __init__(
-        self, batch_size: PositiveInt, sorting_keys: list[str] | None = None, padding_noise: NonNegativeFloat = 0.1
+        self,
+        batch_size: PositiveInt,
+        sorting_keys: list[str] | None = None,
+        padding_noise: NonNegativeFloat = 0.1,
+        drop_last: bool = False,
+        shuffle: bool = True,
     ) -> None:
         super().__init__(sorting_keys, padding_noise)
-        self.batch_size = batch_size
+        self.batch_size, self.drop_last, self.shuffle = batch_size, drop_last, shuffle
+
+    @override
+    def batches(self, lengths: Lengths, random: np.random.Generator | None) -> Batches:
+        batches = super().batches(lengths, random)
+        return _full(batches, self.batch_size) if random and self.drop_last else batches
 
     @override
     def split(self, order: list[int], lengths: np.ndarray) -> Batches:
@@ -100,8 +121,14 @@ class DataLoader(Registrable):
     Args:
         batch_size: Records in a batch, taken without regard to length.
         shuffle: With `batch_size`, draw the training records in a new order each epoch.
-        batch_sampler: Groups records by length instead; training batches are always shuffled.
-        batches_per_epoch: End each training epoch after this many batches, drawn afresh each time.
+        batch_sampler: Groups records by length instead.
+        batches_per_epoch: How many batches make a training epoch. They are drawn afresh each time, or without
+            shuffling go on where the last epoch ended.
+        drop_last: With `batch_size`, leave out a training batch that is not full.
+        num_workers: No effect: batches are gathered from memory-mapped tokens.
+        max_instances_in_memory: No effect.
+        start_method: No effect.
+        quiet: No effect.
     """
 
     default_implementation = "multiprocess"
@@ -112,26 +139,45 @@ class DataLoader(Registrable):
         shuffle: bool = False,
         batch_sampler: BatchSampler | None = None,
         batches_per_epoch: PositiveInt | None = None,
+        drop_last: bool = False,
+        num_workers: NonNegativeInt = 0,
+        max_instances_in_memory: PositiveInt | None = None,
+        start_method: str | None = None,
+        quiet: bool = False,
     ) -> None:
+        workers = {"num_workers": num_workers, "start_method": start_method, "quiet": quiet}
+        note_unneeded("tokens are memory-mapped", **workers, max_instances_in_memory=max_instances_in_memory)
+        if batch_sampler and drop_last:
+            raise ConfigurationError("drop_last goes inside batch_sampler.")
         if (batch_size is None) == (batch_sampler is None):
             raise ConfigurationError("give either batch_size or batch_sampler, and not both.")
         self.batch_size = batch_size
-        self.shuffle = shuffle
+        self.shuffle, self.drop_last = shuffle, drop_last
         self.batches_per_epoch = batches_per_epoch
         self.batch_sampler = batch_sampler
 
     def batches(self, lengths: Lengths, seed: Sequence[int] | None = None) -> Batches:
-        """The record numbers of each batch. Without a seed, nothing is random."""
+        """The record numbers of each batch. A seed ends with the epoch; without one, nothing is random."""
         if seed is None:
             return self._all_batches(lengths, None)
-        return self._all_batches(lengths, np.random.default_rng(seed))[: self.batches_per_epoch]
+        random = np.random.default_rng(seed)
+        batches = self._all_batches(lengths, random)
+        count = self.batches_per_epoch or len(batches)
+        shuffled = self.batch_sampler.shuffle if self.batch_sampler else self.shuffle
+        start = 0 if shuffled else seed[-1] * count % len(batches)
+        while len(batches) < start + count:
+            batches += self._all_batches(lengths, random)
+        return batches[start : start + count]
 
     def _all_batches(self, lengths: Lengths, random: np.random.Generator | None) -> Batches:
         if self.batch_sampler:
             return self.batch_sampler.batches(lengths, random)
         assert self.batch_size
         count = len(next(iter(lengths.values())))
-        return _chunks(random.permutation(count).tolist() if random and self.shuffle else range(count), self.batch_size)
+        order = random.permutation(count).tolist() if random and self.shuffle else range(count)
+        batches = _chunks(order, self.batch_size)
+        return _full(batches, self.batch_size) if random and self.drop_last else batches
 
 
-DataLoader.register("multiprocess")(DataLoader)  # AllenNLP's name for its default loader.
+for _name in ("multiprocess", "simple"):  # AllenNLP's names for its loaders.
+    DataLoader.register(_name)(DataLoader)

@@ -1,13 +1,18 @@
 """Turning distinct token strings into ids."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from overrides import override
 from pydantic import NonNegativeInt, PositiveInt
 
 from gistnlp.config import Registrable
+from gistnlp.config._unneeded import note_unneeded
+from gistnlp.data._tokenizers import CharacterTokenizer
 from gistnlp.data._vocabulary import Vocabulary
+
+_NO_PADDING = "the cnn pooler pads short texts itself"
 
 
 class TokenIndexer(Registrable):
@@ -36,9 +41,18 @@ class SingleIdTokenIndexer(TokenIndexer):
     Args:
         namespace: The vocabulary's namespace.
         lowercase_tokens: Look tokens up in lower case.
+        feature_name: Only `text`: tokens have no other features.
+        token_min_padding_length: No effect: the `cnn` pooler pads short texts itself.
     """
 
-    def __init__(self, namespace: str = "tokens", lowercase_tokens: bool = False) -> None:
+    def __init__(
+        self,
+        namespace: str = "tokens",
+        lowercase_tokens: bool = False,
+        feature_name: Literal["text"] = "text",
+        token_min_padding_length: NonNegativeInt = 0,
+    ) -> None:
+        note_unneeded(_NO_PADDING, token_min_padding_length=token_min_padding_length)
         self.namespace = namespace
         self.lowercase_tokens = lowercase_tokens
 
@@ -60,6 +74,8 @@ class TokenCharactersIndexer(TokenIndexer):
         namespace: The vocabulary's namespace.
         min_padding_length: The least width of the table of ids. The `cnn` pooler does not need it.
         max_characters: How many of a token's first characters are used.
+        character_tokenizer: Splits a token into characters.
+        token_min_padding_length: No effect: the `cnn` pooler pads short texts itself.
     """
 
     def __init__(
@@ -67,14 +83,19 @@ class TokenCharactersIndexer(TokenIndexer):
         namespace: str = "token_characters",
         min_padding_length: NonNegativeInt = 0,
         max_characters: PositiveInt = 32,
+        character_tokenizer: CharacterTokenizer | None = None,
+        token_min_padding_length: NonNegativeInt = 0,
     ) -> None:
+        note_unneeded(_NO_PADDING, token_min_padding_length=token_min_padding_length)
+        self.character_tokenizer = character_tokenizer
         self.namespace = namespace
         self.min_padding_length = min_padding_length
         self.max_characters = max_characters
 
     @override
     def pieces(self, token: str) -> Sequence[str]:
-        return token[: self.max_characters]
+        start = token[: self.max_characters]
+        return self.character_tokenizer.tokenize(start) if self.character_tokenizer else start
 
     @override
     def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:

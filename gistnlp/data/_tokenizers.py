@@ -3,11 +3,12 @@
 import functools
 import re
 import unicodedata
-from typing import Any
+from typing import Any, Literal
 
 from overrides import override
 
 from gistnlp.config import Registrable
+from gistnlp.config._unneeded import note_unneeded
 from gistnlp.errors import ConfigurationError
 
 
@@ -30,6 +31,7 @@ class Tokenizer(Registrable):
 
 
 @Tokenizer.register("whitespace")
+@Tokenizer.register("just_spaces")
 class WhitespaceTokenizer(Tokenizer):
     """Splits at white space: for text that is already tokenised."""
 
@@ -42,21 +44,91 @@ class WhitespaceTokenizer(Tokenizer):
         return text.split()
 
 
+class _MarkingTokenizer(Tokenizer):
+    """A tokenizer that can put tokens of its own around a text's. Their spans are empty.
+
+    Args:
+        start_tokens: Tokens to put before a text's own.
+        end_tokens: Tokens to put after them.
+    """
+
+    def __init__(self, start_tokens: list[str | int] | None = None, end_tokens: list[str | int] | None = None) -> None:
+        self.start_tokens, self.end_tokens = (list(map(str, tokens or [])) for tokens in (start_tokens, end_tokens))
+
+    def _split(self, text: str) -> list[tuple[str, int, int]]:
+        """Each of the text's own tokens, with its start and end."""
+        raise NotImplementedError
+
+    @override
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        own = [(start, end) for _, start, end in self._split(text)]
+        return [(0, 0)] * len(self.start_tokens) + own + [(len(text), len(text))] * len(self.end_tokens) if own else []
+
+    @override
+    def tokenize(self, text: str) -> list[str]:
+        own = [token for token, _, _ in self._split(text)]
+        return self.start_tokens + own + self.end_tokens if own else []
+
+
+@Tokenizer.register("character")
+class CharacterTokenizer(_MarkingTokenizer):
+    """Makes each character a token, spaces included.
+
+    Args:
+        byte_encoding: Make each byte of the text a token instead.
+        lowercase_characters: Put the text in lower case first.
+    """
+
+    default_implementation = "character"
+
+    def __init__(
+        self, byte_encoding: Literal["utf-8", "utf8"] | None = None, lowercase_characters: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.byte_encoding, self.lowercase_characters = byte_encoding, lowercase_characters
+
+    @override
+    def _split(self, text: str) -> list[tuple[str, int, int]]:
+        pieces = map(str.lower, text) if self.lowercase_characters else iter(text)
+        if self.byte_encoding:
+            pieces = (piece.encode(errors="replace").decode("latin-1") for piece in pieces)
+        return [(token, index, index + 1) for index, piece in enumerate(pieces) for token in piece]
+
+
 @Tokenizer.register("spacy")
-class SpacyTokenizer(Tokenizer):
+class SpacyTokenizer(_MarkingTokenizer):
     """spaCy's rule-based tokenizer. It needs no download.
 
     Args:
         language: A language code, or the name of a pipeline, of which only the language is used.
+        split_on_spaces: Split at white space only.
+        pos_tags: No effect: a token is only its text.
+        parse: No effect.
+        ner: No effect.
+        keep_spacy_tokens: No effect.
     """
 
-    def __init__(self, language: str = "en_core_web_sm") -> None:
-        self.language = language.partition("_")[0]
+    def __init__(
+        self,
+        language: str = "en_core_web_sm",
+        split_on_spaces: bool = False,
+        pos_tags: bool = False,
+        parse: bool = False,
+        ner: bool = False,
+        keep_spacy_tokens: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.language, self.split_on_spaces = language.partition("_")[0], split_on_spaces
+        annotations = {"pos_tags": pos_tags, "parse": parse, "ner": ner, "keep_spacy_tokens": keep_spacy_tokens}
+        note_unneeded("a token is only its text", **annotations)
 
     @override
-    def spans(self, text: str) -> list[tuple[int, int]]:
+    def _split(self, text: str) -> list[tuple[str, int, int]]:
+        if self.split_on_spaces:
+            return [(match[0], *match.span()) for match in re.finditer(r"\S+", text)]
         tokens = _spacy_tokenizer(self.language)(text)
-        return [(token.idx, token.idx + len(token)) for token in tokens if not token.is_space]
+        return [(token.text, token.idx, token.idx + len(token)) for token in tokens if not token.is_space]
 
 
 @functools.cache

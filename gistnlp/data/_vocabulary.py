@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import PositiveInt
-
-from gistnlp.config import FromParent, Registrable
+from gistnlp.config import Registrable
 from gistnlp.errors import ConfigurationError, DataError, suggest
 
 PADDING_TOKEN, UNKNOWN_TOKEN = "@@PADDING@@", "@@UNKNOWN@@"
@@ -15,7 +13,7 @@ PADDING_ID, UNKNOWN_ID = 0, 1
 
 Counts = dict[str, Counter[str]]
 
-_NON_PADDED = ("*labels", "*tags")
+NON_PADDED = ("*labels", "*tags")
 
 
 class Vocabulary(Registrable):
@@ -29,50 +27,25 @@ class Vocabulary(Registrable):
     def __init__(
         self,
         tokens: Mapping[str, Sequence[str]] | None = None,
-        non_padded_namespaces: Sequence[str] = _NON_PADDED,
+        non_padded_namespaces: Sequence[str] = NON_PADDED,
         embedded: Mapping[str, Any] | None = None,
+        special_tokens: Sequence[str] = (PADDING_TOKEN, UNKNOWN_TOKEN),
     ) -> None:
+        if len(set(special_tokens)) != 2:
+            raise ConfigurationError("padding_token and oov_token must differ.")
+        self._special = list(special_tokens)
         # The config and vocabulary of each model inside this one, so that an archive needs none of their files.
         self._embedded = dict(embedded or {})
         self._restored = set(self._embedded)
         self._non_padded = list(non_padded_namespaces)
         self._tokens: dict[str, list[str]] = {}
         self._ids: dict[str, dict[str, int]] = {}
-        for namespace, strings in (tokens or {}).items():
+        self._add(tokens or {})
+
+    def _add(self, tokens: Mapping[str, Sequence[str]]) -> None:
+        for namespace, strings in tokens.items():
             for string in strings:
                 self.add_token_to_namespace(string, namespace)
-
-    @classmethod
-    def from_instances(
-        cls,
-        counts: Annotated[Counts, FromParent("counts")],
-        min_count: dict[str, int] | None = None,
-        max_vocab_size: PositiveInt | dict[str, PositiveInt] | None = None,
-        non_padded_namespaces: Sequence[str] = _NON_PADDED,
-        tokens_to_add: dict[str, list[str]] | None = None,
-    ) -> "Vocabulary":
-        """The strings of the training data, most frequent first.
-
-        Args:
-            counts: How often each string occurs.
-            min_count: For each namespace, how often a string must occur to be kept.
-            max_vocab_size: How many strings to keep, in all padded namespaces or in each named one.
-            non_padded_namespaces: Patterns of the namespaces that have no padding or unknown entry.
-            tokens_to_add: For each namespace, strings to add whether or not they occur.
-        """
-        vocab = cls(None, non_padded_namespaces)
-        if not isinstance(max_vocab_size, dict):
-            max_vocab_size = {name: max_vocab_size for name in counts if max_vocab_size and vocab._is_padded(name)}
-        for namespace in {*(min_count or {}), *max_vocab_size} - set(counts):
-            raise ConfigurationError(f"the data has no namespace {namespace!r}. {suggest(namespace, counts)}")
-        for namespace, counter in counts.items():
-            for token, count in counter.most_common(max_vocab_size.get(namespace)):
-                if count >= (min_count or {}).get(namespace, 1):
-                    vocab.add_token_to_namespace(token, namespace)
-        for namespace, tokens in (tokens_to_add or {}).items():
-            for token in tokens:
-                vocab.add_token_to_namespace(token, namespace)
-        return vocab
 
     def add_token_to_namespace(self, token: str, namespace: str = "tokens") -> int:
         """Add a string if it is new, and return its id."""
@@ -101,22 +74,24 @@ class Vocabulary(Registrable):
         """How many ids a namespace has."""
         return len(self._namespace(namespace))
 
-    def _labels(self, namespace: str) -> list[str]:
-        """A namespace's strings, in the order of their ids."""
-        return list(self._tokens.get(namespace, []))
+    def _strings(self, namespace: str) -> list[str]:
+        """A namespace's strings in the order of their ids, without padding."""
+        return self._tokens.get(namespace, [])[int(self._is_padded(namespace)) :]
 
     def _is_padded(self, namespace: str) -> bool:
         return not any(fnmatchcase(namespace, pattern) for pattern in self._non_padded)
 
     def _namespace(self, namespace: str) -> dict[str, int]:
         if namespace not in self._ids:
-            self._tokens[namespace] = [PADDING_TOKEN, UNKNOWN_TOKEN] if self._is_padded(namespace) else []
+            self._tokens[namespace] = list(self._special) if self._is_padded(namespace) else []
             self._ids[namespace] = {token: index for index, token in enumerate(self._tokens[namespace])}
         return self._ids[namespace]
 
     def _to_json(self) -> dict[str, Any]:
         """The arguments that make this vocabulary again."""
-        return {"tokens": self._tokens, "non_padded_namespaces": self._non_padded, "embedded": self._embedded}
-
-
-Vocabulary.register("from_instances", constructor="from_instances")(Vocabulary)
+        return {
+            "tokens": self._tokens,
+            "non_padded_namespaces": self._non_padded,
+            "embedded": self._embedded,
+            "special_tokens": self._special,
+        }

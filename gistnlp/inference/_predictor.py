@@ -86,12 +86,13 @@ class Predictor(Registrable):
             logger.warning("%s: %s (%s).", name, note, f"{count:,}")
 
 
-Predictor.register("default")(Predictor)
+for _name in ("default", "text_classifier", "sentence_tagger"):  # The last two are AllenNLP's names.
+    Predictor.register(_name)(Predictor)
 
 
 @Predictor.register("attention")
 class AttentionPredictor(Predictor):
-    """Adds the attention behind each prediction: copy weights, and a dialogue's co-attention."""
+    """Adds the attention behind each prediction: copy weights, a dialogue's co-attention, or gist weights."""
 
     @override
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:

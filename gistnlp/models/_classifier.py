@@ -47,7 +47,7 @@ class BasicClassifier(Model):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
-        self.labels = _labels(vocab, label_namespace, num_labels)
+        self.labels = known_labels(vocab, label_namespace, num_labels)
         # These attributes have AllenNLP's names, because configs choose parameters by them.
         self._text_field_embedder = text_field_embedder
         width = text_field_embedder.get_output_dim()
@@ -104,14 +104,14 @@ class BasicClassifier(Model):
         return {"accuracy": accuracy_score(truth, found), "macro_f1": f1_score(truth, found, average="macro")}
 
 
-def _labels(vocab: Vocabulary, namespace: str, count: int | None) -> list[str]:
-    labels = vocab._labels(namespace)
+def known_labels(vocab: Vocabulary, namespace: str, count: int | None = None) -> list[str]:
+    """The labels in the order of their ids. Numbered ones are filled up to `count`."""
+    labels = vocab._tokens.get(namespace, [])
     if not labels:
         raise ConfigurationError(f"the data has no labels in {namespace!r}. {suggest(namespace, vocab._tokens)}")
     if count and count > len(labels) and all(map(str.isdecimal, labels)):
         for number in range(count):
             vocab.add_token_to_namespace(str(number), namespace)
-    labels = vocab._labels(namespace)
     if count and count != len(labels):
         raise ConfigurationError(f"num_labels is {count}, but the data has {len(labels)} labels. Leave it out.")
-    return labels
+    return list(labels)

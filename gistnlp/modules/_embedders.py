@@ -6,11 +6,13 @@ from typing import Annotated
 import numpy as np
 import torch
 from overrides import override
-from pydantic import PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
+from gistnlp._paths import is_missing
 from gistnlp.config import FromParent, InputFile, Lazy, Registrable
-from gistnlp.data import Dataset, TextBatch, Vocabulary
+from gistnlp.config._unneeded import note_unneeded
+from gistnlp.data import Dataset, DatasetReader, TextBatch, Vocabulary
 from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID
 from gistnlp.errors import ConfigurationError, DataError, suggest
 from gistnlp.modules._dropout import Dropout, Rate
@@ -60,6 +62,12 @@ class Embedding(TokenEmbedder):
         scaled: Start the table small and multiply vectors by the root of their width, as transformers do.
         word_dropout: The share of tokens that training replaces with the unknown word.
         default_namespace: The namespace where `vocab_namespace` is not given.
+        num_embeddings: The least number of rows. By default, there is one for each id.
+        padding_index: A row that starts at zero and is never trained.
+        max_norm: Vectors that are longer are scaled down to this when they are looked up.
+        norm_type: Which p-norm that is.
+        scale_grad_by_freq: Divide a row's gradient by how often the batch has its word.
+        sparse: No effect: gradients are dense.
     """
 
     def __init__(
@@ -73,18 +81,32 @@ class Embedding(TokenEmbedder):
         scaled: bool = False,
         word_dropout: Rate = 0.0,
         default_namespace: Annotated[str, FromParent("default_namespace")] = "tokens",
+        num_embeddings: PositiveInt | None = None,
+        padding_index: NonNegativeInt | None = None,
+        max_norm: PositiveFloat | None = None,
+        norm_type: PositiveFloat = 2.0,
+        scale_grad_by_freq: bool = False,
+        sparse: bool = False,
     ) -> None:
         super().__init__()
+        note_unneeded("gradients are dense", sparse=sparse)
         self.vocab = vocab
         self.namespace = vocab_namespace or default_namespace
         self.pretrained_file = pretrained_file
         self.word_dropout = word_dropout
         self.scale = embedding_dim**0.5 if scaled else 1.0
-        self.weight = nn.Parameter(torch.empty(vocab.get_vocab_size(self.namespace), embedding_dim), trainable)
+        rows = max(vocab.get_vocab_size(self.namespace), num_embeddings or 0)
+        if (padding_index or 0) >= rows:
+            raise ConfigurationError(f"padding_index is {padding_index}, but the table has {rows} rows.")
+        self.padding_index = padding_index
+        self._lookup = (padding_index, max_norm, norm_type, scale_grad_by_freq)
+        self.weight = nn.Parameter(torch.empty(rows, embedding_dim), trainable)
         if scaled:
             nn.init.normal_(self.weight, std=1 / self.scale)
         else:
             nn.init.xavier_uniform_(self.weight)
+        if padding_index is not None:
+            self.weight.data[padding_index] = 0
         self.projection = nn.Linear(embedding_dim, projection_dim) if projection_dim else nn.Identity()
         self._output_dim = projection_dim or embedding_dim
 
@@ -93,7 +115,7 @@ class Embedding(TokenEmbedder):
         return self._output_dim
 
     def forward(self, ids: Tensor) -> Tensor:
-        return self.projection(nn.functional.embedding(ids, self.weight) * self.scale)
+        return self.projection(nn.functional.embedding(ids, self.weight, *self._lookup) * self.scale)
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
@@ -106,16 +128,30 @@ class Embedding(TokenEmbedder):
     def initialize(self, dataset: Dataset) -> None:
         if not self.pretrained_file:
             return
-        size, width = self.weight.shape
-        ids = {self.vocab.get_token_from_index(index, self.namespace): index for index in range(size)}
-        found = read_vectors(self.pretrained_file, width, ids)
-        if not found:
+        rows, vectors = self._read_rows(self.pretrained_file, 0)
+        if not rows:
             raise DataError(f"{self.pretrained_file} has no vector for any word of the training data.")
-        logger.info("%s has vectors for %d of %d words.", self.pretrained_file, len(found), size)
-        vectors = torch.from_numpy(np.stack(list(found.values()))) / self.scale
-        with torch.no_grad():
-            self.weight.normal_(float(vectors.mean()), float(vectors.std(correction=0)))
-            self.weight[[ids[token] for token in found]] = vectors
+        self.weight.data.normal_(float(vectors.mean()), float(vectors.std(correction=0)))
+        self.weight.data[rows] = vectors
+        if self.padding_index is not None:
+            self.weight.data[self.padding_index] = 0
+
+    def _start_rows_from(self, first: int) -> None:
+        """Give words that are new to a trained table their vectors, or else ones like the old words'."""
+        table = self.weight.data
+        table[first:].normal_(float(table[:first].mean()), float(table[:first].std()))
+        if self.pretrained_file and first < len(table) and not is_missing(self.pretrained_file):
+            rows, vectors = self._read_rows(self.pretrained_file, first)
+            table[rows] = vectors
+
+    def _read_rows(self, location: str, first: int) -> tuple[list[int], Tensor]:
+        """The ids from `first` on whose words the file has, and their vectors."""
+        size, width = self.vocab.get_vocab_size(self.namespace), self.weight.size(1)
+        ids = {self.vocab.get_token_from_index(index, self.namespace): index for index in range(first, size)}
+        found = read_vectors(location, width, ids)
+        logger.info("%s has vectors for %d of %d words.", location, len(found), len(ids))
+        vectors = np.array(list(found.values()), np.float32).reshape(-1, width)
+        return [ids[token] for token in found], torch.from_numpy(vectors) / self.scale
 
 
 @TokenEmbedder.register("character_encoding")
@@ -168,6 +204,17 @@ class TextFieldEmbedder(nn.Module, Registrable):
     def get_output_dim(self) -> int:
         """The width of the joined vectors."""
         return sum(embedder.get_output_dim() for embedder in self.token_embedders.values())
+
+    def _check(self, reader: DatasetReader) -> None:
+        """Find an embedding table that is made for another namespace than its indexer's."""
+        for name in self.token_embedders.keys() & reader.token_indexers.keys():
+            namespace = reader.token_indexers[name].namespace
+            for table in self.token_embedders[name].modules():
+                if isinstance(table, Embedding) and len(table.weight) < table.vocab.get_vocab_size(namespace):
+                    raise ConfigurationError(
+                        f"The token embedder {name!r} is made for the namespace {table.namespace!r}, but its indexer "
+                        f"uses {namespace!r}. Set its vocab_namespace."
+                    )
 
     def forward(self, text: TextBatch) -> Tensor:
         parts = [embedder.embed(text, name) for name, embedder in self.token_embedders.items()]

@@ -1,16 +1,17 @@
 """Encoders that give each position a state."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import torch
 from overrides import override
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from gistnlp.config import InputDim, Registrable
+from gistnlp.config import InputDim, Lazy, Registrable
 from gistnlp.data import TextBatch
 from gistnlp.modules._dropout import Dropout, Rate
+from gistnlp.modules._feedforward import FeedForward
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,27 @@ class PassThroughEncoder(Seq2SeqEncoder):
         return inputs * mask[..., None]
 
 
+@Seq2SeqEncoder.register("feedforward")
+class FeedForwardEncoder(Seq2SeqEncoder):
+    """The same layers at each position.
+
+    Args:
+        input_dim: The width of the input.
+        feedforward: The layers.
+    """
+
+    def __init__(self, input_dim: InputDim, feedforward: Lazy[FeedForward]) -> None:
+        super().__init__()
+        self._feedforward = feedforward.construct(input_dim=input_dim)
+
+    @override
+    def get_output_dim(self) -> int:
+        return self._feedforward.get_output_dim()
+
+    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        return self._feedforward(inputs) * mask[..., None]
+
+
 class RecurrentEncoder(Seq2SeqEncoder):
     """Recurrent layers over padded input.
 
@@ -87,6 +109,7 @@ class RecurrentEncoder(Seq2SeqEncoder):
         bias: Whether the gates have biases.
         dropout: Dropout between layers.
         bidirectional: Read in both directions, and join the two states.
+        stateful: Only `false`: every text starts from zeros.
     """
 
     _cell: ClassVar[type[nn.LSTM] | type[nn.GRU]]
@@ -99,6 +122,7 @@ class RecurrentEncoder(Seq2SeqEncoder):
         bias: bool = True,
         dropout: Rate = 0.0,
         bidirectional: bool = False,
+        stateful: Literal[False] = False,
     ) -> None:
         super().__init__()
         self._output_dim = hidden_size * (1 + bidirectional)

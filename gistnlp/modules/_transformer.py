@@ -9,7 +9,7 @@ from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import InputDim
-from gistnlp.errors import ConfigurationError
+from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.modules._activations import Activation
 from gistnlp.modules._attention import BilinearAttention, Keys, MultiHeadAttention
 from gistnlp.modules._decoder import Decoded, Decoder, MemoryDim, State
@@ -145,21 +145,36 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
     """Layers of self-attention and feed-forward networks.
 
     Args:
-        positional_encoding: `sinusoidal` adds each position's sinusoids to the input.
+        positional_encoding: `sinusoidal` adds each position's sinusoids to the input, and `embedding` a learned
+            vector.
+        positional_embedding_size: How many positions have a learned vector. A longer text is refused.
         input_scale: Multiplies the input before that, to set how much positions count beside it.
     """
 
     def __init__(
-        self, positional_encoding: Literal["sinusoidal"] | None = None, input_scale: PositiveFloat = 1.0, **kwargs: Any
+        self,
+        positional_encoding: Literal["sinusoidal", "embedding"] | None = None,
+        positional_embedding_size: PositiveInt = 512,
+        input_scale: PositiveFloat = 1.0,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.positional_encoding = positional_encoding
+        self.sinusoidal = positional_encoding == "sinusoidal"
+        learned = positional_encoding == "embedding"
+        self.positions = nn.Embedding(positional_embedding_size, self.width) if learned else None
         self.input_scale = input_scale
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         layout = Layout(mask.shape, mask)
         inputs = inputs * self.input_scale
-        states = layout.flatten(add_positions(inputs) if self.positional_encoding else inputs)
+        if self.positions:
+            if mask.size(1) > self.positions.num_embeddings:
+                raise DataError(
+                    f"A text has {mask.size(1)} tokens, but positional_embedding_size is "
+                    f"{self.positions.num_embeddings}. Set the reader's max_sequence_length."
+                )
+            inputs = inputs + self.positions.weight[: mask.size(1)]
+        states = layout.flatten(add_positions(inputs) if self.sinusoidal else inputs)
         for layer in self.stack:
             states = layer.transform(layer.attend_self(states, layout, mask[:, None, None])[0])
         return layout.pad(self.final_norm(states))

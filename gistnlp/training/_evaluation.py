@@ -1,13 +1,13 @@
 """Scoring a model on a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import torch
 
 from gistnlp._paths import StrPath
 from gistnlp._progress import Progress
-from gistnlp.archive import Archive, load_archive
+from gistnlp.archive import Archive, _reader_key, load_archive
 from gistnlp.config import parse
 from gistnlp.config._loading import Overrides
 from gistnlp.data import DataLoader, Dataset, Record
@@ -36,9 +36,9 @@ class Evaluator:
         self._present = dataset.reader.present
 
     def run(
-        self, wanted: str | None = None, batches: Batches | None = None, after_batch: Callable[[], object] = str
+        self, wanted: Collection[str] = (), batches: Batches | None = None, after_batch: Callable[[], object] = str
     ) -> Evaluation:
-        """Score `batches`, or all. With a `wanted` metric, slow ones are computed only if it is not a quick one."""
+        """Score `batches`, or all. Slow metrics are left out if all that are `wanted` are quick ones."""
         model, batches = self.model.eval(), batches or self.batches
         total, weights = 0.0, 0.0
         found: dict[int, Record] = {}
@@ -57,7 +57,7 @@ class Evaluator:
         predictions = [found[index] for index in sorted(found)]
         if predictions:
             metrics |= model.score(predictions, records)
-            if wanted not in metrics:
+            if not wanted or not metrics.keys() >= set(wanted):
                 metrics |= model.slow_score(predictions, records)
         presented = list(map(self._present, records, predictions))
         return Evaluation({name: float(value) for name, value in metrics.items()}, presented)
@@ -87,5 +87,5 @@ def evaluator_for(archive: Archive, data: StrPath, batch_size: int | None = None
     key = "validation_data_loader" if archive.config.get("validation_data_loader") else "data_loader"
     settings = {"batch_sampler": {"type": "bucket", "batch_size": batch_size}} if batch_size else archive.config[key]
     loader = parse(DataLoader, settings, key).construct()
-    dataset = read_dataset(archive.dataset_reader, data, "evaluate", archive.config["dataset_reader"])
+    dataset = read_dataset(archive.dataset_reader, data, "evaluate", archive.config[_reader_key(archive.config)])
     return Evaluator(archive.model, dataset, loader, archive.device)

@@ -1,43 +1,75 @@
 """torch's optimizers by name, with their fused kernels where they have them."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Any
 
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from gistnlp.config import FromParent, Registrable
+from gistnlp.errors import ConfigurationError, suggest
 from gistnlp.modules._dropout import Rate
 
-Parameters = Annotated[list[torch.nn.Parameter], FromParent("model_parameters")]
+Parameters = Annotated[list[tuple[str, torch.nn.Parameter]], FromParent("model_parameters")]
+Groups = list[tuple[list[re.Pattern[str]], dict[str, bool | NonNegativeFloat | tuple[Rate, Rate]]]] | None
 
 
 class Optimizer(Registrable):
     """A function or class that takes `model_parameters` and gives a torch optimizer.
 
     Args:
-        model_parameters: What it changes.
+        model_parameters: What it changes, as pairs of a name and a parameter.
+        parameter_groups: Pairs of a list of patterns and settings for the parameters whose names have one of
+            them. `requires_grad: false` freezes those.
         lr: The learning rate.
         betas: How slowly the averages of the gradient and of its size forget.
         eps: Added to the divisor.
         weight_decay: How strongly weights are pulled towards zero.
+        amsgrad: Divide by the largest average size so far.
+        momentum: How much of the last update carries over.
     """
 
     default_implementation = "adam"
 
+    def _start(self: Any, parameters: Parameters, groups: Groups, **settings: Any) -> None:
+        """Call the constructor of the torch optimizer that this also is."""
+        chosen: list[dict[str, Any]] = [{"params": [], **options} for _, options in groups or []] + [{"params": []}]
+        known = {"requires_grad", *settings} - {"fused"}
+        for key in {key for _, options in groups or [] for key in options} - known:
+            raise ConfigurationError(f"parameter_groups: this optimizer has no setting {key!r}. {suggest(key, known)}")
+        for name, parameter in parameters:
+            found = [index for index, (rules, _) in enumerate(groups or []) if any(rule.search(name) for rule in rules)]
+            if len(found) > 1:
+                raise ConfigurationError(f"parameter_groups: {name} is in groups {found[0]} and {found[1]}.")
+            chosen[found[0] if found else -1]["params"].append(parameter)
+        chosen = [group for group in chosen if group.pop("requires_grad", True) and group["params"]]
+        if not chosen:
+            raise ConfigurationError("parameter_groups freezes every parameter.")
+        self._patterns = [rule for rules, _ in groups or [] for rule in rules]
+        base: Any = next(base for base in type(self).__mro__ if base.__module__.startswith("torch."))
+        try:
+            base.__init__(self, chosen, **settings)
+        except ValueError as error:
+            raise ConfigurationError(f"{error}.") from error
+
 
 @Optimizer.register("adam")
+@Optimizer.register("dense_sparse_adam")
 class Adam(torch.optim.Adam, Optimizer):
     """Adam."""
 
     def __init__(
         self,
         model_parameters: Parameters,
+        parameter_groups: Groups = None,
         lr: NonNegativeFloat = 0.001,
         betas: tuple[Rate, Rate] = (0.9, 0.999),
         eps: PositiveFloat = 1e-8,
         weight_decay: NonNegativeFloat = 0.0,
+        amsgrad: bool = False,
     ) -> None:
-        super().__init__(model_parameters, lr, betas, eps, weight_decay, fused=True)
+        settings = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay, "amsgrad": amsgrad}
+        self._start(model_parameters, parameter_groups, **settings, fused=True)
 
 
 @Optimizer.register("adamw")
@@ -47,12 +79,23 @@ class AdamW(torch.optim.AdamW, Optimizer):
     def __init__(
         self,
         model_parameters: Parameters,
+        parameter_groups: Groups = None,
         lr: NonNegativeFloat = 0.001,
         betas: tuple[Rate, Rate] = (0.9, 0.999),
         eps: PositiveFloat = 1e-8,
         weight_decay: NonNegativeFloat = 0.01,
+        amsgrad: bool = False,
     ) -> None:
-        super().__init__(model_parameters, lr, betas, eps, weight_decay, fused=True)
+        settings = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay, "amsgrad": amsgrad}
+        self._start(model_parameters, parameter_groups, **settings, fused=True)
+
+
+@Optimizer.register("huggingface_adamw")
+class HuggingFaceAdamW(AdamW):
+    """The same, with Hugging Face's defaults."""
+
+    def __init__(self, lr: NonNegativeFloat = 1e-5, weight_decay: NonNegativeFloat = 0.0, **kwargs: Any) -> None:
+        super().__init__(lr=lr, weight_decay=weight_decay, **kwargs)
 
 
 @Optimizer.register("adamax")
@@ -62,12 +105,13 @@ class Adamax(torch.optim.Adamax, Optimizer):
     def __init__(
         self,
         model_parameters: Parameters,
+        parameter_groups: Groups = None,
         lr: NonNegativeFloat = 0.002,
         betas: tuple[Rate, Rate] = (0.9, 0.999),
         eps: PositiveFloat = 1e-8,
         weight_decay: NonNegativeFloat = 0.0,
     ) -> None:
-        super().__init__(model_parameters, lr, betas, eps, weight_decay)
+        self._start(model_parameters, parameter_groups, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay)
 
 
 @Optimizer.register("adagrad")
@@ -82,14 +126,61 @@ class Adagrad(torch.optim.Adagrad, Optimizer):
     def __init__(
         self,
         model_parameters: Parameters,
+        parameter_groups: Groups = None,
         lr: NonNegativeFloat = 0.01,
         lr_decay: NonNegativeFloat = 0.0,
         weight_decay: NonNegativeFloat = 0.0,
         initial_accumulator_value: NonNegativeFloat = 0.0,
         eps: PositiveFloat = 1e-10,
     ) -> None:
-        fused = all(parameter.is_cpu for parameter in model_parameters) or None
-        super().__init__(model_parameters, lr, lr_decay, weight_decay, initial_accumulator_value, eps, fused=fused)
+        settings = {"lr": lr, "lr_decay": lr_decay, "weight_decay": weight_decay, "eps": eps}
+        settings["initial_accumulator_value"] = initial_accumulator_value
+        fused = all(parameter.is_cpu for _, parameter in model_parameters) or None
+        self._start(model_parameters, parameter_groups, **settings, fused=fused)
+
+
+@Optimizer.register("adadelta")
+class Adadelta(torch.optim.Adadelta, Optimizer):
+    """Adadelta.
+
+    Args:
+        rho: How slowly the average of the squared gradient forgets.
+    """
+
+    def __init__(
+        self,
+        model_parameters: Parameters,
+        parameter_groups: Groups = None,
+        lr: NonNegativeFloat = 1.0,
+        rho: Rate = 0.9,
+        eps: PositiveFloat = 1e-6,
+        weight_decay: NonNegativeFloat = 0.0,
+    ) -> None:
+        self._start(model_parameters, parameter_groups, lr=lr, rho=rho, eps=eps, weight_decay=weight_decay)
+
+
+@Optimizer.register("rmsprop")
+class RmsProp(torch.optim.RMSprop, Optimizer):
+    """RMSprop.
+
+    Args:
+        alpha: How slowly the average of the squared gradient forgets.
+        centered: Divide by the gradient's variance instead.
+    """
+
+    def __init__(
+        self,
+        model_parameters: Parameters,
+        parameter_groups: Groups = None,
+        lr: NonNegativeFloat = 0.01,
+        alpha: Rate = 0.99,
+        eps: PositiveFloat = 1e-8,
+        weight_decay: NonNegativeFloat = 0.0,
+        momentum: Rate = 0.0,
+        centered: bool = False,
+    ) -> None:
+        settings = {"lr": lr, "alpha": alpha, "eps": eps, "weight_decay": weight_decay, "momentum": momentum}
+        self._start(model_parameters, parameter_groups, **settings, centered=centered)
 
 
 @Optimizer.register("sgd")
@@ -97,14 +188,43 @@ class Sgd(torch.optim.SGD, Optimizer):
     """Stochastic gradient descent.
 
     Args:
-        momentum: How much of the last update carries over.
+        dampening: How much of the gradient is left out of the momentum.
+        nesterov: Use Nesterov's momentum.
     """
 
     def __init__(
         self,
         model_parameters: Parameters,
         lr: NonNegativeFloat,
+        parameter_groups: Groups = None,
         momentum: Rate = 0.0,
+        dampening: NonNegativeFloat = 0.0,
+        weight_decay: NonNegativeFloat = 0.0,
+        nesterov: bool = False,
+    ) -> None:
+        settings = {"lr": lr, "momentum": momentum, "dampening": dampening, "weight_decay": weight_decay}
+        self._start(model_parameters, parameter_groups, **settings, nesterov=nesterov)
+
+
+@Optimizer.register("averaged_sgd")
+class AveragedSgd(torch.optim.ASGD, Optimizer):
+    """torch's averaged stochastic gradient descent.
+
+    Args:
+        lambd: The decay term.
+        alpha: The power by which the rate falls.
+        t0: The step at which averaging starts.
+    """
+
+    def __init__(
+        self,
+        model_parameters: Parameters,
+        parameter_groups: Groups = None,
+        lr: NonNegativeFloat = 0.01,
+        lambd: NonNegativeFloat = 0.0001,
+        alpha: NonNegativeFloat = 0.75,
+        t0: NonNegativeFloat = 1e6,
         weight_decay: NonNegativeFloat = 0.0,
     ) -> None:
-        super().__init__(model_parameters, lr, momentum, weight_decay=weight_decay)
+        settings = {"lr": lr, "lambd": lambd, "alpha": alpha, "t0": t0, "weight_decay": weight_decay}
+        self._start(model_parameters, parameter_groups, **settings)

@@ -4,6 +4,8 @@ import json
 import logging
 import logging.handlers
 import re
+import shutil
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,13 +13,17 @@ from typing import Any
 
 import filelock
 
-from gistnlp._paths import write_text
+from gistnlp._paths import atomic, write_text
 from gistnlp.archive import _FILE_NAME
 from gistnlp.config import load_config
+from gistnlp.data import Vocabulary
+from gistnlp.data._vocabulary_files import FOLDER, write_vocabulary
 from gistnlp.errors import ConfigurationError
+from gistnlp.training._schedule import Checkpointer
 
 _MARKER = ".gistnlp_run"
-_OWN_NAME = r"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safetensors|model\.tar\.gz"
+_KEPT_NAME = r"checkpoint_e\d+_b\d+\.safetensors"
+_OWN_NAME = rf"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safetensors|model\.tar\.gz|{_KEPT_NAME}"
 _PARTIAL_NAME = rf"\.({_OWN_NAME})\.\d+\.partial"
 _MAY_CHANGE = ("trainer.cuda_device", "trainer.checkpointer")
 
@@ -73,8 +79,34 @@ class RunFolder:
     def write_json(self, name: str, value: Any) -> None:
         write_text(self.path / name, json.dumps(value, indent=2) + "\n")
 
-    def _files(self, pattern: str) -> list[Path]:
-        return sorted(path for path in self.path.glob("*") if re.fullmatch(pattern, path.name))
+    def write_vocabulary(self, vocab: Vocabulary) -> None:
+        """Write `vocabulary/`, unless the user has put something of that name here."""
+        folder = self.path / FOLDER
+        if folder.exists() and not (folder / _MARKER).exists():
+            return
+        folder.mkdir(exist_ok=True)
+        with (folder / _MARKER).open("a+") as written:  # It lists our files, so that no other is removed.
+            written.seek(0)
+            for path in self._files("|".join(map(re.escape, written.read().split())), folder):
+                path.unlink()
+            written.truncate(0)
+            strings = {namespace: vocab._strings(namespace) for namespace in vocab._tokens}
+            written.write(" ".join(write_vocabulary(folder, strings, vocab._non_padded)))
+
+    def keep_checkpoint(self, label: str, rules: Checkpointer) -> None:
+        """Copy the checkpoint if more than one is to be kept, and drop the copies that no longer are."""
+        count, age = rules.keep_most_recent_by_count, rules.keep_most_recent_by_age
+        if count in (0, 1) and not age:
+            return
+        with atomic(self.path / f"checkpoint_{label}.safetensors") as partial:
+            shutil.copyfile(self.checkpoint, partial)
+        copies = sorted(self._files(_KEPT_NAME), key=lambda path: list(map(int, re.findall(r"\d+", path.name))))
+        for path in [] if count is None else copies[: -max(count, 1)]:
+            if time.time() - path.stat().st_mtime >= (age or 0):
+                path.unlink()
+
+    def _files(self, pattern: str, folder: Path | None = None) -> list[Path]:
+        return sorted(path for path in (folder or self.path).glob("*") if re.fullmatch(pattern, path.name))
 
     def _check(self) -> None:
         if self.path.exists() and not self.path.is_dir():

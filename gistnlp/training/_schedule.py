@@ -3,12 +3,13 @@
 import dataclasses
 import re
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gistnlp.config import Lazy, Registrable
 from gistnlp.config._registry import Configurable
+from gistnlp.config._unneeded import note_unneeded
 from gistnlp.data import DataLoader
 from gistnlp.errors import ConfigurationError
 from gistnlp.training._optimizers import Optimizer
@@ -19,6 +20,15 @@ def _signed(metric: str) -> str:
     if not re.fullmatch(r"[+-].+", metric):
         raise ValueError("start it with + if higher is better, or - if lower is, as in +cider")
     return metric
+
+
+def _no_callbacks(callbacks: list[Any]) -> list[Any]:
+    if callbacks:
+        raise ValueError("callbacks are not supported, so remove them")
+    return callbacks
+
+
+Signed = Annotated[str, AfterValidator(_signed)]
 
 
 @dataclass(kw_only=True)
@@ -33,16 +43,18 @@ class Phase(Configurable):
         grad_clipping: Clip each element of the gradient to this size.
         loss: The model's method that computes the loss. By default, `forward`.
         parameters: Regular expressions: only parameters whose names match one change. By default, all do.
+        no_grad: Regular expressions: parameters whose names match one do not change.
         steps: How many updates are made in each iteration. By default, one.
     """
 
     name: str = ""
     optimizer: Lazy[Optimizer] | None = None
     learning_rate_scheduler: LearningRateScheduler | None = None
-    grad_norm: PositiveFloat | None = None
+    grad_norm: PositiveFloat | Literal[False] | None = None
     grad_clipping: PositiveFloat | None = None
     loss: str | None = None
     parameters: list[re.Pattern[str]] | None = None
+    no_grad: list[re.Pattern[str]] | None = None
     steps: PositiveInt | None = None
 
 
@@ -53,14 +65,15 @@ class Stage(Phase):
     Args:
         num_epochs: The most epochs there are. By default, 20.
         patience: Stop after this many epochs without a new best.
-        validation_metric: Chooses the best epoch: `+name` if higher is better, or `-name`. By default, `-loss`.
+        validation_metric: Chooses the best epoch: `+name` if higher is better, or `-name`. A list is summed.
+            By default, `-loss`.
         phases: Updates that take turns on each batch. By default, there is one.
         data_loader: Replaces the config's data loader.
     """
 
     num_epochs: PositiveInt | None = None
     patience: PositiveInt | None = None
-    validation_metric: Annotated[str, AfterValidator(_signed)] | None = None
+    validation_metric: Signed | Annotated[list[Signed], Field(min_length=1)] | None = None
     phases: list[Phase] | None = None
     data_loader: DataLoader | None = None
 
@@ -69,32 +82,41 @@ class Stage(Phase):
         return self.num_epochs or 20
 
     @property
-    def metric(self) -> str:
-        return (self.validation_metric or "-loss")[1:]
-
-    @property
-    def sign(self) -> int:
-        return 1 if (self.validation_metric or "-loss").startswith("+") else -1
+    def signs(self) -> dict[str, int]:
+        """The metrics that choose the best epoch, each with 1 if higher is better, or else -1."""
+        metrics = self.validation_metric or "-loss"
+        return {name[1:]: int(f"{name[0]}1") for name in ([metrics] if isinstance(metrics, str) else metrics)}
 
     def all_phases(self) -> list[Phase]:
         if not self.phases:
-            return [dataclasses.replace(self, name="")]
+            return [_inherit(Phase(), self)]
         if len({phase.name for phase in self.phases}) < len(self.phases):
             raise ConfigurationError("trainer: each of a stage's phases needs a name of its own.")
         return [_inherit(phase, self) for phase in self.phases]
 
 
 @dataclass(kw_only=True)
-class Checkpointer(Configurable):
-    """When the run is saved, besides at the end of each epoch and on Ctrl-C. Only the newest is kept.
+class Checkpointer(Registrable):
+    """When the run is saved, besides on Ctrl-C and at the end of a stage. The newest checkpoint is always kept.
 
     Args:
         save_every_num_seconds: The longest time between checkpoints.
         save_every_num_batches: The most iterations between checkpoints.
+        save_completed_epochs: Save at the end of each epoch.
+        keep_most_recent_by_count: How many checkpoints are kept; `null` keeps all.
+        keep_most_recent_by_age: Also keep those that are at most this many seconds old.
     """
+
+    default_implementation = "default"
 
     save_every_num_seconds: NonNegativeFloat | None = 300
     save_every_num_batches: PositiveInt | None = None
+    save_completed_epochs: bool = True
+    keep_most_recent_by_count: NonNegativeInt | None = 1
+    keep_most_recent_by_age: NonNegativeFloat | None = None
+
+
+Checkpointer.register("default")(Checkpointer)
 
 
 @dataclass(kw_only=True)
@@ -107,6 +129,10 @@ class Schedule(Stage, Registrable):
         use_amp: Compute in bfloat16 where the hardware has it. Weights stay in float32.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
         checkpointer: When the run is saved.
+        callbacks: Only an empty list: there are none.
+        enable_default_callbacks: No effect.
+        run_confidence_checks: No effect.
+        grad_scaling: No effect: bfloat16 needs none.
     """
 
     default_implementation = "gradient_descent"
@@ -116,6 +142,15 @@ class Schedule(Stage, Registrable):
     use_amp: bool = False
     cuda_device: int | None = None
     checkpointer: Checkpointer | None = None
+    callbacks: Annotated[list[Any], AfterValidator(_no_callbacks)] | None = None
+    enable_default_callbacks: bool = False
+    run_confidence_checks: bool = False
+    grad_scaling: bool = False
+
+    def __post_init__(self) -> None:
+        checks = {name: getattr(self, name) for name in ("enable_default_callbacks", "run_confidence_checks")}
+        note_unneeded("there are no callbacks", **checks)
+        note_unneeded("bfloat16 needs no scaling", grad_scaling=self.grad_scaling)
 
     def all_stages(self) -> list[Stage]:
         return [_inherit(stage, self) for stage in self.stages] if self.stages else [self]

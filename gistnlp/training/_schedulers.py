@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from overrides import override
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gistnlp.config import Registrable
+from gistnlp.config._unneeded import note_unneeded
 from gistnlp.errors import ConfigurationError
 
 
@@ -22,6 +23,7 @@ class Clock:
     """How many epochs have ended."""
     scores: Sequence[float]
     """The validation metric after each of them, signed so that higher is better."""
+    total_epochs: int = 1
 
 
 class LearningRateScheduler(Registrable):
@@ -58,24 +60,31 @@ class LinearWithWarmup(LearningRateScheduler):
     Args:
         warmup_steps: How many steps the rise takes; 100 if neither this nor the next is given.
         warmup_ratio: The same, as a share of all steps.
+        num_epochs: How many epochs the schedule lasts. By default, the stage's.
+        num_steps_per_epoch: How many steps it counts for each. By default, as many as there are.
     """
 
     def __init__(
         self,
         warmup_steps: NonNegativeInt | None = None,
         warmup_ratio: Annotated[float, Field(ge=0, le=1)] | None = None,
+        num_epochs: PositiveInt | None = None,
+        num_steps_per_epoch: PositiveInt | None = None,
     ) -> None:
         if warmup_steps is not None and warmup_ratio is not None:
             raise ConfigurationError("give warmup_steps or warmup_ratio, not both.")
         self.warmup_steps = 100 if warmup_steps is None else warmup_steps
         self.warmup_ratio = warmup_ratio
+        self.num_epochs, self.num_steps_per_epoch = num_epochs, num_steps_per_epoch
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
-        warmup = self.warmup_steps if self.warmup_ratio is None else round(self.warmup_ratio * clock.total_steps)
+        each = self.num_steps_per_epoch or clock.total_steps / clock.total_epochs
+        total = round(each * (self.num_epochs or clock.total_epochs))
+        warmup = self.warmup_steps if self.warmup_ratio is None else round(self.warmup_ratio * total)
         if clock.step <= warmup:
             return base * clock.step / warmup
-        return base * max(0, clock.total_steps + 1 - clock.step) / max(1, clock.total_steps - warmup)
+        return base * max(0, total + 1 - clock.step) / max(1, total - warmup)
 
 
 @LearningRateScheduler.register("step")
@@ -96,6 +105,31 @@ class StepDecay(LearningRateScheduler):
         return base * self.gamma ** (clock.epoch // self.step_size)
 
 
+@LearningRateScheduler.register("multi_step")
+class MultiStepDecay(LearningRateScheduler):
+    """Multiplies the rate after certain numbers of epochs.
+
+    Args:
+        milestones: Those numbers.
+        gamma: The factor.
+    """
+
+    def __init__(self, milestones: list[NonNegativeInt], gamma: PositiveFloat = 0.1) -> None:
+        self.milestones, self.gamma = milestones, gamma
+
+    @override
+    def rate(self, base: float, clock: Clock) -> float:
+        return base * self.gamma ** sum(milestone <= clock.epoch for milestone in self.milestones)
+
+
+@LearningRateScheduler.register("exponential")
+class ExponentialDecay(StepDecay):
+    """Multiplies the rate after every epoch."""
+
+    def __init__(self, gamma: PositiveFloat = 0.1) -> None:
+        super().__init__(1, gamma)
+
+
 @LearningRateScheduler.register("reduce_on_plateau")
 class ReduceOnPlateau(LearningRateScheduler):
     """Lowers the rate when the validation metric has stopped improving.
@@ -104,6 +138,12 @@ class ReduceOnPlateau(LearningRateScheduler):
         factor: Multiplies the rate.
         patience: How many epochs without a new best are tolerated.
         min_lr: The rate never falls below this.
+        threshold: By how much a score must beat the best to be the new best.
+        threshold_mode: Whether that is a share of the best, or a difference.
+        cooldown: How many epochs after a change are not counted.
+        eps: A smaller change than this is not made.
+        mode: No effect: the sign of `validation_metric` says which way is better.
+        verbose: No effect.
     """
 
     def __init__(
@@ -111,16 +151,28 @@ class ReduceOnPlateau(LearningRateScheduler):
         factor: Annotated[float, Field(gt=0, lt=1)] = 0.1,
         patience: NonNegativeInt = 10,
         min_lr: NonNegativeFloat = 0.0,
+        threshold: NonNegativeFloat = 1e-4,
+        threshold_mode: Literal["rel", "abs"] = "rel",
+        cooldown: NonNegativeInt = 0,
+        eps: NonNegativeFloat = 1e-8,
+        mode: Literal["min", "max"] | None = None,
+        verbose: bool = False,
     ) -> None:
+        note_unneeded("reduce_on_plateau quietly follows the sign of validation_metric", mode=mode, verbose=verbose)
+        self.threshold, self.relative, self.cooldown, self.eps = threshold, threshold_mode == "rel", cooldown, eps
         self.factor = factor
         self.patience = patience
         self.min_lr = min_lr
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
-        best, waited = float("-inf"), 0
+        to_beat, waited, cooling = float("-inf"), 0, 0
         for score in clock.scores:
-            best, waited = (score, 0) if score > best else (best, waited + 1)
+            waited = 0 if score > to_beat or cooling else waited + 1
+            cooling = max(0, cooling - 1)
+            if score > to_beat:
+                to_beat = score + self.threshold * (abs(score) if self.relative else 1)
             if waited > self.patience:
-                base, waited = max(self.min_lr, base * self.factor), 0
+                lower = max(self.min_lr, base * self.factor)
+                base, waited, cooling = lower if base - lower > self.eps else base, 0, self.cooldown
         return base

@@ -89,17 +89,17 @@ class Trainer:
         """Find now what would otherwise fail after an epoch, or in a later stage."""
         for stage in self.stages:
             self._plan(stage, 0)
-            self._updaters(stage)
+            for updater in self._updaters(stage):
+                updater.warn_of_unused_patterns()
             if self.validation:
                 sample = [index for batch in self.validation.batches[:2] for index in batch][:2]
-                metrics = self.validation.run(stage.metric, [sample]).metrics
-                if stage.metric not in metrics:
+                metrics = self.validation.run(stage.signs, [sample]).metrics
+                for name in stage.signs.keys() - metrics.keys():
                     raise ConfigurationError(
-                        f"trainer.validation_metric: the model has no metric {stage.metric!r}. "
-                        + suggest(stage.metric, metrics)
+                        f"trainer.validation_metric: the model has no metric {name!r}. {suggest(name, metrics)}"
                     )
             elif stage.patience:
-                raise ConfigurationError("trainer.patience needs a validation_data_path.")
+                logger.warning("trainer.patience has no effect without a validation_data_path.")
 
     def train(self) -> dict[str, Any]:
         """Train to the end, leave the last stage's best weights in the model, and return the metrics."""
@@ -113,7 +113,8 @@ class Trainer:
                 while not self._has_ended(stage):
                     self._train_epoch(stage)
                     self._end_epoch(stage)
-                    self._save()
+                    if self.checkpointer.save_completed_epochs or self.signals.received:
+                        self._save()
                 if self.stage.best_weights:
                     _load_weights(self.model, self.stage.best_weights, "the best epoch")
                 self.run.stages += 1
@@ -133,7 +134,7 @@ class Trainer:
     def _has_ended(self, stage: Stage) -> bool:
         scores = self.stage.scores
         if stage.patience and scores and len(scores) - 1 - scores.index(max(scores)) >= stage.patience:
-            logger.info("Stopping early: no better %s in %d epochs.", stage.metric, stage.patience)
+            logger.info("Stopping early: no better %s in %d epochs.", " and ".join(stage.signs), stage.patience)
             return True
         return self.stage.epochs >= stage.epochs
 
@@ -150,7 +151,7 @@ class Trainer:
                 started = time.perf_counter()
                 batches = [(self.gather(indices), len(indices)) for indices in group]
                 self.stage.iterations += 1
-                clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores)
+                clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores, stage.epochs)
                 for updater in self.updaters:
                     epoch.losses[updater.metric] = updater.update(batches, clock) + epoch.losses.get(updater.metric, 0)
                 tokens = sum(int(self.sizes[indices].sum()) for indices in group)
@@ -174,11 +175,12 @@ class Trainer:
         summary = f"{self._title(stage)}: {_describe(losses)}, {speed:,.0f} tokens/s"
         if self.validation:
             before = random_state(self.device)  # Validation may be repeated after a stop, so it must leave no trace.
-            scores = self.validation.run(stage.metric, after_batch=lambda: self._stop_if_asked(before)).metrics
+            scores = self.validation.run(stage.signs, after_batch=lambda: self._stop_if_asked(before)).metrics
             set_random_state(before, self.device)
             metrics |= {f"validation_{name}": value for name, value in scores.items()}
-            summary += f"; validation {_describe({name: scores[name] for name in ('loss', stage.metric)})}"
-            score = -math.inf if math.isnan(scores[stage.metric]) else stage.sign * scores[stage.metric]
+            summary += f"; validation {_describe({name: scores[name] for name in ('loss', *stage.signs)})}"
+            score = sum(sign * scores[name] for name, sign in stage.signs.items())
+            score = -math.inf if math.isnan(score) else score
             if not self.stage.scores or score > max(self.stage.scores):
                 self.stage.best_weights = _copy_weights(self.model)
                 metrics["best_epoch"] = self.run.epochs
@@ -216,6 +218,7 @@ class Trainer:
             **{name: vars(getattr(self, name)) for name in ("run", "stage", "epoch")},
         }
         save_checkpoint(self.folder.checkpoint, state)
+        self.folder.keep_checkpoint(f"e{self.run.epochs}_b{self.epoch.iterations}", self.checkpointer)
         self.saved_at = time.monotonic()
         if self.signals.received:
             raise Interrupted(self.signals.received, self.folder.path)

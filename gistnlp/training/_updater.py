@@ -10,6 +10,8 @@ from gistnlp.config import Lazy
 from gistnlp.data._dataset import Batch
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
+from gistnlp.modules._applicators import Named, warn_of_unused
+from gistnlp.modules._names import named_parameters
 from gistnlp.training._optimizers import Adam
 from gistnlp.training._schedule import Phase
 from gistnlp.training._schedulers import Clock
@@ -33,10 +35,21 @@ class Updater:
         if not callable(method):
             raise ConfigurationError(f"trainer: loss is {phase.loss!r}, but {type(model).__name__} has no such method.")
         self.compute: Callable[..., dict[str, Any]] = method
-        self.parameters = _select(model, phase)
-        optimizer = (phase.optimizer or Lazy(Adam)).construct(model_parameters=self.parameters)
+        self.model = model
+        named = _select(model, phase)
+        optimizer = (phase.optimizer or Lazy(Adam)).construct(model_parameters=named)
         self.optimizer = cast(torch.optim.Optimizer, optimizer)
+        self.parameters = [parameter for group in self.optimizer.param_groups for parameter in group["params"]]
         self.base_rates = [group["lr"] for group in self.optimizer.param_groups]
+        changed = set(self.parameters)
+        self.penalties = model._regularizer._terms([pair for pair in named if pair[1] in changed])
+
+    def warn_of_unused_patterns(self) -> None:
+        """Name the regular expressions that match no parameter."""
+        named = named_parameters(self.model)
+        warn_of_unused(self.phase.no_grad or [], named, "trainer.no_grad")
+        warn_of_unused(getattr(self.optimizer, "_patterns", []), named, "parameter_groups")
+        warn_of_unused([pattern for pattern, _ in self.model._regularizer.regexes], named, "model.regularizer")
 
     def update(self, batches: Sequence[tuple[Batch, int]], clock: Clock) -> Tensor:
         """Learn from batches, each with its number of records. Returns their total loss and total weight."""
@@ -67,19 +80,24 @@ class Updater:
             for parameter in self.parameters:
                 if parameter.grad is not None:
                     parameter.grad /= totals[1].clamp(min=1e-12)
+        if self.penalties:
+            penalty = torch.stack([regularizer(parameter) for regularizer, parameter in self.penalties]).sum()
+            torch.autograd.backward(penalty)
+            totals[0] += penalty.detach() * totals[1]
         return totals
 
 
-def _select(model: Model, phase: Phase) -> list[torch.nn.Parameter]:
-    trainable = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+def _select(model: Model, phase: Phase) -> Named:
+    named = [
+        (name, parameter)
+        for name, parameter in named_parameters(model)
+        if parameter.requires_grad and not any(pattern.search(name) for pattern in phase.no_grad or [])
+    ]
+    trainable = [name for name, _ in named]
     for pattern in phase.parameters or []:
         if not any(map(pattern.search, trainable)):
             parts = ", ".join(dict.fromkeys(name.partition(".")[0] for name in trainable))
             raise ConfigurationError(f"trainer: no parameter matches {pattern.pattern!r}. Names start with: {parts}.")
     if not trainable:
         raise ConfigurationError("The model has no trainable parameters.")
-    return [
-        parameter
-        for name, parameter in trainable.items()
-        if not phase.parameters or any(pattern.search(name) for pattern in phase.parameters)
-    ]
+    return [pair for pair in named if not phase.parameters or any(rule.search(pair[0]) for rule in phase.parameters)]

@@ -37,3 +37,13 @@ def test_buckets_group_by_length_and_differ_between_epochs():
 def test_a_loader_needs_exactly_one_way_to_batch():
     with pytest.raises(ConfigurationError, match="either batch_size or batch_sampler"):
         plan(BUCKETS | {"batch_size": 2}, np.arange(3))
+
+
+def test_short_epochs_go_on_through_unshuffled_data():
+    loader, lengths = DataLoader(batch_size=2, batches_per_epoch=2), {"text": np.ones(5)}
+    assert [loader.batches(lengths, [0, epoch]) for epoch in (0, 1)] == [[[0, 1], [2, 3]], [[4], [0, 1]]]
+
+
+def test_only_training_drops_the_last_batch():
+    loader, lengths = DataLoader(batch_size=2, drop_last=True), {"text": np.ones(3)}
+    assert (loader.batches(lengths, [0]), loader.batches(lengths)) == ([[0, 1]], [[0, 1], [2]])

@@ -10,6 +10,7 @@ from gistnlp._paths import cache_folder
 from gistnlp.config import parse
 from gistnlp.data import Dataset, DatasetReader, Label, Numbers, Text, TextList, Vocabulary
 from gistnlp.data._cache import read_dataset
+from gistnlp.data._vocabulary_kinds import CountedVocabulary
 from gistnlp.errors import ConfigurationError, DataError
 from tests.support import text_batch, write_lines
 
@@ -36,7 +37,7 @@ TOKENS = st.lists(st.sampled_from(["a", "b", "Cc", "@@PADDING@@"]), max_size=4)
 def test_a_batch_holds_exactly_the_chosen_records(rows, random):
     records = [{"texts": texts, "numbers": [len(text) for text in texts]} for texts in rows]
     dataset = Dataset.from_records(NestedReader(), records, "predict")
-    vocab = Vocabulary.from_instances(dataset.counts())
+    vocab = CountedVocabulary(dataset.counts())
     chosen = random.choices(range(len(rows)), k=3)
     batch = dataset.batcher(vocab)(chosen)
     text = batch["texts"]
@@ -69,7 +70,7 @@ def test_labels_that_differ_only_in_case_get_a_warning(caplog):
 
 
 def test_spellings_of_one_label_and_an_unseen_one():
-    vocab = Vocabulary.from_instances(labelled([("a", 1), ("a", "1"), ("a", " 1 "), ("a", 1.0)]).counts())
+    vocab = CountedVocabulary(labelled([("a", 1), ("a", "1"), ("a", " 1 "), ("a", 1.0)]).counts())
     assert vocab.get_vocab_size("labels") == 1
     with pytest.raises(DataError, match=r"rows\.jsonl: the label 'new' did not occur"):
         labelled([("a", "new")], "evaluate").batcher(vocab)
@@ -104,9 +105,9 @@ def test_a_damaged_or_unwritable_cache_is_no_obstacle(monkeypatch):
 
 def test_vocabulary_limits_and_round_trip():
     counts = {"tokens": Counter({"rare": 1, "a\x85b": 5, "c\n": 3, "d": 2}), "labels": Counter("xyz")}
-    vocab = Vocabulary.from_instances(counts, min_count={"tokens": 2}, max_vocab_size=2)
+    vocab = CountedVocabulary(counts, min_count={"tokens": 2}, max_vocab_size=2)
     vocab = Vocabulary(**json.loads(json.dumps(vocab._to_json())))
     assert [vocab.get_token_index(token) for token in ("a\x85b", "c\n", "d", "rare")] == [2, 3, 1, 1]
     assert [vocab.get_token_index(label, "labels") for label in "xyz"] == [0, 1, 2]
     with pytest.raises(ConfigurationError, match="Did you mean 'tokens'"):
-        Vocabulary.from_instances(counts, min_count={"token": 2})
+        CountedVocabulary(counts, min_count={"token": 2})

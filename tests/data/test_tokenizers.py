@@ -40,3 +40,11 @@ def test_dropping_punctuation_keeps_spans_and_tokens_aligned(text):
 @pytest.mark.parametrize("text", ["he's \"here\", isn't he?", "it costs $3.50 (or 5%).", "a man's t-shirt"])
 def test_detokenizing_restores_ordinary_text(text):
     assert detokenize(WordTokenizer().tokenize(text)) == text
+
+
+def test_characters_bytes_and_marks():
+    settings = {"type": "character", "byte_encoding": "utf-8", "lowercase_characters": True, "start_tokens": [259]}
+    tokenizer = parse(Tokenizer, settings).construct()
+    assert tokenizer.tokenize("A É") == ["259", "a", " ", "\xc3", "\xa9"]
+    assert tokenizer.spans("A É") == [(0, 0), (0, 1), (1, 2), (2, 3), (2, 3)]
+    assert tokenizer.tokenize("") == []

@@ -17,15 +17,20 @@ def test_schedules_by_hand():
     steps = [Clock(step, 6, step - 1, []) for step in range(1, 7)]
     assert rates({"type": "linear_with_warmup", "warmup_ratio": 1 / 3}, steps) == [0.5, 1, 1, 0.75, 0.5, 0.25]
     assert rates({"type": "step", "step_size": 2, "gamma": 0.5}, steps) == [1, 1, 0.5, 0.5, 0.25, 0.25]
+    assert rates({"type": "multi_step", "milestones": [1, 4], "gamma": 0.5}, steps) == [1, 0.5, 0.5, 0.5, 0.25, 0.25]
+    assert rates({"type": "exponential", "gamma": 0.5}, steps[:3]) == [1, 0.5, 0.25]
+    fixed = {"type": "linear_with_warmup", "warmup_steps": 2, "num_epochs": 2, "num_steps_per_epoch": 2}
+    assert rates(fixed, steps) == [0.5, 1, 1, 0.5, 0, 0]
     noam = {"type": "noam", "model_size": 16, "warmup_steps": 4, "factor": 2}
     assert rates(noam, [Clock(step, 99, 0, []) for step in (1, 4, 16)]) == [1 / 16, 1 / 4, 1 / 8]
 
 
-@given(st.lists(st.integers(0, 5), max_size=15), st.integers(0, 2))
-def test_reduce_on_plateau_matches_torchs(scores, patience):
-    settings = {"factor": 0.5, "patience": patience, "min_lr": 0.1}
+@given(st.lists(st.integers(0, 5), max_size=15), st.integers(0, 2), st.integers(0, 2), st.sampled_from(["rel", "abs"]))
+def test_reduce_on_plateau_matches_torchs(scores, patience, cooldown, mode):
+    settings = {"factor": 0.5, "patience": patience, "min_lr": 0.1, "cooldown": cooldown}
+    settings |= {"threshold": 1.1 if mode == "abs" else 0.3, "threshold_mode": mode}
     optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
-    reference = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, "max", threshold=0, **settings)
+    reference = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, "max", **settings)
     for score in scores:
         reference.step(score)
     assert rates({"type": "reduce_on_plateau", **settings}, [Clock(1, 1, 0, scores)]) == [
@@ -40,14 +45,20 @@ def test_reduce_on_plateau_matches_torchs(scores, patience):
         ("adamw", torch.optim.AdamW, {"betas": (0.5, 0.9), "eps": 0.1}),
         ("adamax", torch.optim.Adamax, {"betas": (0.5, 0.9), "eps": 0.1}),
         ("adagrad", torch.optim.Adagrad, {"initial_accumulator_value": 0.1, "lr_decay": 0.2}),
-        ("sgd", torch.optim.SGD, {"momentum": 0.5}),
+        ("sgd", torch.optim.SGD, {"momentum": 0.5, "dampening": 0.1}),
+        ("sgd", torch.optim.SGD, {"momentum": 0.5, "nesterov": True}),
+        ("adam", torch.optim.Adam, {"betas": (0.5, 0.1), "amsgrad": True}),
+        ("huggingface_adamw", torch.optim.AdamW, {}),
+        ("adadelta", torch.optim.Adadelta, {"rho": 0.5, "eps": 0.1}),
+        ("rmsprop", torch.optim.RMSprop, {"alpha": 0.5, "momentum": 0.3, "centered": True}),
+        ("averaged_sgd", torch.optim.ASGD, {"lambd": 0.1, "alpha": 0.5}),
     ],
 )
 def test_optimizers_pass_their_settings_on(name, reference, settings):
     settings = settings | {"lr": 0.1, "weight_decay": 0.3}
     ours, theirs = torch.nn.Parameter(torch.ones(2)), torch.nn.Parameter(torch.ones(2))
     optimizers = [
-        parse(Optimizer, {"type": name, **settings}).construct(model_parameters=[ours]),
+        parse(Optimizer, {"type": name, **settings}).construct(model_parameters=[("weight", ours)]),
         reference([theirs], **settings),
     ]
     for gradient in torch.randn(3, 2):

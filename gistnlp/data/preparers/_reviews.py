@@ -1,1 +1,0 @@
-"""Yelp and Amazon reviews."""

@@ -1,0 +1,35 @@
+"""Precision and recall of the spans that tags mark."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+PREFIXES = {"BIO": "BI", "IOB1": "BI", "BIOUL": "BILU", "BMES": "BMES"}
+
+
+def spans(tags: Sequence[str]) -> set[tuple[str, int, int]]:
+    """Each span's kind, first position and last position. As in conlleval, a stray inner tag opens a span."""
+    found: list[tuple[str, int, int]] = []
+    is_open = False
+    for position, tag in enumerate(tags):
+        prefix, kind = tag[0], tag[2:]
+        if is_open and prefix in "IMLE" and found[-1][0] == kind:
+            found[-1] = (kind, found[-1][1], position)
+        elif prefix != "O":
+            found.append((kind, position, position))
+        is_open = prefix in "BIM"
+    return set(found)
+
+
+def span_scores(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], by_kind: bool) -> dict[str, float]:
+    """The scores of (predicted, true) tag sequences, under AllenNLP's names."""
+    predicted, true, right = Counter[str](), Counter[str](), Counter[str]()
+    for first, second in ((spans(first), spans(second)) for first, second in pairs):
+        for counter, counted in ((predicted, first), (true, second), (right, first & second)):
+            counter.update(kind for kind, _, _ in counted)
+    rows = {kind: (right[kind], predicted[kind], true[kind]) for kind in sorted(predicted | true) if by_kind}
+    scores = {}
+    for name, (hits, found, wanted) in (rows | {"overall": (right.total(), predicted.total(), true.total())}).items():
+        scores[f"precision-{name}"] = hits / (found or 1)
+        scores[f"recall-{name}"] = hits / (wanted or 1)
+        scores[f"f1-measure-{name}"] = 2 * hits / (found + wanted or 1)
+    return scores

@@ -1,0 +1,32 @@
+"""Starting from a trained model."""
+
+import torch
+
+from gistnlp.archive import load_archive
+from gistnlp.config import InputFile, parse
+from gistnlp.data import Vocabulary
+from gistnlp.model import Model
+from gistnlp.modules import Embedding
+
+
+@Model.register("from_archive")
+def _from_archive(vocab: Vocabulary, archive_file: InputFile) -> Model:
+    """A trained model, to be fine-tuned. Old words and labels keep their ids, and new ones follow them.
+
+    Args:
+        archive_file: A `model.tar.gz`, a run folder or a URL.
+    """
+    archive = load_archive(archive_file, cuda_device=-1)
+    merged, trained = archive.model.vocab, archive.model.state_dict()
+    sizes = {namespace: len(tokens) for namespace, tokens in merged._tokens.items()}
+    merged._add({namespace: vocab._strings(namespace) for namespace in vocab._tokens})
+    settings = {key: value for key, value in archive.config["model"].items() if key != "num_labels"}
+    model = parse(Model, settings, "model", check_files=False).construct(vocab=merged)
+    with torch.no_grad():
+        for name, tensor in model.state_dict().items():
+            tensor[tuple(map(slice, trained[name].shape))] = trained[name]
+    for module in model.modules():
+        if isinstance(module, Embedding) and module.vocab is merged:
+            module._start_rows_from(sizes[module.namespace])
+    model._pretrained, model._settings = True, settings
+    return model

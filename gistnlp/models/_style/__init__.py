@@ -1,1 +1,0 @@
-"""Style transfer and its evaluators. Importing this package registers them."""
