@@ -19,6 +19,7 @@ def tiny(name, width=16, records=24, **overrides):
     """A bundled config with small layers and little data."""
     sizes = {"embedding_dim": width, "hidden_size": width // 2, "feedforward_hidden_dim": width, "hidden_dim": width}
     sizes |= {"num_attention_heads": 2, "num_filters": 4, "output_dim": width, "num_epochs": 1, "batch_size": 8}
+    sizes |= {"batches_per_epoch": 3}
 
     def shrink(node):
         if isinstance(node, list):

@@ -23,13 +23,15 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["gist.md", "training.md"])
+@pytest.mark.parametrize("page", ["gist.md", "training.md", "classification.md"])
 def test_commands_run_as_shown(page, command):
     lines = "".join(blocks(page, "sh")).splitlines()
     assert {command(*shlex.split(line, comments=True)[1:])[0] for line in lines} == {0}
 
 
-@pytest.mark.parametrize(("page", "name"), [("gist.md", "doc"), ("dialogues.md", "predictor")])
+@pytest.mark.parametrize(
+    ("page", "name"), [("gist.md", "doc"), ("dialogues.md", "predictor"), ("classification.md", "Pooler")]
+)
 def test_python_runs_as_shown(page, name, trained):
     shutil.copytree(trained, "runs/visdial")
     names = {}

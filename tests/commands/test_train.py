@@ -32,6 +32,7 @@ def test_a_run_folder_and_what_is_printed(config, command):
         "out.log",
         "checkpoint.safetensors",
         "model.tar.gz",
+        "vocabulary",
     }
     cider = json.loads(Path("runs/tiny/metrics.json").read_text())["best_validation_cider"]
     assert re.search(rf"^cider +{100 * cider:.1f}$", output, re.MULTILINE)

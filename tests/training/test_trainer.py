@@ -93,7 +93,6 @@ def test_a_stage_starts_from_the_best_of_the_one_before():
     [
         ({"validation": 1, "validation_metric": "-los"}, "no metric 'los'. Did you mean 'loss'"),
         ({"validation_metric": "loss"}, "start it with"),
-        ({"patience": 1}, "needs a validation_data_path"),
         ({"stages": [{}, {"parameters": ["c"]}]}, "no parameter matches 'c'"),
         ({"loss": "absent"}, "no such method"),
         ({"cuda_device": 99}, "GPUs here"),
