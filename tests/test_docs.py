@@ -23,7 +23,7 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["gist.md", "training.md", "classification.md"])
+@pytest.mark.parametrize("page", ["gist.md", "training.md", "classification.md", "questions.md"])
 def test_commands_run_as_shown(page, command):
     lines = "".join(blocks(page, "sh")).splitlines()
     assert {command(*shlex.split(line, comments=True)[1:])[0] for line in lines} == {0}

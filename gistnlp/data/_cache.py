@@ -62,7 +62,7 @@ def _key(reader: DatasetReader, path: Path, settings: Any) -> str | None:
         return None
     versions = [distribution.version for distribution in importlib.metadata.distributions(name="spacy")]
     digest = hashlib.sha256(json.dumps([settings, versions, path.suffixes], default=str).encode())
-    for source in [path, *sources]:
+    for source in [*reader._files(path), *sources]:
         with source.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]

@@ -49,14 +49,19 @@ class Dataset:
             builders[_RECORDS] = ColumnBuilder("B")
         names = {key: field.source_key or key for key, field in fields.items()}
         strings = Interner()
-        encodings = {key: Encoding(reader.tokenizer, strings, Counter()) for key in fields}
+        encodings = {}
+        for key, field in fields.items():
+            tables = {table: ColumnBuilder(typecode) for table, typecode in field._tables.items()}
+            builders |= {f"@{key}.{table}": builder for table, builder in tables.items()}
+            encodings[key] = Encoding(reader.tokenizer, strings, Counter(), tables, {})
 
         def encode(key: str, record: Record, where: str) -> Segments:
             try:
                 if record.get(key) is None:
                     raise DataError("it is missing or null.")
                 segments = fields[key]._encode(record[key], encodings[key])
-                if purpose == "evaluate" and fields[key].target and not any(map(len, segments)):
+                needed = purpose == "evaluate" and fields[key].target and not fields[key]._scored_when_empty
+                if needed and not any(map(len, segments)):
                     raise DataError("it is empty, so the record cannot be scored.")
                 return segments
             except DataError as error:
@@ -68,10 +73,11 @@ class Dataset:
                 encoded = {key: encode(key, record, where) for key in fields}
                 empty = [key for key, segments in encoded.items() if not any(map(len, segments))]
                 if empty and purpose == "train":
-                    encodings[empty[0]].notes["empty, so skipped"] += 1
+                    encodings[empty[0]].notes[f"{fields[empty[0]]._when_empty}, so skipped"] += 1
                     continue
                 if purpose == "evaluate":
-                    encoded[_RECORDS] = [json.dumps(record, default=str).encode()]
+                    kept = {key: value for key, value in record.items() if not (key in fields and fields[key]._tables)}
+                    encoded[_RECORDS] = [json.dumps(kept, default=str).encode()]
                 for key, segments in encoded.items():
                     builders[key].append(segments)
         notes = {f"{names[key]} {note}": count for key in fields for note, count in encodings[key].notes.items()}
@@ -82,7 +88,8 @@ class Dataset:
 
     def lengths(self) -> dict[str, np.ndarray]:
         """For each field, every record's number of tokens or values."""
-        return {key: column.lengths() for key, column in self.columns.items() if key != _RECORDS}
+        fields = {key: field for key, field in self.reader.fields.items() if key in self.columns}
+        return {key: field._lengths(self.columns[key], self._lookup(key)) for key, field in fields.items()}
 
     def records(self) -> list[Record]:
         """The records as the reader gave them. Only a data set made to `evaluate` has them."""
@@ -100,14 +107,14 @@ class Dataset:
         """How often each vocabulary entry occurs, by namespace."""
         counts: Counts = {}
         for key, field in self.reader.fields.items():
-            field._count(self.columns[key], self._lookup(), counts)
+            field._count(self.columns[key], self._lookup(key), counts)
         return counts
 
     def batcher(self, vocab: Vocabulary, device: torch.device | str = "cpu") -> Callable[[Sequence[int]], Batch]:
         """A function from record numbers to the keyword arguments of a model's `forward`."""
         try:
             collators = {
-                key: field._collator(self.columns[key], self._lookup(), vocab)
+                key: field._collator(self.columns[key], self._lookup(key), vocab)
                 for key, field in self.reader.fields.items()
                 if key in self.columns
             }
@@ -115,5 +122,6 @@ class Dataset:
             raise DataError(f"{self.name}: {error}") from error
         return lambda records: {key: collate(np.asarray(records)).to(device) for key, collate in collators.items()}
 
-    def _lookup(self) -> Lookup:
-        return Lookup(self.strings, self.reader.token_indexers)
+    def _lookup(self, key: str) -> Lookup:
+        tables = {table: self.columns[f"@{key}.{table}"] for table in self.reader.fields[key]._tables}
+        return Lookup(self.strings, self.reader.token_indexers, tables)

@@ -14,7 +14,7 @@ import torch
 from overrides import override
 from torch import Tensor
 
-from gistnlp.data._columns import Column
+from gistnlp.data._columns import Column, ColumnBuilder
 from gistnlp.data._indexers import TokenIndexer
 from gistnlp.data._tokenizers import Tokenizer
 from gistnlp.data._vocabulary import Counts, Vocabulary
@@ -89,6 +89,10 @@ class Encoding:
     strings: Interner
     notes: Counter[str]
     """Counts of what users should be told, such as texts that were cut."""
+    tables: Mapping[str, ColumnBuilder]
+    """The field's own tables, which its records can share rows of."""
+    rows: dict[bytes, int]
+    """Which row holds what, by a digest."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,7 @@ class Lookup:
 
     strings: list[str]
     indexers: Mapping[str, TokenIndexer]
+    tables: Mapping[str, Column]
 
 
 class Field:
@@ -108,6 +113,10 @@ class Field:
     """
 
     _typecode: ClassVar[str] = "i"
+    _tables: ClassVar[Mapping[str, str]] = {}
+    """The names and typecodes of the field's own tables. A field that has any is left out of `Model.score`."""
+    _when_empty: ClassVar[str] = "empty"
+    _scored_when_empty: ClassVar[bool] = False
 
     def __init__(self, target: bool = False, source_key: str | None = None) -> None:
         self.target = target
@@ -116,6 +125,10 @@ class Field:
     def _encode(self, value: Any, encoding: Encoding) -> Segments:
         """One record's value as numbers to store."""
         raise NotImplementedError
+
+    def _lengths(self, column: Column, lookup: Lookup) -> np.ndarray:
+        """Each record's size."""
+        return column.lengths()
 
     def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
         """Add the column's strings to the counts that the vocabulary is made from."""

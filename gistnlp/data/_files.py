@@ -111,6 +111,11 @@ def read_lines(path: StrPath) -> Iterator[str]:
 
 def read_json_lines(path: StrPath) -> Iterator[Row]:
     """The objects of a JSON Lines file, one at a time. Blank lines are skipped."""
+    return itertools.starmap(Row, read_json_values(path))
+
+
+def read_json_values(path: StrPath) -> Iterator[tuple[Any, str]]:
+    """Each line's JSON value, and where it is."""
     name = display_name(path)
     with open_bytes(path) as file:
         encoding = json.detect_encoding(file.peek(4)[:4])
@@ -119,7 +124,7 @@ def read_json_lines(path: StrPath) -> Iterator[Row]:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), start=1):
                 if line.strip():
                     where = f"{name}, line {number}"
-                    yield Row(_parse_line(line, where), where)
+                    yield _parse_line(line, where), where
         except UnicodeError as error:
             raise DataError(f"{name} is not valid {encoding.upper()}. Save it as UTF-8.") from error
 

@@ -52,6 +52,10 @@ class DatasetReader(Registrable):
         """A model's prediction as users get it. By default, it gains the record's `id`."""
         return ({"id": record["id"]} if "id" in record else {}) | prediction
 
+    def _files(self, path: Path) -> list[Path]:
+        """Every file that `_read` opens for `path`."""
+        return [path]
+
     def _parse_row(self, row: Row) -> Row:
         identity = {"id": row.get("id")} if row.get("id") is not None else {}
         return Row(identity | self.parse(row), row.where)

@@ -1,6 +1,7 @@
 """Using a trained model."""
 
+from gistnlp.inference._ask import ask
 from gistnlp.inference._gist import Gist
 from gistnlp.inference._predictor import Predictor
 
-__all__ = ["Gist", "Predictor"]
+__all__ = ["Gist", "Predictor", "ask"]

@@ -2,9 +2,11 @@
 
 import json
 import logging
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from gistnlp._paths import atomic, resolve
 from gistnlp.config import Registrable
@@ -49,3 +51,18 @@ def prepare(name: str, out: Path, source: Path | None, seed: int, force: bool) -
                     print(json.dumps(record), file=file)
                     counts[path] += 1
     return counts
+
+
+@contextmanager
+def official_json(path: Path, layout: str) -> Iterator[Any]:
+    """A JSON file's contents. Failing to read them, here or in the `with` block, is reported as a wrong layout."""
+    try:
+        yield json.loads(path.read_bytes())
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise DataError(f"{path} is not in {layout}'s layout ({type(error).__name__}: {error}).") from error
+
+
+def halves(items: Sequence[Any], seed: int) -> tuple[list[Any], list[Any]]:
+    """Dev and test, for a data set whose own test answers are not public."""
+    shuffled = random.Random(seed).sample(items, len(items))
+    return shuffled[::2], shuffled[1::2]

@@ -1,0 +1,107 @@
+"""Questions with the paragraphs that were retrieved for them."""
+
+import itertools
+import re
+import reprlib
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from overrides import override
+from pydantic import PositiveInt
+
+from gistnlp.data._fields import Text
+from gistnlp.data._files import Record, Row, display_name, read_json_lines, read_json_values
+from gistnlp.data._paragraphs import Matches, Paragraphs
+from gistnlp.data._reader import DatasetReader
+from gistnlp.data._tokenizers import first_words
+from gistnlp.errors import DataError
+
+_SHORTEST_THUNLP_PARAGRAPH = 6
+
+
+def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, int, int]]:
+    """Each place where an answer's words stand, in any letter case and with any punctuation between them."""
+    spellings = {unicodedata.normalize(form, answer) for answer in answers for form in ("NFC", "NFD")}
+    found: set[tuple[int, int, int]] = set()
+    for words in filter(None, {tuple(re.findall(r"\w+", spelling)) for spelling in spellings}):
+        # Two runs of digits need something between them, or 3.5 would be found in 35.
+        body = r"(?:\W{1,4}|(?<!\d)|(?!\d))".join(words)
+        pattern, first = re.compile(rf"\b{body}\b", re.IGNORECASE), words[0].casefold()
+        for index, paragraph in enumerate(paragraphs):
+            if first in paragraph.casefold():  # Many times quicker than the search that it spares.
+                found.update((index, *match.span()) for match in pattern.finditer(paragraph))
+    return sorted(found)
+
+
+@DatasetReader.register("questions")
+class QuestionsReader(DatasetReader):
+    """A `question`, its `paragraphs` with the likeliest first, and its `answers`.
+
+    A paragraph that holds an answer is a positive one. Training skips questions that have none.
+
+    Args:
+        max_paragraphs: How many of a question's first paragraphs are read. By default, all are.
+        max_paragraph_tokens: How many of a paragraph's first tokens are read.
+        max_question_tokens: How many of a question's first tokens are read.
+    """
+
+    def __init__(
+        self,
+        max_paragraphs: PositiveInt | None = None,
+        max_paragraph_tokens: PositiveInt = 1000,
+        max_question_tokens: PositiveInt = 200,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.max_paragraphs, self.max_paragraph_tokens = max_paragraphs, max_paragraph_tokens
+        self.fields = {
+            "question": Text(max_question_tokens),
+            "paragraphs": Paragraphs(max_paragraphs, max_paragraph_tokens),
+            "matches": Matches(target=True, source_key="answers"),
+        }
+
+    @override
+    def parse(self, row: Row) -> Record:
+        row.require("paragraphs", list | str, "a list of texts")
+        paragraphs, answers = row.texts("paragraphs"), [answer for answer in row.texts("answers") if answer.strip()]
+        read = [first_words(paragraph, self.max_paragraph_tokens) for paragraph in paragraphs[: self.max_paragraphs]]
+        matches = find_answers(answers, read) if answers else None
+        return {"question": row.text("question"), "paragraphs": paragraphs, "answers": answers, "matches": matches}
+
+
+@DatasetReader.register("thunlp_openqa")
+class ThunlpReader(QuestionsReader):
+    """thunlp/OpenQA's files: `NAME.txt` has questions and answers, and `NAME.json` their paragraphs. Name either.
+
+    As in that project, paragraphs of five tokens or fewer are dropped.
+    """
+
+    @override
+    def _files(self, path: Path) -> list[Path]:
+        pair = [path.parent / re.sub(r"\.(json|txt)\b", end, path.name) for end in (".txt", ".json")]
+        if pair[0] == pair[1] or not all(file.is_file() for file in pair):
+            raise DataError(
+                f"{display_name(path)} is not one of a pair, NAME.txt and NAME.json, in one folder. "
+                "For single records, set dataset_reader.type to `questions`."
+            )
+        return pair
+
+    @override
+    def _read(self, path: Path) -> Iterator[Record]:
+        questions, documents = self._files(path)
+        for row, line in itertools.zip_longest(read_json_lines(questions), read_json_values(documents)):
+            if row is None or line is None:
+                raise DataError(f"{questions} and {documents} must have a line for each question, but one has fewer.")
+            yield self._parse_row(Row(row | {"paragraphs": list(_documents(*line))}, row.where))
+
+
+def _documents(entries: Any, where: str) -> Iterator[str]:
+    if not isinstance(entries, list):
+        raise DataError(f"{where}: expected a list of objects with a `document`, got {reprlib.repr(entries)}.")
+    for entry in entries:
+        row = Row(entry, where)
+        row.require("document", list, "a list of tokens")
+        if len(tokens := row.texts("document")) >= _SHORTEST_THUNLP_PARAGRAPH:
+            yield " ".join(tokens)

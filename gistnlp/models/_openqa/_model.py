@@ -1,0 +1,144 @@
+"""The model that joins the selector and the reader, and its three losses."""
+
+import statistics
+from typing import Any
+
+import torch
+from overrides import override
+from pydantic import NonNegativeFloat, PositiveInt
+from torch import Tensor
+
+from gistnlp.config import Lazy
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data._paragraphs import ParagraphBatch
+from gistnlp.metrics._answers import answer_scores, ranking_scores
+from gistnlp.model import Model
+from gistnlp.models._openqa._pairs import PairEncoder
+from gistnlp.models._openqa._parts import Reader, Selector
+from gistnlp.models._openqa._spans import Gold, best_answer, best_spans
+from gistnlp.modules import GistBlend, GistSource
+from gistnlp.modules._masks import NEVER
+
+_EPSILON = 1e-16
+
+
+@Model.register("openqa")
+class OpenQa(Model):
+    """Ranks a question's paragraphs, reads them for spans, and sums the spans' probabilities by string.
+
+    Its losses are `reader_loss`, `selector_loss`, and by default the joint one.
+
+    Args:
+        selector: Encodes paragraphs to rank them.
+        reader: Encodes paragraphs to find spans.
+        gist_source: The weights that both blends share. By default, the bundled detector's.
+        selector_gist: Blends the gist into the selector's summary of a paragraph.
+        reader_gist: Blends the gist into the reader's start and end probabilities.
+        rank_feature: The selector also weighs the order that the paragraphs came in.
+        top_paragraphs: How many of the selector's best are read for an answer. By default, all are.
+        joint_paragraphs: How many random paragraphs of a question the joint loss trains on. By default, all.
+        selector_weight: The share of the selector's own loss in the joint one.
+        max_answer_tokens: The longest answer.
+        spans_per_paragraph: How many of a paragraph's best spans are summed.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        selector: PairEncoder,
+        reader: PairEncoder,
+        gist_source: Lazy[GistSource] | None = None,
+        selector_gist: Lazy[GistBlend] | None = None,
+        reader_gist: Lazy[GistBlend] | None = None,
+        rank_feature: bool = False,
+        top_paragraphs: PositiveInt | None = None,
+        joint_paragraphs: PositiveInt | None = None,
+        selector_weight: NonNegativeFloat = 0.5,
+        max_answer_tokens: PositiveInt = 15,
+        spans_per_paragraph: PositiveInt = 10,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        source = (
+            (gist_source or Lazy(GistSource.by_name("detector"))).construct() if selector_gist or reader_gist else None
+        )
+        self.selector = Selector(
+            selector, selector_gist.construct(source=source) if selector_gist else None, rank_feature
+        )
+        self.reader = Reader(reader, reader_gist.construct(source=source) if reader_gist else None)
+        self.top_paragraphs, self.joint_paragraphs = top_paragraphs, joint_paragraphs
+        self.selector_weight = selector_weight
+        self.max_answer_tokens, self.spans_per_paragraph = max_answer_tokens, spans_per_paragraph
+
+    def forward(self, question: TextBatch, paragraphs: ParagraphBatch, matches: Tensor | None = None) -> dict[str, Any]:
+        among = paragraphs.mask
+        if self.training:
+            among = _highest(torch.rand(among.shape, device=among.device), among, self.joint_paragraphs)
+        selection = self.selector(question, paragraphs, among)
+        answering = _highest(selection, among, self.top_paragraphs)
+        if matches is None:
+            return {"selection": selection, "read": answering, "spans": self.reader(question, paragraphs, answering)}
+        gold = Gold.of(matches, paragraphs, among)
+        read = gold.positive if self.training else gold.positive | answering  # The others add nothing to the loss.
+        spans = self.reader(question, paragraphs, read)
+        likelihood = (selection.exp() * gold.likelihoods(spans, read)).sum(-1)
+        losses = self.selector_weight * _divergence(selection, gold.positive) - (likelihood + _EPSILON).log()
+        outputs = {"selection": selection, "read": read & answering, "spans": spans[answering[read]]}
+        return outputs | self._mean(losses[gold.positive.any(-1)])
+
+    def reader_loss(self, question: TextBatch, paragraphs: ParagraphBatch, matches: Tensor) -> dict[str, Any]:
+        """The negative log-probability of each positive paragraph's likeliest gold span."""
+        gold = Gold.of(matches, paragraphs, paragraphs.mask)
+        likelihoods = gold.likelihoods(self.reader(question, paragraphs, gold.positive), gold.positive)
+        return self._mean(-(likelihoods[gold.positive] + _EPSILON).log())
+
+    def selector_loss(self, question: TextBatch, paragraphs: ParagraphBatch, matches: Tensor) -> dict[str, Any]:
+        """The divergence of the selector from a uniform choice among the positive paragraphs."""
+        positive = Gold.of(matches, paragraphs, paragraphs.mask).positive
+        return self._mean(_divergence(self.selector(question, paragraphs, paragraphs.mask), positive)[positive.any(-1)])
+
+    def _mean(self, losses: Tensor) -> dict[str, Any]:
+        if not len(losses):  # A zero that can still be differentiated.
+            return {"loss": 0 * (self.reader.bilinear.bias + self.selector.bilinear.bias[0]).sum(), "loss_weight": 0}
+        return {"loss": losses.mean(), "loss_weight": len(losses)}
+
+    @override
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        paragraphs, selection, read = batch["paragraphs"], outputs["selection"], outputs["read"]
+        scores, first, last = best_spans(outputs["spans"], self.max_answer_tokens, self.spans_per_paragraph)
+        rows, offsets = paragraphs.rows[read], paragraphs.offsets
+        starts, ends = offsets[rows[:, None], first, 0], offsets[rows[:, None], last.clamp(max=offsets.size(1) - 1), 1]
+        columns = (read.nonzero(), rows, scores * selection[read].exp()[:, None], starts, ends)
+        candidates: list[list[Record]] = [[] for _ in read]
+        for (owner, slot), row, *spans in zip(*(column.tolist() for column in columns), strict=True):
+            text = paragraphs.original(row)
+            candidates[owner] += [
+                {"answer": text[start:end], "score": score, "paragraph": slot, "start": start, "end": end}
+                for score, start, end in zip(*spans, strict=True)
+                if score > 0
+            ]
+        orders = selection.argsort(descending=True, stable=True).tolist()
+        rankings = (order[:count] for order, count in zip(orders, paragraphs.mask.sum(1).tolist(), strict=True))
+        return [best_answer(found) | {"ranking": ranking} for found, ranking in zip(candidates, rankings, strict=True)]
+
+    @override
+    def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
+        rows = list(map(question_scores, predictions, records))
+        return {name: statistics.fmean(row[name] for row in rows) for name in rows[0]}
+
+
+def question_scores(prediction: Record, record: Record) -> dict[str, float]:
+    """One question's metrics."""
+    positives = {slot for slot, _, _ in record["matches"]}
+    return answer_scores(prediction["answer"], record["answers"]) | ranking_scores(prediction["ranking"], positives)
+
+
+def _highest(scores: Tensor, among: Tensor, count: int | None) -> Tensor:
+    """Which of the places `among` have each row's `count` highest scores."""
+    order = scores.masked_fill(~among, NEVER).argsort(descending=True, stable=True)
+    return among & torch.zeros_like(among).scatter(1, order[:, :count], True)
+
+
+def _divergence(selection: Tensor, positive: Tensor) -> Tensor:
+    counts = positive.sum(-1).clamp(min=1)
+    return -(selection * positive).sum(-1) / counts - counts.log()

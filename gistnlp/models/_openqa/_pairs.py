@@ -1,0 +1,119 @@
+"""Encoding paragraphs in the light of their questions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from gistnlp.config import Lazy
+from gistnlp.config._registry import Configurable
+from gistnlp.data import TextBatch
+from gistnlp.data._paragraphs import ParagraphBatch
+from gistnlp.modules import Dropout, Seq2SeqEncoder, TextFieldEmbedder
+from gistnlp.modules._dropout import Rate
+from gistnlp.modules._masks import NEVER
+
+_GROUP_TOKENS = 3000
+"""Paragraphs differ widely in length, so they are encoded in groups of like length and of about this size."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some pairs of a question and a paragraph, encoded."""
+
+    pairs: Tensor
+    """(pairs,): their places among all the chosen pairs."""
+    text: TextBatch
+    states: Tensor
+    """(pairs, length, width)"""
+    question: Tensor
+    """(pairs, width)"""
+
+
+class PairEncoder(nn.Module, Configurable):
+    """Reads each paragraph with its question's aligned embedding and match features. The selector and the reader
+    each have one.
+
+    Args:
+        embedder: Embeds questions and paragraphs.
+        layer: One layer of the paragraph's encoder, and of the question's. Each has parameters of its own.
+        num_layers: How many are stacked. Their outputs are concatenated.
+        dropout: Dropout on embeddings, and on each layer's output.
+        prefix_feature: Also flag words that start with the same five letters as a word of the question.
+    """
+
+    def __init__(
+        self,
+        embedder: TextFieldEmbedder,
+        layer: Lazy[Seq2SeqEncoder],
+        num_layers: PositiveInt = 1,
+        dropout: Rate = 0.0,
+        prefix_feature: bool = False,
+    ) -> None:
+        super().__init__()
+        self.embedder, self.dropout = embedder, Dropout(dropout)
+        self.spellings: list[Callable[[str], str]] = [str, str.lower]
+        if prefix_feature:
+            self.spellings.append(lambda token: token[:5].lower())
+        width = embedder.get_output_dim()
+        self.align = nn.Linear(width, width)
+        self.question_layers = _stack(layer, num_layers, width)
+        self.paragraph_layers = _stack(layer, num_layers, 2 * width + len(self.spellings) + 1)
+        self.width = sum(part.get_output_dim() for part in self.question_layers if isinstance(part, Seq2SeqEncoder))
+        self.attend = nn.Linear(self.width, 1, bias=False)
+
+    def forward(self, question: TextBatch, paragraphs: ParagraphBatch, chosen: Tensor) -> Iterator[Group]:
+        """Encode the pairs at which `chosen`, of (batch, slots), is true. They are numbered row by row."""
+        asked = self.dropout(self.embedder(question))
+        keys = self.align(asked).relu()
+        states = self._encode(self.question_layers, asked, question.mask)
+        weights = self.attend(states).masked_fill(~question.mask[..., None], NEVER).softmax(1)
+        summary = (weights * states).sum(1)
+        owners, rows = chosen.nonzero()[:, 0], paragraphs.rows[chosen]
+        for pairs, text in _groups(paragraphs.text, rows):
+            own, embedded = owners[pairs], self.dropout(self.embedder(text))
+            affinity = self.align(embedded).relu() @ keys[own].mT
+            aligned = affinity.masked_fill(~question.mask[own, None], NEVER).softmax(-1) @ asked[own]
+            inputs = torch.cat([embedded, aligned, self.match_features(question, own, text)], -1)
+            yield Group(pairs, text, self._encode(self.paragraph_layers, inputs, text.mask), summary[own])
+
+    def match_features(self, question: TextBatch, owners: Tensor, text: TextBatch) -> Tensor:
+        """(pairs, length, features): whether each spelling of a token is in the question, then its frequency."""
+        features = []
+        for spell in self.spellings:
+            numbers: dict[str, int] = {}
+            ours, theirs = (
+                owners.new_tensor([numbers.setdefault(spell(token), len(numbers)) for token in side.strings])[
+                    side.words
+                ]
+                for side in (text, question)
+            )
+            table = torch.zeros(len(owners), len(numbers), device=owners.device)
+            features.append(table.scatter(1, theirs[owners], 1.0).gather(1, ours))
+            if spell is str.lower:
+                frequency = table.scatter_add(1, ours, text.mask / text.mask.sum(1, keepdim=True)).gather(1, ours)
+        return torch.stack([*features, frequency], -1) * text.mask[..., None]
+
+    def _encode(self, layers: nn.ModuleList, states: Tensor, mask: Tensor) -> Tensor:
+        outputs = [states := self.dropout(layer(states, mask)) for layer in layers]
+        return torch.cat(outputs, -1) if len(outputs) > 1 else states
+
+
+def _stack(layer: Lazy[Seq2SeqEncoder], count: int, width: int) -> nn.ModuleList:
+    layers = [layer.construct(input_dim=width)]
+    while len(layers) < count:
+        layers.append(layer.construct(input_dim=layers[-1].get_output_dim()))
+    return nn.ModuleList(layers)
+
+
+def _groups(text: TextBatch, rows: Tensor) -> Iterator[tuple[Tensor, TextBatch]]:
+    lengths, order = text.mask.sum(1)[rows].sort(descending=True, stable=True)
+    budget, start = _GROUP_TOKENS * (1 if rows.is_cpu else 30), 0
+    while start < len(rows):
+        width = int(lengths[start])
+        pairs = order[start : start + max(1, budget // width)]
+        positions = torch.arange(width, device=rows.device)
+        yield pairs, text.select(rows[pairs], positions, text.mask[rows[pairs], :width])
+        start += len(pairs)

@@ -1,0 +1,58 @@
+"""The paragraph selector and the span reader."""
+
+import torch
+from torch import Tensor, nn
+
+from gistnlp.data import TextBatch
+from gistnlp.data._paragraphs import ParagraphBatch
+from gistnlp.models._openqa._pairs import Group, PairEncoder
+from gistnlp.modules import GistBlend
+from gistnlp.modules._masks import NEVER
+
+
+class _Part(nn.Module):
+    """Scores each token against the question, with two bilinear forms."""
+
+    def __init__(self, encoder: PairEncoder, gist: GistBlend | None) -> None:
+        super().__init__()
+        self.encoder, self.gist = encoder, gist
+        self.bilinear = nn.Linear(encoder.width, 2 * encoder.width)
+
+    def _logits(self, group: Group) -> Tensor:
+        """(pairs, 2, length)"""
+        logits = self.bilinear(group.question).view(len(group.pairs), 2, -1) @ group.states.mT
+        return logits.float().masked_fill(~group.text.mask[:, None], NEVER)
+
+
+class Selector(_Part):
+    def __init__(self, encoder: PairEncoder, gist: GistBlend | None, rank_feature: bool) -> None:
+        super().__init__(encoder, gist)
+        self.project = nn.Linear(encoder.width, encoder.width, bias=False) if gist else None
+        self.rank_weight = nn.Parameter(torch.ones(())) if rank_feature else None
+
+    def forward(self, question: TextBatch, paragraphs: ParagraphBatch, chosen: Tensor) -> Tensor:
+        """(batch, slots): the log-probability of each chosen paragraph, among those of its question."""
+        slots = chosen.nonzero()[:, 1]
+        scores = torch.zeros(len(slots), device=chosen.device)
+        for group in self.encoder(question, paragraphs, chosen):
+            found = self._logits(group).amax(-1).sum(-1)
+            if self.gist and self.project:
+                pooled = group.states.masked_fill(~group.text.mask[..., None], NEVER).amax(1)
+                blended = self.gist.blend_vector(pooled, group.states, self.gist(group.text))  # Equation 17.
+                found = found + (self.project(blended) * group.question).sum(-1)
+            scores[group.pairs] = found
+        if self.rank_weight is not None:
+            scores = scores - self.rank_weight * slots.log1p()
+        return scores.new_full(chosen.shape, NEVER).masked_scatter(chosen, scores).log_softmax(-1)
+
+
+class Reader(_Part):
+    def forward(self, question: TextBatch, paragraphs: ParagraphBatch, chosen: Tensor) -> Tensor:
+        """(pairs, 2, length): the probability that the answer starts, and that it ends, at each token."""
+        probabilities = torch.zeros(int(chosen.sum()), 2, paragraphs.text.mask.size(1), device=chosen.device)
+        for group in self.encoder(question, paragraphs, chosen):
+            found = self._logits(group).softmax(-1)
+            if self.gist:
+                found = self.gist.blend_scores(found, self.gist(group.text)[:, None])  # Equation 18.
+            probabilities[group.pairs, :, : found.size(-1)] = found
+        return probabilities
