@@ -11,7 +11,7 @@ import torch
 
 import gistnlp
 from gistnlp.archive import load_archive
-from gistnlp.config import load_config
+from gistnlp.config import load_config, parse
 from gistnlp.errors import UserError
 from gistnlp.modules._names import named_parameters
 from gistnlp.testing import ensure_model_can_train_save_and_load
@@ -145,3 +145,10 @@ def test_fine_tuning_keeps_old_ids_and_needs_the_old_archive_no_more():
     assert new.vocab.get_token_index("zebra") == old.vocab.get_vocab_size()
     for (name, before), after in zip(old.state_dict().items(), new.state_dict().values(), strict=True):
         assert torch.equal(before, after[: len(before)]), name
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_tagged_sentences_end_where_lines_do(end):
+    Path("in.txt").write_bytes(f"a###X b\x85c###Y{end}{end}d###Z{end}".encode())
+    reader = parse(gistnlp.DatasetReader, {"type": "sequence_tagging", "token_delimiter": " "}).construct()
+    assert [record["tags"] for record in reader._read(Path("in.txt"))] == [["X", "Y"], ["Z"]]

@@ -1,5 +1,6 @@
 """Sentences that have a tag for each word."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -40,7 +41,7 @@ class SequenceTaggingReader(DatasetReader):
         if path == STANDARD_INPUT or {".jsonl", ".json"} & set(map(str.lower, path.suffixes)):
             yield from super()._read(path)
             return
-        for number, line in enumerate(read_text(path).split("\n"), start=1):
+        for number, line in enumerate(io.StringIO(read_text(path), newline=None), start=1):
             where = f"{display_name(path)}, line {number}"
             pairs = [self._split(pair, where) for pair in line.split(self.token_delimiter) if pair.strip()]
             if pairs:
