@@ -29,12 +29,11 @@ SOURCES: dict[str, dict[str, Any]] = {
     "untrained": {"model.gist.source": "untrained"},
     "detector": {"model.gist.source": "detector"},
 }
-SEARCH = SOURCES | {
+RECOMMENDED = ["no gist", "uniform", "detector"]
+SEARCH = {name: SOURCES[name] for name in RECOMMENDED} | {
     "detector, temperature 4": {"model.gist.source": "detector", "model.gist.temperature": 4},
     "fine-tuned detector": {"model.gist.source": {"type": "detector", "trainable": True}},
 }
-
-RECOMMENDED = ["no gist", "uniform", "detector"]
 SPLITS = ("train", "dev", "test")
 
 Splits = dict[str, list[dict[str, Any]]]

@@ -5,14 +5,15 @@
   vocabulary: { min_count: { tokens: 2 } },
   model+: {
     text_field_embedder: {
-      token_embedders: { tokens: { type: 'embedding', embedding_dim: 100, pretrained_file: null, word_dropout: 0.1 } },
+      token_embedders: { tokens: { type: 'embedding', embedding_dim: 100, pretrained_file: null, word_dropout: 0.2 } },
     },
     seq2vec_encoder: { type: 'lstm', hidden_size: 128, bidirectional: true },
   },
   data_loader: { batch_sampler: { type: 'bucket', batch_size: 32 } },
   trainer+: {
     num_epochs: 4,
-    optimizer: { type: 'adam', lr: 0.003 },
+    // The vectors, which overfit, and a trainable detector learn slowly.
+    optimizer: { type: 'adam', lr: 0.005, parameter_groups: [[['^_text_field_embedder|^gist'], { lr: 0.001 }]] },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_ratio: 0.05 },
   },
 }
