@@ -40,7 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--allennlp-python", required=True, help="a Python that has AllenNLP 2.10.1")
-    parser.add_argument("--reviews", type=int, default=480, help="how many are in an epoch")
+    parser.add_argument("--reviews", type=int, default=240, help="how many are in an epoch")
     parser.add_argument("--passes", type=int, default=3, help="how many epochs are timed, after one to warm up")
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()

@@ -10,7 +10,6 @@ import argparse
 import json
 import logging
 import random
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +28,10 @@ SOURCES: dict[str, dict[str, Any]] = {
     "untrained": {"model.gist.source": "untrained"},
     "detector": {"model.gist.source": "detector"},
 }
-RECOMMENDED = ["no gist", "uniform", "detector"]
-SEARCH = {name: SOURCES[name] for name in RECOMMENDED} | {
-    "detector, temperature 4": {"model.gist.source": "detector", "model.gist.temperature": 4},
-    "fine-tuned detector": {"model.gist.source": {"type": "detector", "trainable": True}},
+POOLED = {name: SOURCES[name] for name in ("no gist", "uniform")} | {
+    "detector": {"model.gist.temperature": 1},
+    "detector, temperature 4": {"model.gist.temperature": 4},
+    "fine-tuned detector": {"model.gist": {"source": {"type": "detector", "trainable": True}, "temperature": 1}},
 }
 SPLITS = ("train", "dev", "test")
 
@@ -126,11 +125,11 @@ def table(sets: dict[str, Splits], glove: str, runs: Path, epochs: int) -> None:
     show(results, list(sets), list(map(leaked, sets.values())), by_set=True)
 
 
-def pooled(sets: dict[str, Splits], glove: str, runs: Path, systems: Sequence[str], split: str) -> None:
+def pooled(sets: dict[str, Splits], glove: str, runs: Path, split: str) -> None:
     """The small recipe: one model for all the sets."""
     joined = {name: [record for splits in sets.values() for record in splits[name]] for name in SPLITS}
     data = write(joined, runs / "data")
-    found = {name: correct("classifier_small", SEARCH[name], data, glove, runs / name, split) for name in systems}
+    found = {name: correct("classifier_small", POOLED[name], data, glove, runs / name, split) for name in POOLED}
     ends = np.cumsum([len(splits[split]) for splits in sets.values()])[:-1]
     if split == "test":
         found = {"TF-IDF": tf_idf(joined)} | found
@@ -152,9 +151,9 @@ def main() -> None:
     if "table" in options.parts:
         table({name: sets[name] for name in options.sets or sets}, options.glove, runs, options.epochs)
     if "search" in options.parts:
-        pooled(sets, options.glove, runs / "pooled", list(SEARCH), "dev")
+        pooled(sets, options.glove, runs / "pooled", "dev")
     if "pooled" in options.parts:
-        pooled(sets, options.glove, runs / "pooled", RECOMMENDED, "test")
+        pooled(sets, options.glove, runs / "pooled", "test")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
       token_embedders: { tokens: { type: 'embedding', embedding_dim: 100, pretrained_file: null, word_dropout: 0.2 } },
     },
     seq2vec_encoder: { type: 'lstm', hidden_size: 128, bidirectional: true },
+    gist+: { temperature: 4 },
   },
   data_loader: { batch_sampler: { type: 'bucket', batch_size: 32 } },
   trainer+: {

@@ -28,6 +28,7 @@ def read(path, purpose="evaluate", kind="questions"):
         ("3.5", "35 or 3 . 5", ["3 . 5"]),
         ("art", "party", []),
         ("(", "( )", []),
+        ("a " * 60 + "b", "a" * 70, []),  # With no search that doubles at each word.
     ],
 )
 def test_answers_are_found_whatever_their_spelling(answer, paragraph, found):

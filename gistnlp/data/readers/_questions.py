@@ -27,7 +27,7 @@ def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, i
     found: set[tuple[int, int, int]] = set()
     for words in filter(None, {tuple(re.findall(r"\w+", spelling)) for spelling in spellings}):
         # Two runs of digits need something between them, or 3.5 would be found in 35.
-        body = r"(?:\W{1,4}|(?<!\d)|(?!\d))".join(words)
+        body = r"(?:\W{1,4}+|(?!(?<=\d)\d))".join(words)
         pattern, first = re.compile(rf"\b{body}\b", re.IGNORECASE), words[0].casefold()
         for index, paragraph in enumerate(paragraphs):
             if first in paragraph.casefold():  # Many times quicker than the search that it spares.
