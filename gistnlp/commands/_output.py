@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -31,7 +31,12 @@ class StandardErrorHandler(logging.Handler):
 def print_metrics(columns: Mapping[str, Mapping[str, float]]) -> None:
     """A table with a row for each metric. Fractions are shown times 100, as papers give them."""
     names = dict.fromkeys(name for column in columns.values() for name in column)
-    rows = [["metric", *columns]] + [[name, *(_cell(name, column) for column in columns.values())] for name in names]
+    rows = [[name, *(_cell(name, column) for column in columns.values())] for name in names]
+    print_table([["metric", *columns], *rows])
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Rows of cells, with the first column flush left and the others flush right."""
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     for name, *cells in rows:
         print(printable("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])))

@@ -92,8 +92,8 @@ class BasicClassifier(Model):
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         if not self.gist:
             raise ConfigurationError("This classifier has no `gist`, so it has no word weights to show.")
-        rows = zip(self.decode(outputs, batch), batch["tokens"].tokens(), outputs["weights"].tolist(), strict=True)
-        return [record | {"tokens": tokens, "weights": weights[: len(tokens)]} for record, tokens, weights in rows]
+        weights = self.gist._shown(batch["tokens"], outputs["weights"])
+        return [record | shown for record, shown in zip(self.decode(outputs, batch), weights, strict=True)]
 
     @override
     def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from gistnlp.config import FromParent, Lazy, Registrable
 from gistnlp.config._registry import Configurable
-from gistnlp.data import TextBatch
+from gistnlp.data import Record, TextBatch
 from gistnlp.modules._masks import NEVER
 
 
@@ -53,3 +53,9 @@ class GistBlend(nn.Module, Configurable):
     def blend_scores(self, probabilities: Tensor, weights: Tensor) -> Tensor:
         """Mix a distribution over each text's positions with the weights."""
         return (1 - self.lambda_) * probabilities + self.lambda_ * weights  # Equation 18.
+
+    @staticmethod
+    def _shown(text: TextBatch, weights: Tensor) -> list[Record]:
+        """Each text's `tokens` and `weights`, for a model's `explain`."""
+        rows = zip(text.tokens(), weights.tolist(), strict=True)
+        return [{"tokens": tokens, "weights": row[: len(tokens)]} for tokens, row in rows]

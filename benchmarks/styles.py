@@ -1,0 +1,122 @@
+"""Table 4 of the Gist Detector paper with a uniform control and two reference rows, and the same on short sentences.
+
+    python benchmarks/styles.py REVIEWS GLOVE RUNS [--sets short amazon yelp]
+
+REVIEWS holds yelp_short/ in Shen et al.'s layout, and the dumps amazon_long.* and yelp_long.*. GLOVE is a file of
+word vectors. Runs that RUNS already has are resumed or reused. Entity needs spaCy's en_core_web_sm.
+"""
+
+import argparse
+import json
+import logging
+import random
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from _runs import trained
+
+import gistnlp
+from gistnlp._paths import write_text
+from gistnlp.config import load_config
+from gistnlp.data import read_json_lines
+from gistnlp.data.preparers._preparer import prepare
+from gistnlp.models._style._evaluators import Evaluators, Transfer
+
+JUDGES = {"classifier": "evaluators/textcnn", "language_model": "evaluators/language_model"}
+SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {
+    "Cross-aligned": ("baselines/cross_aligned", {}),
+    "ARAE": ("arae", {}),
+    "ARAE + uniform": ("arae", {"model.gist": {"source": "uniform"}}),
+    "ARAE + detector": ("arae", {"model.gist": {}}),
+}
+SMALL_BATCHES = {"data_loader.batch_sampler.batch_size": 16}
+FOR_LONG_REVIEWS = {
+    "evaluators/textcnn": SMALL_BATCHES,
+    "evaluators/language_model": {"trainer.num_epochs": 1},
+    "arae": SMALL_BATCHES | {"trainer.num_epochs": 2},
+    "baselines/cross_aligned": SMALL_BATCHES | {"trainer.num_epochs": 1},
+}
+METRICS = ["accuracy", "cosine", "entity", "perplexity", "self_bleu", "bleu", "distinct_outputs"]
+WATCHED = 200
+"""How many dev texts are transferred after each epoch."""
+
+
+class Benchmark:
+    """The runs on one data set."""
+
+    def __init__(self, name: str, reviews: Path, glove: Path, runs: Path) -> None:
+        self.is_short, self.folder = name == "short", runs / name
+        self.data = self.folder / "data"
+        if not self.data.joinpath("train.jsonl").exists():
+            with tempfile.TemporaryDirectory() as dump:
+                for path in reviews.glob(f"{name}_long.*"):
+                    Path(dump, path.name).symlink_to(path)
+                prepare("reviews", self.data, reviews / "yelp_short" if self.is_short else Path(dump), 13, force=True)
+        self.test = list(read_json_lines(self.data / "test.jsonl"))
+        watched = random.Random(0).sample(list(read_json_lines(self.data / "dev.jsonl")), WATCHED)
+        write_text(self.folder / "watched.jsonl", "".join(f"{json.dumps(row)}\n" for row in watched))
+        self.judges = {key: str(self.folder / key) for key in JUDGES} | {"vectors": str(glove)}
+        for key, config in JUDGES.items():
+            metrics = self.train(key, config, {"evaluate_on_test": True})
+            print(f"{name}, {key}:", {key: round(value, 3) for key, value in metrics.items() if "test_" in key})
+
+    def train(self, name: str, config: str, overrides: dict[str, Any]) -> dict[str, Any]:
+        overrides = overrides | ({} if self.is_short else FOR_LONG_REVIEWS[config])
+        return trained(load_config(config, overrides, self.data), self.folder / name)
+
+    def outputs(self, system: str) -> list[str]:
+        """A system's transfer of each test text."""
+        if system == "The input, copied":
+            return [row["text"] for row in self.test]
+        if system == "A random review of the target style":
+            pool, generator = list(read_json_lines(self.data / "dev.jsonl")), random.Random(0)
+            return [generator.choice([o for o in pool if o["label"] != row["label"]])["text"] for row in self.test]
+        config, overrides = SYSTEMS[system]
+        watch = {"validation_data_path": str(self.folder / "watched.jsonl"), "model.evaluators": self.judges}
+        self.train(system, config, overrides | watch)
+        return [one["text"] for one in gistnlp.Predictor.from_path(self.folder / system).predict_batch_json(self.test)]
+
+    def result(self, system: str) -> dict[str, Any]:
+        stored = self.folder / f"{system}.json"
+        if not stored.exists():
+            styles, outputs = {row["label"] for row in self.test}, self.outputs(system)
+            transfers = [
+                Transfer(row["text"], output, min(styles - {row["label"]}), row.texts("references"))
+                for row, output in zip(self.test, outputs, strict=True)
+            ]
+            judges = Evaluators(**self.judges)
+            write_text(stored, json.dumps(judges.score(transfers) | judges.slow_score(transfers) | {"texts": outputs}))
+        return json.loads(stored.read_text())
+
+    def report(self, systems: list[str]) -> None:
+        rows = ["The input, copied", "A random review of the target style", *systems]
+        results = {system: self.result(system) for system in rows}
+        shown = [metric for metric in METRICS if metric in results[rows[0]]]
+        print(f"\n| System | {' | '.join(shown)} | Training minutes |\n|{' --- |' * (len(shown) + 2)}")
+        for system, result in results.items():
+            cells = [f"{result[metric] * (1 if metric == 'perplexity' else 100):.1f}" for metric in shown]
+            run = self.folder / system / "metrics.json"
+            minutes = f"{json.loads(run.read_text())['training_seconds'] / 60:.0f}" if run.exists() else ""
+            print(f"| {system} | {' | '.join(cells)} | {minutes} |")
+        for index in (0, -1):
+            print(f"\nThe input ({self.test[index]['label']}): {self.test[index]['text']}")
+            print(*(f"{system}: {results[system]['texts'][index]}" for system in systems), sep="\n", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name in ("reviews", "glove", "runs"):
+        parser.add_argument(name, type=lambda text: Path(text).absolute())
+    parser.add_argument("--sets", nargs="+", choices=["short", "amazon", "yelp"], default=["short", "amazon"])
+    parser.add_argument("--systems", nargs="*", choices=list(SYSTEMS), metavar="NAME", help="by default, all")
+    options = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    for name in options.sets:
+        usual = list(SYSTEMS)[: 2 if name == "short" else None]
+        benchmark = Benchmark(name, options.reviews, options.glove, options.runs)
+        benchmark.report(usual if options.systems is None else options.systems)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""Texts with a style."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from overrides import override
+from pydantic import PositiveInt
+
+from gistnlp.data._fields import Label, Text
+from gistnlp.data._files import Record, Row, read_json_lines, read_table, read_text
+from gistnlp.data._reader import DatasetReader
+from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
+from gistnlp.errors import DataError
+
+_COMPRESSED = r"(?:\.(?:gz|xz|bz2))?"
+_TABLE = re.compile(rf".*\.[ct]sv{_COMPRESSED}", re.IGNORECASE)
+_JSON = re.compile(rf".*\.(?:jsonl?|ndjson){_COMPRESSED}", re.IGNORECASE)
+_ONE_STYLE = re.compile(
+    rf"(?:.*\.)?(?P<split>train|dev|val|valid|test|reference)\.(?P<style>[^.]+)(?:\.txt)?{_COMPRESSED}", re.IGNORECASE
+)
+_PLAIN = re.compile(rf"(?P<style>.+)\.txt{_COMPRESSED}", re.IGNORECASE)
+
+
+def style_file(path: Path) -> tuple[str, str] | None:
+    """The split and the style of a file that is named as Shen et al. name theirs: `sentiment.train.0`."""
+    match = _ONE_STYLE.fullmatch(path.name)
+    if not match or any(pattern.fullmatch(path.name) for pattern in (_TABLE, _JSON)) or match["style"].lower() == "txt":
+        return None
+    return match["split"].lower(), match["style"]
+
+
+def read_one_style(path: Path, style: str) -> Iterator[Row]:
+    """A text on each line. What follows a tab is a rewrite of it."""
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if line.strip():
+            text, *rewrites = (part.strip() for part in line.strip().split("\t"))
+            yield Row({"text": text, "label": style, "references": rewrites}, f"{path}, line {number}")
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """The rows of a table, of JSON Lines or of one style's file, as its name says."""
+    if _TABLE.fullmatch(path.name):
+        return read_table(path)
+    if named := style_file(path):
+        return read_one_style(path, named[1])
+    plain = _PLAIN.fullmatch(path.name)
+    return read_one_style(path, plain["style"]) if plain else read_json_lines(path)
+
+
+def read_styles(path: Path) -> Iterator[Row]:
+    """The rows of a file, or of all the files in a folder."""
+    files = sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
+    if len(splits := {named[0] for named in map(style_file, files) if named}) > 1:
+        raise DataError(
+            f"{path} holds several splits ({', '.join(sorted(splits))}). "
+            f"Run `gistnlp prepare reviews OUT --from {path}`, and use the files in OUT."
+        )
+    for file in files:
+        yield from read_rows(file)
+
+
+@DatasetReader.register("styles")
+class StyleReader(DatasetReader):
+    """Records of `text`, its style `label`, and optionally `references`: rewrites in the style to transfer to.
+
+    They come from JSON Lines, CSV or TSV, or from files of one style with a text on each line, which are named
+    as `sentiment.train.0` or `formal.txt`. A folder stands for all the files in it.
+
+    Args:
+        tokenizer: By default `words`, in lower case and with compounds split.
+        max_tokens: How many of a text's first tokens are read.
+        label: What the label is to the model: an `input` to transfer, a classifier's `target`, or `unused`.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | None = None,
+        max_tokens: PositiveInt = 200,
+        label: Literal["input", "target", "unused"] = "input",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(tokenizer or WordTokenizer(split_compounds=True), **kwargs)
+        labels = {} if label == "unused" else {"label": Label(target=label == "target")}
+        self.fields = {"tokens": Text(max_tokens, source_key="text"), **labels}
+        self.needs_label = label == "input"
+
+    @override
+    def _read(self, path: Path) -> Iterator[Record]:
+        return map(self._parse_row, read_styles(path))
+
+    @override
+    def parse(self, row: Row) -> Record:
+        record = {"tokens": row.text("text"), "label": row.get("label")}
+        if self.needs_label and not Label.normalize(row.require("label", str | int | float, "the text's style")):
+            raise DataError(f"{row.where}: the field 'label' is empty. Give the style that the text is in.")
+        references = [text for text in row.texts("references") if text.strip()]
+        return record | {"references": references} if references else record

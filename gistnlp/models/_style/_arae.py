@@ -1,0 +1,198 @@
+"""The adversarially regularized autoencoder (Zhao et al. 2018), with the gist blended into its code."""
+
+from typing import Annotated, Any, Literal
+
+import torch
+from overrides import override
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from torch import Tensor, nn
+
+from gistnlp.config import Lazy
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.errors import ConfigurationError
+from gistnlp.generation._beam_search import State
+from gistnlp.model import Model
+from gistnlp.models._style._transfer import Advance, StyleTransfer, style_shares
+from gistnlp.models._style._words import INDEXER, WordSoftmax, shifted
+from gistnlp.modules import Embedding, GistBlend, Seq2SeqEncoder
+
+_NOISE_DIM = 32
+
+
+@Model.register("arae")
+class Arae(StyleTransfer):
+    """One encoder, a decoder for each style, and three adversaries that shape the code between them.
+
+    A classifier learns the style from the code, which the encoder learns to hide. A critic tells codes from
+    a generator's imitations, and both the encoder and the generator learn to fool it. Each `*_loss` method
+    is the `loss` of one of the trainer's phases. In training, `forward` adds up the autoencoder's three.
+
+    Args:
+        embedding: The word vectors.
+        encoder: Its final state, scaled to length 1, is the code.
+        hidden_size: The width of each decoder's LSTM.
+        head: Turns any decoder's states into words.
+        gist: Blends the encoder's states into the code, by the Gist Detector paper's equation 17.
+        share_embeddings: Give the decoders the encoder's word vectors, and not a table each.
+        hidden_dim: The width of the two hidden layers of the classifier, the critic and the generator.
+        noise: The standard deviation of the noise that training adds to the code that is decoded.
+        noise_decay: What the noise is multiplied by at each update.
+        code_scale: What the decoders and the classifier multiply the code by.
+        confusion: What the encoder wants the classifier to say: `uniform` for every style alike, or as in the
+            original, `flipped` for any style but the true one.
+        confusion_weight: The weight of the encoder's loss against the classifier.
+        critic_weight: The weight of the encoder's loss against the critic.
+        gradient_penalty: The weight of the critic's penalty for slopes other than 1.
+    """
+
+    noise: Tensor
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        embedding: Lazy[Embedding],
+        encoder: Lazy[Seq2SeqEncoder],
+        hidden_size: PositiveInt = 128,
+        head: Lazy[WordSoftmax] | None = None,
+        gist: GistBlend | None = None,
+        share_embeddings: bool = False,
+        hidden_dim: PositiveInt = 128,
+        noise: NonNegativeFloat = 0.1,
+        noise_decay: Annotated[float, Field(gt=0, le=1)] = 1.0,
+        code_scale: PositiveFloat = 1.0,
+        confusion: Literal["uniform", "flipped"] = "uniform",
+        confusion_weight: NonNegativeFloat = 1.0,
+        critic_weight: NonNegativeFloat = 0.01,
+        gradient_penalty: NonNegativeFloat = 0.1,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.embedding = embedding.construct(vocab=vocab)
+        self.encoder = encoder.construct(input_dim=self.embedding.get_output_dim())
+        self.gist = gist
+        width = self.encoder.get_output_dim()
+        self.decoders = nn.ModuleList(
+            _Decoder(self.embedding if share_embeddings else embedding.construct(vocab=vocab), width, hidden_size)
+            for _ in self.styles
+        )
+        self.head = (head or Lazy(WordSoftmax)).construct(input_dim=hidden_size, embedding=self.embedding)
+        self.classifier = _perceptron(width, hidden_dim, len(self.styles), nn.ReLU())
+        self.critic = _perceptron(width, hidden_dim, 1, nn.LeakyReLU(0.2))
+        self.generator = _perceptron(_NOISE_DIM, hidden_dim, width, nn.ReLU())
+        self.register_buffer("noise", torch.tensor(noise, dtype=torch.float64))
+        self.noise_decay, self.code_scale = noise_decay, code_scale
+        self.confusion, self.confusion_weight, self.critic_weight = confusion, confusion_weight, critic_weight
+        self.gradient_penalty = gradient_penalty
+
+    def forward(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        codes = self._encode(tokens)
+        outputs = self._reconstruction(codes, tokens, label)
+        if self.training:
+            distance = self.critic(codes).mean() - self.critic(self._imitations(codes)).mean()
+            outputs["loss"] = outputs["loss"] + self._confusion(codes, label) + self.critic_weight * distance
+        return outputs | {"codes": codes}
+
+    def reconstruction_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        """For the encoder and the decoders: each text's own style's decoder must write it again."""
+        return self._reconstruction(self._encode(tokens), tokens, label)
+
+    def classifier_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        """For the classifier: it must tell a code's style."""
+        logits = self.classifier(self.code_scale * self._fixed_codes(tokens)).float()
+        return {"loss": (nn.functional.cross_entropy(logits, label, reduction="none") * style_shares(label)).sum()}
+
+    def confusion_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        """For the encoder: the classifier must not find a code's style."""
+        return {"loss": self._confusion(self._encode(tokens), label)}
+
+    def critic_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        """For the critic: codes must score above imitations, with a slope of 1 between them."""
+        codes = self._fixed_codes(tokens)
+        with torch.no_grad():
+            imitations = self._imitations(codes)
+        between = torch.lerp(codes, imitations, torch.rand_like(codes[:, :1])).requires_grad_()
+        # The critic scores each row alone, so the gradient of the sum holds each example's own gradient.
+        (slopes,) = torch.autograd.grad(self.critic(between).sum(), between, create_graph=True)
+        penalty = (slopes.norm(dim=1) - 1).square().mean()
+        fake, real = self.critic(torch.stack([imitations, codes])).float().mean((1, 2))
+        return {"loss": fake - real + self.gradient_penalty * penalty}
+
+    def generator_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        """For the generator: its imitations must score high."""
+        return {"loss": -self.critic(self._imitations(self._fixed_codes(tokens))).float().mean()}
+
+    def prior_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        """For the encoder: its codes must score low, as imitations do."""
+        return {"loss": self.critic_weight * self.critic(self._encode(tokens)).float().mean()}
+
+    @override
+    def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        if not self.gist:
+            raise ConfigurationError("This model has no `gist`, so it has no word weights to show.")
+        weights = self.gist._shown(batch["tokens"], self.gist(batch["tokens"]))
+        return [record | shown for record, shown in zip(self.decode(outputs, batch), weights, strict=True)]
+
+    def _encode(self, tokens: TextBatch) -> Tensor:
+        """(batch, width): codes of length 1."""
+        memory = self.encoder.encode(self.embedding.embed(tokens, INDEXER), tokens)
+        content = memory.final
+        if self.gist:
+            content = self.gist.blend_vector(content, memory.states, self.gist(tokens))  # Equation 17.
+        codes = nn.functional.normalize(content.float(), dim=1)
+        self._remember(tokens, codes)
+        return codes
+
+    def _fixed_codes(self, tokens: TextBatch) -> Tensor:
+        return self._recall(tokens, lambda: self._encode(tokens))[0]
+
+    def _imitations(self, codes: Tensor) -> Tensor:
+        return self.generator(torch.randn(len(codes), _NOISE_DIM, device=codes.device)).float()
+
+    def _reconstruction(self, codes: Tensor, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        if self.training:
+            codes = codes + self.noise * torch.randn_like(codes)
+            self.noise = self.noise * self.noise_decay
+        inputs, targets, real = shifted(tokens)
+        states, words = [], []
+        for style in label.unique().tolist():
+            rows = label == style
+            outputs = self.decoders[style](inputs[rows].T, self.code_scale * codes[rows])[0]  # (steps, rows, width)
+            states.append(outputs[real[rows].T])
+            words.append(targets[rows].T[real[rows].T])
+        losses = self.head.losses(torch.cat(states), torch.cat(words))
+        return {"loss": losses.mean(), "loss_weight": len(losses)}
+
+    def _confusion(self, codes: Tensor, label: Tensor) -> Tensor:
+        log_probs = self.classifier(self.code_scale * codes).float().log_softmax(-1)
+        wanted = torch.ones_like(log_probs)
+        if self.confusion == "flipped":
+            wanted = wanted.scatter(1, label[:, None], 0)
+        return -self.confusion_weight * ((wanted * log_probs).sum(1) / wanted.sum(1) * style_shares(label)).sum()
+
+    @override
+    def _start(self, codes: Tensor, style: int) -> tuple[State, Advance]:
+        def advance(words: Tensor, state: State) -> tuple[Tensor, State]:
+            before = (state["hidden"][None], state["cell"][None]) if "hidden" in state else None
+            outputs, (hidden, cell) = self.decoders[style](words[None], state["codes"], before)
+            return outputs[0], state | {"hidden": hidden[0], "cell": cell[0]}
+
+        return {"codes": self.code_scale * codes}, advance
+
+
+class _Decoder(nn.Module):
+    """An LSTM that starts from zeros, and reads the code beside each word."""
+
+    def __init__(self, embedding: Embedding, code_dim: int, hidden_size: int) -> None:
+        super().__init__()
+        self.embedding = embedding
+        self.lstm = nn.LSTM(embedding.get_output_dim() + code_dim, hidden_size)
+
+    def forward(self, words: Tensor, codes: Tensor, state: tuple[Tensor, Tensor] | None = None) -> Any:
+        """Reads (steps, batch) words."""
+        return self.lstm(torch.cat([self.embedding(words), codes.expand(len(words), -1, -1)], -1), state)
+
+
+def _perceptron(input_dim: int, hidden_dim: int, output_dim: int, activation: nn.Module) -> nn.Module:
+    """The original has BatchNorm where this has LayerNorm. That would tie each example's slope to the others."""
+    hidden = [nn.Linear(input_dim, hidden_dim), activation, nn.Linear(hidden_dim, hidden_dim), nn.LayerNorm(hidden_dim)]
+    return nn.Sequential(*hidden, activation, nn.Linear(hidden_dim, output_dim))
