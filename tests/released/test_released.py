@@ -1,0 +1,48 @@
+"""What users stored with a release opens in every later one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import gistnlp
+from gistnlp import Model, Predictor
+from gistnlp.archive import _FORMAT_VERSION, load_archive
+from gistnlp.data.readers._salience import SalienceReader
+from gistnlp.testing import _assert_close
+from tests.support import write_lines
+
+HERE = Path(__file__).resolve().parent
+VERSIONS = [HERE / str(version) for version in range(1, _FORMAT_VERSION + 1)]
+ARCHIVES = [path for folder in VERSIONS for path in sorted(folder.glob("*.tar.gz"))]
+
+
+def test_every_model_has_a_stored_archive():
+    built_in = {name for name in Model.list_available() if Model.by_name(name).__module__.startswith("gistnlp.")}
+    stored = {load_archive(path).config["model"]["type"] for path in VERSIONS[-1].glob("*.tar.gz")}
+    assert built_in - stored == {"from_archive"}
+
+
+@pytest.mark.parametrize("path", ARCHIVES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_an_archive_predicts_what_it_did(path, no_java):
+    expected = json.loads(path.with_name(path.name.replace(".tar.gz", ".json")).read_text())
+    found = Predictor.from_path(path).predict_batch_json(expected["records"])
+    _assert_close(found, expected["predictions"], 1e-4, path.name)
+    metrics = gistnlp.evaluate(path, write_lines("records.jsonl", expected["records"])).metrics
+    assert metrics["loss"] == pytest.approx(expected["loss"], rel=1e-4)
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+def test_a_stopped_run_goes_on(folder, caplog):
+    shutil.unpack_archive(folder / "stopped_run.zip", "run")
+    shutil.copy(HERE / "tagged.jsonl", ".")
+    loss = gistnlp.train("run/config.json", "run", recover=True)["validation_loss"]
+    assert "Resuming after 1 epochs and 1 iterations" in caplog.text
+    assert loss == pytest.approx(json.loads((folder / "stopped_run.json").read_text())["validation_loss"], rel=1e-5)
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+def test_soft_targets_are_read(folder):
+    (record,) = SalienceReader()._read(folder / "soft_targets.jsonl")
+    assert max(zip(record["salience"], record["tokens"], strict=True))[1] == "ferry"

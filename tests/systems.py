@@ -1,0 +1,68 @@
+"""A tiny config of every kind of model, and records for it, for the tests that must hold for all of them."""
+
+from tests.support import ROOT, dialogue, read_lines, tiny
+
+FIXTURES = ROOT / "fixtures"
+DETECTOR = str(ROOT / "tests" / "released" / "1" / "detector.tar.gz")
+"""A small stand-in for the bundled detector."""
+_SOURCE = {"type": "detector", "archive_file": DETECTOR}
+
+_OVERRIDES = {
+    "detector": {},
+    "dial2desc": {},
+    "baselines/pgn": {},
+    "baselines/onmt_transformer": {},
+    "teacher_coverage": {"model.beam_search": {"beam_size": 2, "max_steps": 6}},
+    "classifier_small": {"model.gist.source": _SOURCE},
+    "tagger": {},
+    "openqa_small": {"model.gist_source": _SOURCE},
+    "arae": {"model.gist": {"source": _SOURCE}, "model.beam_search": {"beam_size": 1, "max_steps": 8}},
+    "baselines/cross_aligned": {"model.beam_search": {"beam_size": 1, "max_steps": 8}},
+    "evaluators/language_model": {},
+}
+SYSTEMS = [name.rpartition("/")[2] for name in _OVERRIDES]
+
+_TAGGED = str(ROOT / "tests" / "released" / "tagged.jsonl")
+_TAGGER = {
+    "dataset_reader": {"type": "sequence_tagging", "tokenizer": "whitespace"},
+    "train_data_path": _TAGGED,
+    "validation_data_path": _TAGGED,
+    "model": {
+        "type": "simple_tagger",
+        "text_field_embedder": {"token_embedders": {"tokens": {"embedding_dim": 8}}},
+        "encoder": {"type": "gru", "hidden_size": 4},
+    },
+    "data_loader": {"batch_size": 2},
+    "trainer": {"num_epochs": 1},
+}
+
+
+def config_of(system, width=8, records=24, **overrides):
+    name = next(name for name in _OVERRIDES if name.rpartition("/")[2] == system)
+    return tiny(_TAGGER if system == "tagger" else name, width, records, **_OVERRIDES[name] | overrides)
+
+
+def records_of(system, split="train_data_path"):
+    """The first records of the system's sample."""
+    from gistnlp._paths import resolve
+    from gistnlp.data import read_table
+
+    path = resolve(config_of(system)[split])
+    return [dict(row) for row in (read_table(path) if path.suffix == ".csv" else read_lines(path))][:24]
+
+
+def record_with(text, label="positive"):
+    """A record that every reader takes, with `text` as each of its texts and targets."""
+    words = text.split()
+    return dialogue(text, text) | {
+        "descriptions": [text],
+        "text": text,
+        "summary": text,
+        "label": label,
+        "tokens": words,
+        "salience": [1] * len(words),
+        "tags": ["O"] * len(words),
+        "question": text,
+        "paragraphs": [text, text[::-1]],
+        "answers": words[:1],
+    }
