@@ -71,7 +71,7 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
         config = load_config(dict(stored), overrides)
     except (OSError, EOFError, zlib.error, tarfile.TarError, safetensors.SafetensorError) as error:
         raise ArchiveError(f"{location} is cut off, damaged, or not a model.tar.gz: {error}.") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ArchiveError(f"{location} has a description that cannot be read: {error!r}.") from error
     reader_key = _reader_key(config)
     used = ("model", reader_key, "data_loader", "validation_data_loader")

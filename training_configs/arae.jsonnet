@@ -17,10 +17,11 @@ local autoencoder = ['^(embedding|encoder|gist|decoders|head)'];
     share_embeddings: true,
     head: { shortlist: 1000, tie_embeddings: true },
     code_scale: 10,
-    noise: 0.05,
+    noise: 0.07,
+    confusion_weight: 2,
   },
   trainer: {
-    num_epochs: 4,
+    num_epochs: 2,
     use_amp: true,
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_ratio: 0.02 },
     phases: [

@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-from gistnlp.commands._options import Commands, add_command, add_device, positive
+from gistnlp.commands._options import Commands, add_command, add_device, add_shard, positive
 from gistnlp.errors import ConfigurationError
 
 
@@ -22,6 +22,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--max-tokens", type=positive, default=400, metavar="N", help="of each text (default: 400)")
     parser.add_argument("--tokenizer", metavar="NAME", help="the student's, if it has its own: a name, or JSON")
     add_device(parser)
+    add_shard(parser)
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -46,6 +47,7 @@ def _run(arguments: argparse.Namespace) -> None:
             max_tokens=arguments.max_tokens,
             tokenizer=name_or_settings(arguments.tokenizer or ""),
             cuda_device=arguments.cuda_device,
+            shard=arguments.shard,
         )
     except KeyboardInterrupt:
         print("Stopped. Run the same command again to go on.", file=sys.stderr)

@@ -45,6 +45,18 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cuda-device", type=int, metavar="N", help="a GPU's number, or -1 for the CPU")
 
 
+def add_shard(parser: argparse.ArgumentParser) -> None:
+    def shard(text: str) -> tuple[int, int]:
+        number, _, count = text.partition("/")
+        if not (number.isdecimal() and count.isdecimal() and 1 <= int(number) <= int(count)):
+            raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, as in 2/4")
+        return int(number), int(count)
+
+    parser.add_argument(
+        "--shard", type=shard, default=(1, 1), metavar="I/N", help="only every Nth record, from the Ith"
+    )
+
+
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")

@@ -5,7 +5,7 @@ import contextlib
 import json
 import sys
 
-from gistnlp.commands._options import Commands, add_archive_options, add_command, positive
+from gistnlp.commands._options import Commands, add_archive_options, add_command, add_shard, positive
 from gistnlp.commands._output import output_file
 
 
@@ -16,6 +16,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--batch-size", type=positive, default=32, metavar="N", help="records in a batch (default: 32)")
     parser.add_argument("--silent", action="store_true", help="print no predictions")
     parser.add_argument("--predictor", metavar="NAME", help="`attention` adds copy, co-attention or gist weights")
+    add_shard(parser)
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -31,7 +32,7 @@ def _run(arguments: argparse.Namespace) -> None:
         # Predictions on a terminal show the progress themselves.
         shown = arguments.silent or not sys.stdout.isatty()
         progress = stack.enter_context(Progress("Predicting", None, "records")) if shown else None
-        for prediction in predictor.predict_file(arguments.input, arguments.batch_size):
+        for prediction in predictor.predict_file(arguments.input, arguments.batch_size, arguments.shard):
             for stream in streams:
                 print(json.dumps(prediction), file=stream, flush=stream is sys.stdout)
             if progress:

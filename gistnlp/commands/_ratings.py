@@ -59,7 +59,8 @@ def _sheet(arguments: argparse.Namespace) -> None:
 
 
 def _score(arguments: argparse.Namespace) -> None:
-    from gistnlp.data._files import input_path, read_json_lines, read_table
+    from gistnlp.data._files import input_path, read_json_lines
+    from gistnlp.data._tables import read_table
     from gistnlp.metrics._ratings import QUESTIONS, score_sheets
 
     sheets = (read_table(input_path(name)) for name in arguments.sheets)

@@ -1,6 +1,7 @@
 """`gistnlp train`."""
 
 import argparse
+import os
 import shlex
 import sys
 
@@ -24,6 +25,7 @@ def _run(arguments: argparse.Namespace) -> int | None:
     from gistnlp.training import train
     from gistnlp.training._interrupts import Interrupted
 
+    leads = os.environ.get("RANK", "0") == "0" or os.environ.get("WORLD_SIZE", "1") == "1"
     try:
         metrics = train(
             arguments.config,
@@ -37,8 +39,14 @@ def _run(arguments: argparse.Namespace) -> int | None:
     except Interrupted as stop:
         command = ["gistnlp", "train", str(stop.folder / "config.json"), "-s", str(stop.folder), "--recover"]
         command += [word for name in arguments.include_package for word in ("--include-package", name)]
-        print(f"Stopped and saved. To go on: {printable(shlex.join(command))}", file=sys.stderr)
+        if "TORCHELASTIC_RUN_ID" in os.environ:
+            command[:0] = ["torchrun", "--nproc-per-node", os.environ["LOCAL_WORLD_SIZE"], "-m"]
+        nodes = " (with torchrun's options for the machines)" * (os.environ.get("GROUP_WORLD_SIZE", "1") != "1")
+        if leads:
+            print(f"Stopped and saved. To go on{nodes}: {printable(shlex.join(command))}", file=sys.stderr)
         return 128 + stop.signal_number
+    if not leads:
+        return None
     if arguments.dry_run:
         print("The config, the data and the model fit together. Nothing was trained.")
         return None

@@ -10,10 +10,11 @@ import logging
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 
 from gistnlp._paths import StrPath, cache_folder
@@ -39,19 +40,33 @@ def read_dataset(
     name = display_name(location) + (" (held out)" if held_out and purpose == "evaluate" else "")
     path = input_path(location)
     key = _key(reader, path, [purpose, reader_config, held_out])
-    dataset = _load(reader, name, cache_folder() / key) if key else None
-    if dataset is None:
+
+    def tokenise() -> Dataset:
         records: Iterator[Record] = itertools.islice(reader._read(path), reader.max_instances)
         if held_out:
             chosen = held_out.choose(reader, itertools.islice(reader._read(path), reader.max_instances))
             records = (record for number, record in enumerate(records) if (number in chosen) == (purpose != "train"))
-        dataset = Dataset.from_records(reader, records, purpose, name)
-        if key and _save(dataset, cache_folder() / key):
-            dataset = _load(reader, name, cache_folder() / key) or dataset
+        return Dataset.from_records(reader, records, purpose, name)
+
+    dataset = _cached(reader, name, cache_folder() / key, tokenise) if key else tokenise()
     notes = "".join(f"; {note} ({count:,})" for note, count in dataset.notes.items())
     if not len(dataset):
         raise DataError(f"{name} has no usable records{notes}.")
     logger.info("%s: %s records%s.", name, f"{len(dataset):,}", notes)
+    return dataset
+
+
+def _cached(reader: DatasetReader, name: str, folder: Path, tokenise: Callable[[], Dataset]) -> Dataset:
+    """The entry in `folder`. If it is missing, one process makes it while the others wait."""
+    with contextlib.ExitStack() as stack:
+        if not folder.is_dir():
+            with contextlib.suppress(OSError):  # A cache that cannot be written is reported by `_save`.
+                stack.enter_context(filelock.FileLock(folder.parent / "locks" / folder.name))
+        dataset = _load(reader, name, folder)
+        if dataset is None:
+            dataset = tokenise()
+            if _save(dataset, folder):
+                dataset = _load(reader, name, folder) or dataset
     return dataset
 
 

@@ -1,7 +1,6 @@
-"""Reading text, JSON Lines and tables, with errors that name the file, line and field."""
+"""Reading text and JSON Lines, with errors that name the file, line and field."""
 
 import bz2
-import csv
 import gzip
 import io
 import itertools
@@ -11,20 +10,21 @@ import math
 import reprlib
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from gistnlp._paths import StrPath, resolve
-from gistnlp.errors import DataError
+from gistnlp.errors import ConfigurationError, DataError
 
 Record = dict[str, Any]
+T = TypeVar("T")
 
 STANDARD_INPUT = Path("-")
 MAX_RECORD_CHARACTERS = 64_000_000
+MAX_NESTING = 100
 
-_BLANK = ' ,;\t\r\n"'
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
 _DECOMPRESSORS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 9)}
 
@@ -67,6 +67,14 @@ class Row(dict[str, Any]):
         if not all(isinstance(item, str) for item in values):
             raise DataError(f"{self.where}: the field {key!r} must hold text, not {reprlib.repr(value)}.")
         return values
+
+
+def take_shard(records: Iterable[T], shard: tuple[int, int]) -> Iterator[T]:
+    """For the shard (I, N), every Nth record, starting with the Ith. The first is 1."""
+    number, count = shard
+    if not 1 <= number <= count:
+        raise ConfigurationError(f"shard is {shard}. Give (I, N), with I from 1 to N.")
+    return itertools.islice(records, number - 1, None, count)
 
 
 def display_name(path: StrPath) -> str:
@@ -132,73 +140,29 @@ def read_json_values(path: StrPath) -> Iterator[tuple[Any, str]]:
 def _parse_line(line: str, where: str) -> Any:
     if len(line) >= MAX_RECORD_CHARACTERS:
         raise DataError(f"{where}: a record may have at most {MAX_RECORD_CHARACTERS:,} characters. Split it.")
+    too_deep = f"{where}: lists and objects may be nested at most {MAX_NESTING} deep."
     try:
         line.encode()
-        return json.loads(line.removeprefix("\ufeff"), strict=False)
+        value = json.loads(line.removeprefix("\ufeff"), strict=False)
+    except RecursionError:
+        raise DataError(too_deep) from None
     except UnicodeEncodeError as error:
         raise DataError(f"{where}: this is not UTF-8 text. Save the file as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         cause = f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else str(error)
         raise DataError(f"{where}: not valid JSON ({cause}). Write one whole object on each line.") from error
+    if line.count("[") + line.count("{") > MAX_NESTING and _is_too_deep(value):
+        raise DataError(too_deep)
+    return value
 
 
-def read_table(path: StrPath) -> Iterator[Row]:
-    """The rows of a CSV or TSV file, keyed by its header.
-
-    The separator (comma, semicolon or tab) is the one that the header uses most. Blank rows, and
-    titles above the header, are skipped.
-    """
-    name = display_name(path)
-    lines = io.StringIO(read_text(path), newline="").readlines()
-    csv.field_size_limit(MAX_RECORD_CHARACTERS)
-    start, delimiter = _find_header(lines)
-    header: list[str] = []
-    for number, cells in _cells(lines, start, delimiter, name):
-        if not any(cell.strip() for cell in cells):
-            continue
-        if not header:
-            header = [cell.strip() for cell in cells]
-            names = [cell.lower() for cell in header if cell]
-            if len(set(names)) < len(names):
-                raise DataError(f"{name}, line {number}: the header names a column twice. Rename one.")
-        elif any(cell.strip() for cell in cells[len(header) :]):
-            raise DataError(
-                f"{name}, line {number}: {len(cells)} cells under a header of {len(header)}. "
-                f"Put text that holds {delimiter!r} in double quotes."
-            )
-        else:
-            yield Row(dict(zip(header, cells, strict=False)), f"{name}, line {number}")
+def _is_too_deep(value: Any) -> bool:
+    """Whether lists and dicts are nested deeper than `MAX_NESTING`."""
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [item for node in level if isinstance(node, list | dict) for item in _children(node)]
+    return any(isinstance(node, list | dict) for node in level)
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The header's index and separator: those of the first line that has several cells, as the next one does."""
-    opening = [
-        (index, line, max(",;\t", key=line.count)) for index, line in enumerate(lines[:20]) if line.strip(_BLANK)
-    ]
-    for (index, line, delimiter), (_, following, _) in itertools.pairwise(opening):
-        names, cells = (_split(text, delimiter) for text in (line, following))
-        if sum(bool(name.strip()) for name in names) > 1 and (len(cells) > 1 or following.count('"') % 2):
-            return index, delimiter
-    return 0, opening[0][2] if opening else ","
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    """One line's cells. Quotes that do not enclose whole cells are part of the text."""
-    try:
-        return next(csv.reader([line], delimiter=delimiter, strict=True))
-    except csv.Error:
-        return line.rstrip("\r\n").split(delimiter)
-
-
-def _cells(lines: list[str], start: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    if delimiter == "\t":  # A row is a line, so that a text that opens a quote swallows nothing.
-        yield from enumerate((_split(line, delimiter) for line in lines[start:]), start + 1)
-        return
-    reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
-    number = start + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = start + reader.line_num + 1
-    except csv.Error as error:
-        raise DataError(f"{name}, line {number}: {error}. Check this row's double quotes.") from error
+def _children(node: list[Any] | dict[str, Any]) -> Iterable[Any]:
+    return node.values() if isinstance(node, dict) else node

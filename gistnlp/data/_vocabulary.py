@@ -74,9 +74,9 @@ class Vocabulary(Registrable):
         """How many ids a namespace has."""
         return len(self._namespace(namespace))
 
-    def _strings(self, namespace: str) -> list[str]:
-        """A namespace's strings in the order of their ids, without padding."""
-        return self._tokens.get(namespace, [])[int(self._is_padded(namespace)) :]
+    def _all_strings(self) -> dict[str, list[str]]:
+        """Each namespace's strings in the order of their ids, without padding."""
+        return {namespace: tokens[int(self._is_padded(namespace)) :] for namespace, tokens in self._tokens.items()}
 
     def _is_padded(self, namespace: str) -> bool:
         return not any(fnmatchcase(namespace, pattern) for pattern in self._non_padded)

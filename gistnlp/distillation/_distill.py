@@ -7,7 +7,7 @@ import logging
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
@@ -20,7 +20,7 @@ from gistnlp.archive import _find
 from gistnlp.config import parse
 from gistnlp.config._plugins import import_plugins
 from gistnlp.data import Record, Tokenizer, read_json_lines
-from gistnlp.data._files import open_bytes
+from gistnlp.data._files import Row, open_bytes, take_shard
 from gistnlp.data.readers._salience import FORMAT_VERSION
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average, normalize
 from gistnlp.errors import ConfigurationError
@@ -43,6 +43,7 @@ def distill(
     max_tokens: int = 400,
     tokenizer: str | Mapping[str, Any] | None = None,
     cuda_device: int | None = None,
+    shard: tuple[int, int] = (1, 1),
 ) -> int:
     """Write `tokens` and `salience` for each record, and return how many there are. Run it again to resume.
 
@@ -56,6 +57,7 @@ def distill(
         max_tokens: How many of each text's first tokens get a weight.
         tokenizer: The student's tokenizer. By default, that of the `salience` reader.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
+        shard: (I, N) writes every Nth record, starting with the Ith. Joined, the N files hold what one would.
     """
     import_plugins()
     weights = [1.0] * len(teachers) if weights is None else list(weights)
@@ -71,17 +73,17 @@ def distill(
     tokenizer = tokenizer or {"type": "words", "split_compounds": True}
     splitter = parse(Tokenizer, tokenizer, "tokenizer").construct()
 
-    def documents(first: int) -> Iterator[tuple[Record, Document]]:
-        for row in itertools.islice(read_json_lines(path), first, None):
+    def documents(rows: Iterable[Row]) -> Iterator[tuple[Record, Document]]:
+        for row in rows:
             row.require("summary", str | list, "text")
             identity = {} if row.get("id") is None else {"id": row.get("id")}
             yield identity, Document(row.text("text"), "\n".join(row.texts("summary")), splitter, max_tokens)
 
     sources = [plan.construct(cuda_device=cuda_device) for plan in plans]
     for source in sources:
-        source.prepare(document for _, document in documents(0))
+        source.prepare(document for _, document in documents(read_json_lines(path)))
     # Named by all that decides the result, so that only the same job is ever resumed.
-    job = _digest([configs, weights, temperature, mean, max_tokens, tokenizer], inputs)
+    job = _digest([configs, weights, temperature, mean, max_tokens, tokenizer, shard], inputs)
     partial = output.with_name(f".{output.name}.{job}.partial")
     output.parent.mkdir(parents=True, exist_ok=True)
     notes: Counter[str] = Counter()
@@ -90,8 +92,8 @@ def distill(
         if done:
             logger.info("Resuming after %s records.", f"{done:,}")
         with open_bytes(path) as lines:
-            total = math.ceil(sum(1 for line in lines if line.strip()) / _BATCH_SIZE)
-        pending = documents(done)
+            total = math.ceil(sum(1 for line in lines if line.strip()) / shard[1] / _BATCH_SIZE)
+        pending = documents(itertools.islice(take_shard(read_json_lines(path), shard), done, None))
         with Progress("Distilling", total, "records", done // _BATCH_SIZE) as progress:
             while batch := list(itertools.islice(pending, _BATCH_SIZE)):
                 targets = _targets([document for _, document in batch], sources, weights, temperature, mean)

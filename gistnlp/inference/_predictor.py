@@ -14,7 +14,7 @@ from gistnlp.archive import Archive, load_archive
 from gistnlp.config import FromParent, Registrable
 from gistnlp.config._loading import Overrides
 from gistnlp.data import Dataset, Record
-from gistnlp.data._files import Row, display_name, input_path
+from gistnlp.data._files import Row, display_name, input_path, take_shard
 
 logger = logging.getLogger(__name__)
 
@@ -63,9 +63,15 @@ class Predictor(Registrable):
         rows = (Row(record, f"record {number}") for number, record in enumerate(inputs, start=1))
         return list(self._stream(map(self.dataset_reader._parse_row, rows), "input", _BATCH_SIZE))
 
-    def predict_file(self, path: StrPath, batch_size: int = _BATCH_SIZE) -> Iterator[Record]:
-        """The predictions for a file that the model's reader can read, as they are made. `-` is standard input."""
-        return self._stream(self.dataset_reader._read(input_path(path)), display_name(path), batch_size)
+    def predict_file(
+        self, path: StrPath, batch_size: int = _BATCH_SIZE, shard: tuple[int, int] = (1, 1)
+    ) -> Iterator[Record]:
+        """The predictions for a file that the model's reader can read, as they are made. `-` is standard input.
+
+        The shard (I, N) is every Nth record, starting with the Ith.
+        """
+        records = take_shard(self.dataset_reader._read(input_path(path)), shard)
+        return self._stream(records, display_name(path), batch_size)
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """A batch's predictions, from the outputs and inputs of the model's `forward`."""

@@ -19,12 +19,13 @@ def _from_archive(vocab: Vocabulary, archive_file: InputFile) -> Model:
     archive = load_archive(archive_file, cuda_device=-1)
     merged, trained = archive.model.vocab, archive.model.state_dict()
     sizes = {namespace: len(tokens) for namespace, tokens in merged._tokens.items()}
-    merged._add({namespace: vocab._strings(namespace) for namespace in vocab._tokens})
+    merged._add(vocab._all_strings())
     settings = {key: value for key, value in archive.config["model"].items() if key != "num_labels"}
     model = parse(Model, settings, "model", check_files=False).construct(vocab=merged)
     with torch.no_grad():
         for name, tensor in model.state_dict().items():
-            tensor[tuple(map(slice, trained[name].shape))] = trained[name]
+            if name in trained:  # A new style's decoder is not.
+                tensor[tuple(map(slice, trained[name].shape))] = trained[name]
     for module in model.modules():
         if isinstance(module, Embedding) and module.vocab is merged:
             module._start_rows_from(sizes[module.namespace])

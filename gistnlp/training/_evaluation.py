@@ -1,6 +1,6 @@
 """Scoring a model on a file."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -14,6 +14,7 @@ from gistnlp.data import DataLoader, Dataset, Record
 from gistnlp.data._batching import Batches
 from gistnlp.data._cache import read_dataset
 from gistnlp.model import Model
+from gistnlp.training._ranks import ALONE, Ranks
 from gistnlp.training._updater import weighted_loss
 
 
@@ -36,10 +37,27 @@ class Evaluator:
         self._present = dataset.reader.present
 
     def run(
-        self, wanted: Collection[str] = (), batches: Batches | None = None, after_batch: Callable[[], object] = str
+        self,
+        wanted: Collection[str] = (),
+        batches: Batches | None = None,
+        after_batch: Callable[[], object] = str,
+        ranks: Ranks = ALONE,
     ) -> Evaluation:
         """Score `batches`, or all. Slow metrics are left out if all that are `wanted` are quick ones."""
-        model, batches = self.model.eval(), batches or self.batches
+        losses, found = zip(
+            *ranks.gather(self._predict(ranks.share(batches or self.batches), after_batch)), strict=True
+        )
+        total, weights = map(sum, zip(*losses, strict=True))
+        numbered = sorted(pair for part in found for pair in part.items())
+        records, predictions = [self._records[index] for index, _ in numbered], [one for _, one in numbered]
+        metrics = ranks.from_leader(lambda: self._score(total / (weights or 1), predictions, records, wanted))
+        return Evaluation(metrics, list(map(self._present, records, predictions)))
+
+    def _predict(
+        self, batches: Sequence[list[int]], after_batch: Callable[[], object]
+    ) -> tuple[tuple[float, float], dict[int, Record]]:
+        """The total loss with its weight, and each record's prediction."""
+        model = self.model.eval()
         total, weights = 0.0, 0.0
         found: dict[int, Record] = {}
         with torch.no_grad(), Progress("Evaluating", len(batches), "records") as progress:
@@ -52,15 +70,17 @@ class Evaluator:
                     found.update(zip(indices, model.decode(outputs, batch), strict=True))
                 progress.advance(len(indices))
                 after_batch()
-        metrics = {"loss": total / (weights or 1)}
-        records = [self._records[index] for index in sorted(found)]
-        predictions = [found[index] for index in sorted(found)]
+        return (total, weights), found
+
+    def _score(
+        self, loss: float, predictions: list[Record], records: list[Record], wanted: Collection[str]
+    ) -> dict[str, float]:
+        metrics = {"loss": loss}
         if predictions:
-            metrics |= model.score(predictions, records)
+            metrics |= self.model.score(predictions, records)
             if not wanted or not metrics.keys() >= set(wanted):
-                metrics |= model.slow_score(predictions, records)
-        presented = list(map(self._present, records, predictions))
-        return Evaluation({name: float(value) for name, value in metrics.items()}, presented)
+                metrics |= self.model.slow_score(predictions, records)
+        return {name: float(value) for name, value in metrics.items()}
 
 
 def evaluate(

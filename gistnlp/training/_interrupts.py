@@ -15,6 +15,9 @@ class Interrupted(KeyboardInterrupt):
         self.folder = folder
         self.signal_number = signal_number
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Interrupted, (self.signal_number, self.folder)
+
 
 class DeferredSignals:
     """Inside this context, the first signal is only noted in `received`. A second one acts at once."""

@@ -25,7 +25,7 @@ _MARKER = ".gistnlp_run"
 _KEPT_NAME = r"checkpoint_e\d+_b\d+\.safetensors"
 _OWN_NAME = rf"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safetensors|model\.tar\.gz|{_KEPT_NAME}"
 _PARTIAL_NAME = rf"\.({_OWN_NAME})\.\d+\.partial"
-_MAY_CHANGE = ("trainer.cuda_device", "trainer.checkpointer")
+_MAY_CHANGE = ("distributed", "trainer.callbacks", "trainer.cuda_device", "trainer.checkpointer")
 
 
 class RunFolder:
@@ -90,8 +90,7 @@ class RunFolder:
             for path in self._files("|".join(map(re.escape, written.read().split())), folder):
                 path.unlink()
             written.truncate(0)
-            strings = {namespace: vocab._strings(namespace) for namespace in vocab._tokens}
-            written.write(" ".join(write_vocabulary(folder, strings, vocab._non_padded)))
+            written.write(" ".join(write_vocabulary(folder, vocab._all_strings(), vocab._non_padded)))
 
     def keep_checkpoint(self, label: str, rules: Checkpointer) -> None:
         """Copy the checkpoint if more than one is to be kept, and drop the copies that no longer are."""

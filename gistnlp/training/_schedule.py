@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -12,6 +12,7 @@ from gistnlp.config._registry import Configurable
 from gistnlp.config._unneeded import note_unneeded
 from gistnlp.data import DataLoader
 from gistnlp.errors import ConfigurationError
+from gistnlp.training._callbacks import TrainerCallback
 from gistnlp.training._optimizers import Optimizer
 from gistnlp.training._schedulers import LearningRateScheduler
 
@@ -20,12 +21,6 @@ def _signed(metric: str) -> str:
     if not re.fullmatch(r"[+-].+", metric):
         raise ValueError("start it with + if higher is better, or - if lower is, as in +cider")
     return metric
-
-
-def _no_callbacks(callbacks: list[Any]) -> list[Any]:
-    if callbacks:
-        raise ValueError("callbacks are not supported, so remove them")
-    return callbacks
 
 
 Signed = Annotated[str, AfterValidator(_signed)]
@@ -129,7 +124,7 @@ class Schedule(Stage, Registrable):
         use_amp: Compute in bfloat16 where the hardware has it. Weights stay in float32.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
         checkpointer: When the run is saved.
-        callbacks: Only an empty list: there are none.
+        callbacks: Told of each epoch's metrics, as `tensorboard` is.
         enable_default_callbacks: No effect.
         run_confidence_checks: No effect.
         grad_scaling: No effect: bfloat16 needs none.
@@ -142,14 +137,14 @@ class Schedule(Stage, Registrable):
     use_amp: bool = False
     cuda_device: int | None = None
     checkpointer: Checkpointer | None = None
-    callbacks: Annotated[list[Any], AfterValidator(_no_callbacks)] | None = None
+    callbacks: list[TrainerCallback] | None = None
     enable_default_callbacks: bool = False
     run_confidence_checks: bool = False
     grad_scaling: bool = False
 
     def __post_init__(self) -> None:
         checks = {name: getattr(self, name) for name in ("enable_default_callbacks", "run_confidence_checks")}
-        note_unneeded("there are no callbacks", **checks)
+        note_unneeded("no callback runs unasked", **checks)
         note_unneeded("bfloat16 needs no scaling", grad_scaling=self.grad_scaling)
 
     def all_stages(self) -> list[Stage]:

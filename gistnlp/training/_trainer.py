@@ -21,6 +21,7 @@ from gistnlp.model import Model
 from gistnlp.training._checkpoints import load_checkpoint, random_state, save_checkpoint, set_random_state
 from gistnlp.training._evaluation import Evaluator
 from gistnlp.training._interrupts import DeferredSignals, Interrupted
+from gistnlp.training._ranks import Ranks
 from gistnlp.training._run_folder import RunFolder
 from gistnlp.training._schedule import Checkpointer, Schedule, Stage
 from gistnlp.training._schedulers import Clock
@@ -66,9 +67,10 @@ class Trainer:
         folder: RunFolder,
         device: torch.device,
         seed: int,
+        ranks: Ranks,
     ) -> None:
         self.schedule, self.model, self.loader, self.validation = schedule, model, loader, validation
-        self.folder, self.device, self.seed = folder, device, seed
+        self.folder, self.device, self.seed, self.ranks = folder, device, seed, ranks
         self.stages = schedule.all_stages()
         self.checkpointer = schedule.checkpointer or Checkpointer()
         self.bfloat16 = schedule.use_amp and has_bfloat16(device)
@@ -87,6 +89,8 @@ class Trainer:
 
     def check(self) -> None:
         """Find now what would otherwise fail after an epoch, or in a later stage."""
+        if len(set(self.ranks.gather(self.data_digest))) > 1:
+            raise ConfigurationError("The machines have different training data. Give each the same file.")
         for stage in self.stages:
             self._plan(stage, 0)
             for updater in self._updaters(stage):
@@ -103,32 +107,33 @@ class Trainer:
 
     def train(self) -> dict[str, Any]:
         """Train to the end, leave the last stage's best weights in the model, and return the metrics."""
-        if self.folder.checkpoint.exists():
-            self._restore()
-        elif self.folder.recover:
-            logger.info("%s has no checkpoint yet, so the run starts from the beginning.", self.folder.path)
         with self.signals:
+            self.ranks.copy_from_leader(self.model.state_dict().values())
+            path = self.folder.checkpoint
+            if state := self.ranks.from_leader(lambda: load_checkpoint(path) if path.exists() else None):
+                self._restore(state)
+            elif self.folder.recover:
+                logger.info("%s has no checkpoint yet, so the run starts from the beginning.", self.folder.path)
             for stage in self.stages[self.run.stages :]:
                 self.updaters = self.updaters or self._updaters(stage)
                 while not self._has_ended(stage):
                     self._train_epoch(stage)
                     self._end_epoch(stage)
-                    if self.checkpointer.save_completed_epochs or self.signals.received:
-                        self._save()
+                    self._save_if(self.checkpointer.save_completed_epochs)
                 if self.stage.best_weights:
                     _load_weights(self.model, self.stage.best_weights, "the best epoch")
                 self.run.stages += 1
                 self.stage, self.updaters = _StageState(), []
-                self._save()
+                self._save_if(True)
         return self.run.metrics
 
     def _updaters(self, stage: Stage) -> list[Updater]:
-        return [Updater(phase, self.model, self.bfloat16) for phase in stage.all_phases()]
+        return [Updater(phase, self.model, self.bfloat16, self.ranks) for phase in stage.all_phases()]
 
     def _plan(self, stage: Stage, epoch: int) -> list[Batches]:
         """The batches of each iteration of one of the stage's epochs."""
         batches = (stage.data_loader or self.loader).batches(self.lengths, [self.seed, self.run.stages, epoch])
-        size = self.schedule.num_gradient_accumulation_steps
+        size = self.schedule.num_gradient_accumulation_steps * self.ranks.size
         return [batches[start : start + size] for start in range(0, len(batches), size)]
 
     def _has_ended(self, stage: Stage) -> bool:
@@ -149,18 +154,18 @@ class Trainer:
         with Progress(self._title(stage), total, "tokens", self.stage.iterations) as progress:
             for group in plan[epoch.iterations :]:
                 started = time.perf_counter()
-                batches = [(self.gather(indices), len(indices)) for indices in group]
+                batches = [(self.gather(indices), len(indices)) for indices in self.ranks.share(group)]
                 self.stage.iterations += 1
                 clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores, stage.epochs)
                 for updater in self.updaters:
                     epoch.losses[updater.metric] = updater.update(batches, clock) + epoch.losses.get(updater.metric, 0)
+                self.ranks.copy_from_leader(self.model.buffers())
                 tokens = sum(int(self.sizes[indices].sum()) for indices in group)
                 epoch.iterations += 1
                 epoch.tokens += tokens
                 epoch.seconds += time.perf_counter() - started
                 progress.advance(tokens, lambda: _describe(self._mean_losses()))
-                if self.signals.received or self._checkpoint_is_due():
-                    self._save()
+                self._save_if(self._checkpoint_is_due())
 
     def _mean_losses(self) -> dict[str, float]:
         losses = {name: float(total / weight.clamp(min=1e-12)) for name, (total, weight) in self.epoch.losses.items()}
@@ -175,7 +180,7 @@ class Trainer:
         summary = f"{self._title(stage)}: {_describe(losses)}, {speed:,.0f} tokens/s"
         if self.validation:
             before = random_state(self.device)  # Validation may be repeated after a stop, so it must leave no trace.
-            scores = self.validation.run(stage.signs, after_batch=lambda: self._stop_if_asked(before)).metrics
+            scores = self.validation.run(stage.signs, None, lambda: self._stop_if_asked(before), self.ranks).metrics
             set_random_state(before, self.device)
             metrics |= {f"validation_{name}": value for name, value in scores.items()}
             summary += f"; validation {_describe({name: scores[name] for name in ('loss', *stage.signs)})}"
@@ -191,16 +196,19 @@ class Trainer:
         metrics |= {"epoch": self.run.epochs, "training_tokens_per_second": speed}
         metrics |= {"training_seconds": metrics.get("training_seconds", 0) + self.epoch.seconds}
         metrics |= {"stage": stage.name} if stage.name else {}
-        self.folder.write_json(f"metrics_epoch_{self.run.epochs}.json", metrics)
+        if self.ranks.leads:
+            self.folder.write_json(f"metrics_epoch_{self.run.epochs}.json", metrics)
+            for callback in self.schedule.callbacks or []:
+                callback.on_epoch(self.folder.path, dict(metrics))
         logger.info("%s", summary)
         self.run.epochs += 1
         self.stage.epochs += 1
         self.epoch = _EpochState()
 
     def _stop_if_asked(self, generators: dict[str, Any]) -> None:
-        if self.signals.received:
+        if self.signals.received and self.ranks.size == 1:  # Several processes can agree only once all have ended.
             set_random_state(generators, self.device)
-            self._save()
+            self._save_if(True)
 
     def _checkpoint_is_due(self) -> bool:
         seconds, batches = self.checkpointer.save_every_num_seconds, self.checkpointer.save_every_num_batches
@@ -208,23 +216,35 @@ class Trainer:
             return True
         return seconds is not None and time.monotonic() - self.saved_at >= seconds
 
-    def _save(self) -> None:
-        """Write the checkpoint, then stop if a signal has asked for that."""
+    def _save_if(self, is_due: bool) -> None:
+        """Write the checkpoint if any process finds it due or has had a signal. After a signal, stop."""
+        due, signal_number = self.ranks.highest(is_due, self.signals.received or 0)
+        if due or signal_number:
+            generators = self.ranks.gather(random_state(self.device))
+            self.ranks.from_leader(lambda: self._save(generators))
+            self.saved_at = time.monotonic()
+        if signal_number:
+            raise Interrupted(signal_number, self.folder.path)
+
+    def _save(self, generators: list[dict[str, Any]]) -> None:
         state = {
             "data": self.data_digest,
             "weights": _copy_weights(self.model),
             "optimizers": [updater.optimizer.state_dict() for updater in self.updaters],
-            "random": random_state(self.device),
+            "random": generators[0],
+            "other_ranks": generators[1:],
             **{name: vars(getattr(self, name)) for name in ("run", "stage", "epoch")},
         }
         save_checkpoint(self.folder.checkpoint, state)
         self.folder.keep_checkpoint(f"e{self.run.epochs}_b{self.epoch.iterations}", self.checkpointer)
-        self.saved_at = time.monotonic()
-        if self.signals.received:
-            raise Interrupted(self.signals.received, self.folder.path)
 
-    def _restore(self) -> None:
-        state = load_checkpoint(self.folder.checkpoint)
+    def _restore(self, state: dict[str, Any]) -> None:
+        generators = [state["random"], *state.get("other_ranks", [])]
+        if len(generators) != self.ranks.size:
+            raise ConfigurationError(
+                f"This run began with {len(generators)} process(es), and now has {self.ranks.size}, which would change "
+                "its batches. Start as many as before, or pass --force."
+            )
         if state["data"] != self.data_digest:
             raise ConfigurationError("The training data has changed since this run began. Restore it, or pass --force.")
         self.run, self.stage = _RunState(**state["run"]), _StageState(**state["stage"])
@@ -235,7 +255,7 @@ class Trainer:
             self.updaters = self._updaters(self.stages[self.run.stages])
             for updater, saved in zip(self.updaters, state["optimizers"], strict=True):
                 updater.optimizer.load_state_dict(saved)
-        set_random_state(state["random"], self.device)
+        set_random_state(generators[self.ranks.rank], self.device)
         logger.info("Resuming after %d epochs and %d iterations.", self.run.epochs, self.epoch.iterations)
 
 

@@ -13,6 +13,7 @@ from gistnlp.model import Model
 from gistnlp.modules._applicators import Named, warn_of_unused
 from gistnlp.modules._names import named_parameters
 from gistnlp.training._optimizers import Adam
+from gistnlp.training._ranks import ALONE, Ranks
 from gistnlp.training._schedule import Phase
 from gistnlp.training._schedulers import Clock
 
@@ -27,8 +28,8 @@ def weighted_loss(outputs: dict[str, Any], records: int) -> tuple[Tensor, Any]:
 class Updater:
     """Makes the updates of one phase."""
 
-    def __init__(self, phase: Phase, model: Model, bfloat16: bool) -> None:
-        self.phase = phase
+    def __init__(self, phase: Phase, model: Model, bfloat16: bool, ranks: Ranks = ALONE) -> None:
+        self.phase, self.ranks = phase, ranks
         self.metric = f"{phase.name}_loss" if phase.name else "loss"
         self.bfloat16 = bfloat16
         method = getattr(model, phase.loss, None) if phase.loss else model
@@ -67,16 +68,18 @@ class Updater:
         return totals
 
     def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> Tensor:
-        """Leave the gradient that one batch of all these records would give."""
+        """Leave the gradient that one batch of all these records, and of the other processes', would give."""
         device = self.parameters[0].device
         totals = torch.zeros(2, dtype=torch.float64, device=device)
+        is_pooled = len(batches) > 1 or self.ranks.size > 1
         for batch, records in batches:
             with torch.autocast(device.type, torch.bfloat16, enabled=self.bfloat16):
                 loss, weight = weighted_loss(self.compute(**batch), records)
-            torch.autograd.backward(loss * weight if len(batches) > 1 else loss, inputs=self.parameters)
+            torch.autograd.backward(loss * weight if is_pooled else loss, inputs=self.parameters)
             totals[0] += loss.detach() * weight
             totals[1] += weight
-        if len(batches) > 1:
+        if is_pooled:
+            self.ranks.add_up(self.parameters, totals)
             for parameter in self.parameters:
                 if parameter.grad is not None:
                     parameter.grad /= totals[1].clamp(min=1e-12)

@@ -53,9 +53,9 @@ def test_the_tagger_learns_and_predicts(command):
 @pytest.mark.parametrize(
     ("name", "key", "value", "message"),
     [
-        ("cnn", "distributed", {"cuda_devices": [0, 1]}, "distributed: unknown key"),
+        ("cnn", "distributed", {"cuda_devices": [0, 1], "num_nodes": 2}, "distributed.num_nodes"),
         ("cnn", "trainer.moving_average", {"type": "exponential"}, "trainer.moving_average: unknown key"),
-        ("cnn", "trainer.callbacks", [{"type": "wandb"}], "trainer.callbacks.*not supported"),
+        ("cnn", "trainer.callbacks", [{"type": "wandb"}], "trainer.callbacks.*wandb"),
         ("cnn", "dataset_reader.segment_sentences", True, "segment_sentences"),
         ("cnn", "model.feedforward.input_dim", 9, "input_dim is 9, but it must be 5"),
         ("cnn", "model.initializer.regexes", [["bias"]], "regexes.0: expected a list of 2"),

@@ -41,7 +41,7 @@ def store_archive(system):
 
 
 def store_stopped_run():
-    config = portable(config_of("tagger", **{"trainer.num_epochs": 3}))
+    config = portable(config_of("tagger", data_loader={"batch_size": 2}, **{"trainer.num_epochs": 3}))
     loss, update, calls = gistnlp.train(config, "unbroken")["validation_loss"], Updater.update, []
 
     def stopping(*arguments):

@@ -9,8 +9,9 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Label, NumberedLabel, Text
-from gistnlp.data._files import Record, Row, display_name, open_bytes, read_json_lines, read_table, read_text
+from gistnlp.data._files import Record, Row, display_name, open_bytes, read_json_lines, read_text
 from gistnlp.data._reader import DatasetReader
+from gistnlp.data._tables import read_table
 from gistnlp.errors import DataError
 
 logger = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import itertools
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,12 @@ class QuestionsReader(DatasetReader):
         paragraphs, answers = row.texts("paragraphs"), [answer for answer in row.texts("answers") if answer.strip()]
         read = [first_words(paragraph, self.max_paragraph_tokens) for paragraph in paragraphs[: self.max_paragraphs]]
         matches = find_answers(answers, read) if answers else None
-        return {"question": row.text("question"), "paragraphs": paragraphs, "answers": answers, "matches": matches}
+        record = {"question": row.text("question"), "paragraphs": paragraphs, "matches": matches}
+        return record if row.get("answers") is None else record | {"answers": answers}
+
+    @override
+    def training_records(self, record: Record) -> Iterable[Record]:
+        return [record | {"matches": []} if record.get("answers") == [] else record]  # Skipped, as one without a match.
 
 
 @DatasetReader.register("thunlp_openqa")

@@ -11,6 +11,7 @@ from torch import Tensor
 from gistnlp.config import Lazy
 from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.data._paragraphs import ParagraphBatch
+from gistnlp.errors import ConfigurationError
 from gistnlp.metrics._answers import answer_scores, ranking_scores
 from gistnlp.model import Model
 from gistnlp.models._openqa._pairs import PairEncoder
@@ -120,6 +121,17 @@ class OpenQa(Model):
         orders = selection.argsort(descending=True, stable=True).tolist()
         rankings = (order[:count] for order, count in zip(orders, paragraphs.mask.sum(1).tolist(), strict=True))
         return [best_answer(found) | {"ranking": ranking} for found, ranking in zip(candidates, rankings, strict=True)]
+
+    @override
+    def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        if not (gist := self.reader.gist or self.selector.gist):
+            raise ConfigurationError("This model has neither `selector_gist` nor `reader_gist`, so it has no weights.")
+        paragraphs, predictions = batch["paragraphs"], self.decode(outputs, batch)
+        shown = gist._shown(paragraphs.text, gist(paragraphs.text))
+        return [
+            prediction | (shown[rows[prediction["paragraph"]]] if prediction["answer"] else {})
+            for prediction, rows in zip(predictions, paragraphs.rows.tolist(), strict=True)
+        ]
 
     @override
     def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
