@@ -32,10 +32,15 @@ def _plain(name: str) -> str:
     return "!".join(match.groups()) if match else name
 
 
+def is_remote(name: str) -> bool:
+    """Whether `name` would be downloaded."""
+    return bool(_URL.match(_plain(name)))
+
+
 def is_missing(name: str) -> bool:
     """Whether `name` is certainly absent. Nothing is downloaded or unpacked to find out."""
     name = _plain(name)
-    return not (_URL.match(name) or _local(name).exists() or _local(name.partition("!")[0]).is_file())
+    return not (is_remote(name) or _local(name).exists() or _local(name.partition("!")[0]).is_file())
 
 
 def resolve(location: StrPath, unpack: bool = False) -> Path:

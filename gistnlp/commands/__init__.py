@@ -11,8 +11,20 @@ import sys
 from collections.abc import Sequence
 
 import gistnlp
-from gistnlp.commands import _ask, _components, _distill, _evaluate, _gist, _predict, _prepare, _ratings, _train
-from gistnlp.commands._output import StandardErrorHandler, printable
+from gistnlp._display._text import printable
+from gistnlp.commands import (
+    _ask,
+    _components,
+    _distill,
+    _evaluate,
+    _gist,
+    _predict,
+    _prepare,
+    _ratings,
+    _report,
+    _train,
+)
+from gistnlp.commands._output import StandardErrorHandler
 from gistnlp.errors import UserError
 
 __all__ = ["main"]
@@ -23,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="gistnlp", description="Train, score and use models that find the gist.")
     parser.add_argument("--version", action="version", version=f"gistnlp {gistnlp.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (_gist, _train, _evaluate, _predict, _ask, _prepare, _distill, _ratings, _components):
+    for command in (_gist, _train, _evaluate, _predict, _ask, _report, _prepare, _distill, _ratings, _components):
         command.add_to(commands)
     arguments = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     logger, handler = logging.getLogger("gistnlp"), StandardErrorHandler()

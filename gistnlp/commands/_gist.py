@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
-from gistnlp.commands import _shading
+from gistnlp._display import _page, _shading
+from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command, add_device, positive
-from gistnlp.commands._output import output_file, printable
+from gistnlp.commands._output import output_file
 from gistnlp.errors import ConfigurationError
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def _highlight(arguments: argparse.Namespace) -> None:
                 tokens = gist.score(document.text)["tokens"] if in_color else []
                 _write_text(document, _shading.for_terminal(document.text, tokens), out)
         if arguments.format == "html":
-            print(_shading.PAGE_END, file=out)
+            print(_page.END, file=out)
 
 
 def _compress(arguments: argparse.Namespace) -> None:

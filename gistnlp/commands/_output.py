@@ -8,16 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from gistnlp._display._text import format_metric, printable
 from gistnlp._paths import atomic
 from gistnlp.errors import ConfigurationError
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]|\r(?!\n)")
-_NOT_FRACTIONS = ("loss", "perplexity", "kl")
-
-
-def printable(text: str) -> str:
-    """`text` with the characters that could steer a terminal spelt out."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 class StandardErrorHandler(logging.Handler):
@@ -31,7 +24,9 @@ class StandardErrorHandler(logging.Handler):
 def print_metrics(columns: Mapping[str, Mapping[str, float]]) -> None:
     """A table with a row for each metric. Fractions are shown times 100, as papers give them."""
     names = dict.fromkeys(name for column in columns.values() for name in column)
-    rows = [[name, *(_cell(name, column) for column in columns.values())] for name in names]
+    rows = [
+        [name, *(format_metric(name, one[name]) if name in one else "" for one in columns.values())] for name in names
+    ]
     print_table([["metric", *columns], *rows])
 
 
@@ -42,23 +37,27 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
         print(printable("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])))
 
 
-def _cell(name: str, column: Mapping[str, float]) -> str:
-    if name not in column:
-        return ""
-    return f"{column[name]:.3f}" if name.endswith(_NOT_FRACTIONS) else f"{100 * column[name]:.1f}"
-
-
 @contextmanager
 def output_file(name: str | None, *others: str | None) -> Iterator[TextIO | None]:
-    """Open `name`, if given, to be written atomically. It must be none of the command's `others`."""
+    """Open `name`, if given, to be written atomically. It must be none of the command's `others`, nor in one."""
     if name is None:
         yield None
         return
     path = Path(name).expanduser()
     for other in (Path(other).expanduser() for other in others if other):
-        if path.resolve() in (other.resolve(), (other / "model.tar.gz").resolve()):
+        if path.resolve() == other.resolve() or _is_read_from(other, path):
             raise ConfigurationError(
                 f"{name} is also another of this command's files. Choose a new name for the output."
             )
     with atomic(path) as partial, partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         yield file
+
+
+def _is_read_from(folder: Path, path: Path) -> bool:
+    """Whether `path` is a file that a command would read from `folder`, or that a run keeps there."""
+    if not path.is_file() or folder.resolve() not in path.resolve().parents:
+        return False
+    is_run = (folder / "config.json").exists() or (folder / "model.tar.gz").exists()
+    return not is_run or bool(
+        re.fullmatch(r"config\.json|metrics_epoch_\d+\.json|.*\.(safetensors|tar\.gz)", path.name)
+    )

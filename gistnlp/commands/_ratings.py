@@ -5,8 +5,9 @@ import csv
 import json
 from pathlib import Path
 
+from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command, positive
-from gistnlp.commands._output import output_file, print_table, printable
+from gistnlp.commands._output import output_file, print_table
 from gistnlp.errors import ConfigurationError, DataError
 
 

@@ -5,8 +5,9 @@ import os
 import shlex
 import sys
 
+from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command, add_overrides
-from gistnlp.commands._output import print_metrics, printable
+from gistnlp.commands._output import print_metrics
 
 
 def add_to(commands: Commands) -> None:

@@ -5,7 +5,8 @@ import html
 from collections.abc import Iterator
 from typing import Any
 
-from gistnlp.commands._output import printable
+from gistnlp._display import _page
+from gistnlp._display._text import escaped, printable
 
 Tokens = list[dict[str, Any]]
 
@@ -13,30 +14,16 @@ _THRESHOLDS = (1.5, 3, 5, 8)
 """The scores at which each deeper shade begins. They are fixed, so shades compare between texts."""
 _TERMINAL_COLORS = (230, 229, 221, 214)
 
-PAGE_START = (
-    """<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Gist</title>
-<style>
+_STYLE = """
 body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem; font: 17px/1.6 Georgia, serif; color: #222 }
 h2, header { font: 14px system-ui, sans-serif; color: #555 }
 h2 { margin-top: 1.5rem; font-weight: 600 }
 p { white-space: pre-wrap; overflow-wrap: anywhere }
 mark { color: inherit; border-radius: 3px }
 .s1 { background: #fff6cc } .s2 { background: #ffe88f } .s3 { background: #ffd04d } .s4 { background: #ffab2e }
-</style>
-</head>
-<body>
-<header>Times the average word's importance:
 """
-    + " ".join(f'<mark class="s{shade}">&nbsp;{least}+&nbsp;</mark>' for shade, least in enumerate(_THRESHOLDS, 1))
-    + "</header>"
-)
-PAGE_END = "</body>\n</html>"
+_LEGEND = " ".join(f'<mark class="s{shade}">&nbsp;{least}+&nbsp;</mark>' for shade, least in enumerate(_THRESHOLDS, 1))
+PAGE_START = f"{_page.start('Gist', _STYLE)}\n<header>Times the average word's importance:\n{_LEGEND}</header>"
 
 
 def _pieces(text: str, tokens: Tokens) -> Iterator[tuple[str, int, float]]:
@@ -64,4 +51,4 @@ def for_page(name: str, text: str, tokens: Tokens) -> str:
         f'<mark class="s{shade}" title="{score:.1f}">{html.escape(piece)}</mark>' if shade else html.escape(piece)
         for piece, shade, score in _pieces(text, tokens)
     )
-    return f"<h2>{html.escape(printable(name))}</h2>\n<p>{body}</p>"
+    return f"<h2>{escaped(name)}</h2>\n<p>{body}</p>"

@@ -1,0 +1,174 @@
+"""One page on several runs: their scores, curves, differences and samples."""
+
+import json
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from gistnlp._display import _page
+from gistnlp._display._charts import Line, color, line_chart
+from gistnlp._display._samples import samples
+from gistnlp._display._text import escaped, format_metric, shown_value
+from gistnlp._paths import is_remote, resolve
+from gistnlp.archive import _FILE_NAME
+from gistnlp.errors import DataError, UserError
+
+logger = logging.getLogger(__name__)
+
+_STYLE = """
+body { max-width: 72rem; margin: 2rem auto; padding: 0 1rem; font: 15px/1.5 system-ui, sans-serif; color: #222 }
+h2 { margin-top: 2.2rem; border-bottom: 1px solid #ddd } .note, figcaption { color: #555 }
+.wide { overflow-x: auto } table { border-collapse: collapse }
+th, td { padding: .2rem .7rem; text-align: left; vertical-align: top } th { font-weight: 500 }
+.wide tr { border-bottom: 1px solid #eee } .wide td { max-width: 22rem; overflow-wrap: anywhere }
+.scores td, .scores th + th { text-align: right; font-variant-numeric: tabular-nums }
+.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(16rem, 1fr)); gap: 1rem }
+figure { margin: 0 } svg text { font-size: 11px; fill: #555 } .grid { stroke: #e5e5e5 }
+.run { white-space: nowrap; margin-right: .6rem }
+.sample { width: 100%; margin: .8rem 0; border: 1px solid #ddd; table-layout: fixed }
+.sample > * > tr > th { width: 7rem; color: #555 } .sample td { white-space: pre-wrap; overflow-wrap: anywhere }
+.made { background: #f6f8fa } mark { color: inherit; border-radius: 3px }
+.maps { display: flex; flex-wrap: wrap; gap: 1.5rem; align-items: end; overflow-x: auto }
+.map th { padding: 0 .3rem; font-size: 12px; text-align: right; vertical-align: bottom; white-space: nowrap }
+.map span { writing-mode: vertical-rl; rotate: 180deg } .map td { padding: 0; border: 1px solid #ddd }
+"""
+
+
+@dataclass(frozen=True)
+class _Run:
+    folder: Path
+    name: str
+    color: str
+    config: dict[str, Any]
+    epochs: list[dict[str, Any]]
+    metrics: dict[str, Any]
+    """Those of its end, or so far."""
+
+    @classmethod
+    def read(cls, name: str, index: int) -> "_Run":
+        folder = Path(name).expanduser()
+        if not (folder / "config.json").is_file():
+            raise DataError(f"{name} is not a run folder: it has no config.json. Name a folder that `train` wrote.")
+        paths = sorted(folder.glob("metrics_epoch_*.json"), key=lambda path: (len(path.name), path.name))
+        epochs, final = list(map(_read_object, paths)), folder / "metrics.json"
+        metrics = _read_object(final) if final.exists() else (epochs or [{}])[-1]
+        return cls(folder, name, color(index), _read_object(folder / "config.json"), epochs, metrics)
+
+    @property
+    def label(self) -> str:
+        return f'<span class="run"><span style="color:{self.color}">●</span> {escaped(self.name)}</span>'
+
+
+def report(folders: Sequence[str], data: str | None, count: int) -> str:
+    """The page. Samples are `count` records of `data`, or of each run's own dev, test or training file."""
+    runs = [_Run.read(folder, index) for index, folder in enumerate(folders)]
+    sections = {
+        "Scores": _scores(runs),
+        "Curves": _curves(runs),
+        "Config differences" if len(runs) > 1 else "Config": _configs(runs),
+        "Samples": "".join(f"<h3>{run.label}</h3>\n{_samples(run, data, count)}" for run in runs if count),
+    }
+    body = (f"<h2>{title}</h2>\n{content}" for title, content in sections.items() if content)
+    return "\n".join([_page.start("Runs", _STYLE), "<h1>Runs</h1>", *body, _page.END]) + "\n"
+
+
+def _read_object(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise DataError(f"{path} is damaged: {error}.") from error
+
+
+def _note(text: str) -> str:
+    return f'<p class="note">{escaped(text)}</p>'
+
+
+def _table(kind: str, runs: list[_Run], rows: Iterable[tuple[str, Sequence[str]]]) -> str:
+    header = "".join(f"<th>{run.label}</th>" for run in runs)
+    body = (f"<tr><th>{escaped(name)}</th>{''.join(f'<td>{escaped(c)}</td>' for c in row)}</tr>" for name, row in rows)
+    return f'<div class="wide"><table class="{kind}"><tr><th></th>{header}</tr>\n{chr(10).join(body)}</table></div>'
+
+
+def _names(metrics: Iterable[dict[str, Any]], prefix: str) -> list[str]:
+    """The numeric metrics that start with `prefix`, in the order that they first come."""
+    found = (key for one in metrics for key, value in one.items() if isinstance(value, int | float))
+    return [key for key in dict.fromkeys(found) if key.startswith(prefix)]
+
+
+def _scores(runs: list[_Run]) -> str:
+    def row(key: str, spell: Any) -> list[str]:
+        return [spell(run.metrics[key]) if key in run.metrics else "" for run in runs]
+
+    rows = [
+        ("finished", ["yes" if (run.folder / "metrics.json").exists() else "no" for run in runs]),
+        ("epochs", [str(len(run.epochs)) for run in runs]),
+        ("best epoch", row("best_epoch", lambda epoch: str(epoch + 1))),
+        ("training time", row("training_seconds", lambda seconds: str(timedelta(seconds=round(seconds))))),
+        ("tokens a second", row("training_tokens_per_second", "{:,.0f}".format)),
+    ]
+    for title, prefix in (("validation", "best_validation_"), ("test", "test_")):
+        for key in _names((run.metrics for run in runs), prefix):
+            rows.append((f"{title} {key.removeprefix(prefix)}", row(key, lambda value, k=key: format_metric(k, value))))
+    return _table("scores", runs, rows) + _note("Validation is at the best epoch. Fractions are shown times 100.")
+
+
+def _curves(runs: list[_Run]) -> str:
+    epochs = [epoch for run in runs for epoch in run.epochs]
+    stages = dict.fromkeys(epoch.get("stage", "") for epoch in epochs)  # Each has losses of its own.
+    losses = [key for key in _names(epochs, "training_") if key.endswith("loss")]
+    charts = [_chart(runs, key, stage) for stage in stages for key in losses]
+    charts += [_chart(runs, key, None) for key in _names(epochs, "validation_")]
+    legend = " ".join(run.label for run in runs)
+    return f'<p>{legend}</p>\n<div class="charts">{"".join(charts)}</div>' if charts else _note("No epoch has ended.")
+
+
+def _chart(runs: list[_Run], key: str, stage: str | None) -> str:
+    """One metric's curves, in one stage or in all."""
+
+    def points(run: _Run) -> Iterator[tuple[int, float]]:
+        for number, metrics in enumerate(run.epochs, start=1):
+            if key in metrics and stage in (None, metrics.get("stage", "")):
+                yield number, shown_value(key, metrics[key])
+
+    title = key.replace("_", " ", 1) + (f" ({stage})" if stage else "")
+    return line_chart(title, [Line(run.name, run.color, list(points(run))) for run in runs])
+
+
+def _configs(runs: list[_Run]) -> str:
+    settings = [dict(_leaves(run.config, "")) for run in runs]
+    rows = [(key, [one.get(key, "") for one in settings]) for key in sorted({key for one in settings for key in one})]
+    shown = [(key, values) for key, values in rows if len(set(values)) > 1 or len(runs) == 1]
+    if not shown:
+        return _note("The configs are the same.")
+    summary = f"<summary>{len(shown)} setting{'s' * (len(shown) > 1)}</summary>"
+    return f"<details{' open' * (len(shown) <= 30)}>{summary}{_table('config', runs, shown)}</details>"
+
+
+def _leaves(node: Any, path: str) -> Iterator[tuple[str, str]]:
+    """Each value, under the dotted key that would override it."""
+    if isinstance(node, list) and any(isinstance(item, dict) for item in node):
+        node = dict(enumerate(node))
+    if isinstance(node, dict) and node:
+        for key, value in node.items():
+            yield from _leaves(value, f"{path}.{key}" if path else key)
+    else:
+        yield path, json.dumps(node, ensure_ascii=False)
+
+
+def _samples(run: _Run, data: str | None, count: int) -> str:
+    if not (run.folder / _FILE_NAME).exists():
+        return _note("This run has no archive yet.")
+    if data:
+        return samples(run.folder, resolve(data), count)
+    own = next(filter(None, (run.config.get(f"{split}_data_path") for split in ("validation", "test", "train"))), "")
+    try:
+        if is_remote(own):
+            raise DataError(f"{own} is not downloaded unasked.")
+        return _note(f"From {own}") + samples(run.folder, resolve(own), count)
+    except UserError as error:
+        message = f"{run.name} has no samples: {error} To name other records, pass --input."
+        logger.warning("%s", message)
+        return _note(message)

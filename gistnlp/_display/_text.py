@@ -1,0 +1,27 @@
+"""Users' text and metrics, spelt so that they are safe and easy to read."""
+
+import html
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]|\r(?!\n)")
+_NOT_FRACTIONS = ("loss", "perplexity", "kl")
+
+
+def printable(text: str) -> str:
+    """`text` with the characters that could steer a terminal spelt out."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def escaped(value: object) -> str:
+    """Any value as text inside HTML."""
+    return html.escape(printable(str(value)))
+
+
+def shown_value(metric: str, value: float) -> float:
+    """Fractions are shown times 100, as papers give them."""
+    return value if metric.endswith(_NOT_FRACTIONS) else 100 * value
+
+
+def format_metric(metric: str, value: float) -> str:
+    """A metric as tables show it."""
+    return format(shown_value(metric, value), ".3f" if metric.endswith(_NOT_FRACTIONS) else ".1f")
