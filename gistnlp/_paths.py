@@ -1,10 +1,13 @@
 """Finding the files that users name, and writing files whole or not at all."""
 
+import hashlib
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from gistnlp.errors import DataError
 
@@ -53,10 +56,14 @@ def resolve(location: StrPath, unpack: bool = False) -> Path:
         raise DataError(f"{name}: no such file. Check the path; relative ones start in {Path.cwd()}.")
     if _local(name).exists() and not unpack:
         return _local(name)
-    from cached_path import cached_path
+    from cached_path import cached_path, get_cache_dir
 
+    folder = get_cache_dir()
+    if not is_remote(name) and (archive := _local(name.partition("!")[0])).is_file():
+        # cached-path knows a local archive by its modification time alone, which a copy can keep.
+        folder /= fingerprint([archive.stat().st_size, archive.stat().st_ctime_ns], [])
     try:
-        return cached_path(name, extract_archive=unpack or "!" in name, quiet=True)
+        return cached_path(name, folder, extract_archive=unpack or "!" in name, quiet=True)
     except Exception as error:  # Each of cached-path's back ends has exceptions of its own.
         raise DataError(f"Could not fetch {name}: {error}") from error
 
@@ -64,6 +71,15 @@ def resolve(location: StrPath, unpack: bool = False) -> Path:
 def cache_folder() -> Path:
     """Where tokenised data is kept between runs."""
     return Path(os.environ.get("GISTNLP_CACHE") or Path.home() / ".cache" / "gistnlp")
+
+
+def fingerprint(settings: Any, files: Iterable[Path]) -> str:
+    """A name that changes when the settings or the contents of the files do."""
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode())
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:32]
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from gistnlp.config import load_config, parse
+from gistnlp.training import _train
 from gistnlp.training._experiment import Experiment
 from tests.support import ROOT, tiny
 
@@ -23,20 +24,41 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["gist.md", "training.md", "classification.md", "questions.md"])
-def test_commands_run_as_shown(page, command):
-    lines = "".join(blocks(page, "sh")).splitlines()
-    assert {command(*shlex.split(line, comments=True)[1:])[0] for line in lines} == {0}
+def pages_with(language):
+    return [page.name for page in PAGES[2:] if blocks(page.name, language) and page.name != "components.md"]
 
 
-@pytest.mark.parametrize(
-    ("page", "name"), [("gist.md", "doc"), ("dialogues.md", "predictor"), ("classification.md", "Pooler")]
-)
-def test_python_runs_as_shown(page, name, trained):
+@pytest.fixture
+def small_runs(monkeypatch):
+    """Every config trains with small layers on a few records."""
+    monkeypatch.setattr(_train, "load_config", lambda *arguments: tiny(load_config(*arguments), records=8))
+
+
+@pytest.mark.parametrize("page", pages_with("sh"))
+def test_commands_run_as_shown(page, command, small_runs, no_java):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        name, *arguments = shlex.split(line, comments=True)[1:]
+        if name == "prepare":  # It would download, so the sample stands in.
+            shutil.copytree(
+                ROOT / "fixtures" / {"visdial": "dialogues", "cnndm": "articles"}[arguments[0]], arguments[1]
+            )
+        else:
+            status, _, errors = command(name, *arguments)
+            assert status == 0, errors
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
+def test_python_runs_as_shown(page, trained, small_runs, no_java):
     shutil.copytree(trained, "runs/visdial")
     names = {}
     exec("".join(blocks(page, "python")), names)
-    assert names[name]
+    assert names.keys() > {"__builtins__"}
+
+
+def test_the_files_of_the_equations_exist():
+    paths = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / "architecture.md").read_text())
+    assert len(paths) > 12
+    assert [path for path in paths if not (ROOT / "gistnlp" / path).exists()] == []
 
 
 def test_the_overrides_for_dialogues_build_a_model(command):

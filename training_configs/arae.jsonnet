@@ -1,11 +1,5 @@
 // ARAE (Zhao et al. 2018), sized for a CPU. For the Gist Detector paper's ARAE + GD, pass -o '{"model.gist": {}}'.
-local adversary(name, lr, steps=1) = {
-  name: name,
-  loss: name + '_loss',
-  parameters: ['^' + name],
-  steps: steps,
-  optimizer: { type: 'adam', lr: lr, betas: [0.5, 0.999] },
-};
+local adversary = (import 'lib/reviews.libsonnet').adversary;
 local autoencoder = ['^(embedding|encoder|gist|decoders|head)'];
 
 (import 'lib/reviews.libsonnet') + {
@@ -27,9 +21,9 @@ local autoencoder = ['^(embedding|encoder|gist|decoders|head)'];
     phases: [
       // One pass of the encoder serves all three of its losses.
       { parameters: autoencoder, optimizer: { type: 'adam', lr: 0.003, betas: [0.9, 0.98] }, grad_norm: 1 },
-      adversary('classifier', 0.001),
-      adversary('critic', 0.001),
-      adversary('generator', 0.001),
+      adversary('classifier'),
+      adversary('critic'),
+      adversary('generator'),
     ],
   },
 

@@ -28,7 +28,7 @@ PAGE_START = f"{_page.start('Gist', _STYLE)}\n<header>Times the average word's i
 
 def _pieces(text: str, tokens: Tokens) -> Iterator[tuple[str, int, float]]:
     """The whole text, in pieces that are safe to show, each with its shade and score."""
-    position = 0
+    position, text = 0, text if "\n" in text else text.replace("\r", "\n")
     for token in tokens:
         if shade := bisect.bisect(_THRESHOLDS, token["score"]):
             yield printable(text[position : token["start"]]), 0, 0.0

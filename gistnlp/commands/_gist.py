@@ -76,8 +76,7 @@ def _documents(paths: list[tuple[str, Path]], all_json: bool) -> Iterator[_Docum
     for name, path in paths:
         if all_json or not {".jsonl", ".ndjson"}.isdisjoint(Path(name.lower()).suffixes):
             for row in read_json_lines(path):
-                identity = {} if row.get("id") is None else {"id": row.get("id")}
-                yield _Document(str(row.get("id", row.where)), row.text("text"), identity, is_alone=False)
+                yield _Document(str(row.get("id", row.where)), row.text("text"), row.identity(), is_alone=False)
         else:
             is_alone = len(paths) == 1
             yield _Document(display_name(name), read_text(path), {} if is_alone else {"id": name}, is_alone)

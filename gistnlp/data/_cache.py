@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import hashlib
 import importlib.metadata
 import itertools
 import json
@@ -17,7 +16,7 @@ from typing import Any
 import filelock
 import numpy as np
 
-from gistnlp._paths import StrPath, cache_folder
+from gistnlp._paths import StrPath, cache_folder, fingerprint
 from gistnlp.data._columns import Column
 from gistnlp.data._dataset import Dataset, Purpose
 from gistnlp.data._files import Record, display_name, input_path
@@ -76,11 +75,7 @@ def _key(reader: DatasetReader, path: Path, settings: Any) -> str | None:
     if not path.is_file() or not all(source.is_file() for source in sources):
         return None
     versions = [distribution.version for distribution in importlib.metadata.distributions(name="spacy")]
-    digest = hashlib.sha256(json.dumps([settings, versions, path.suffixes], default=str).encode())
-    for source in [*reader._files(path), *sources]:
-        with source.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:32]
+    return fingerprint([settings, versions, path.suffixes], [*reader._files(path), *sources])
 
 
 def _source_files(reader: DatasetReader) -> Iterator[Path]:

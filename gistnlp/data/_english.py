@@ -59,10 +59,15 @@ def singular(token: str) -> str:
     return token[:-1] if len(token) > 3 and token.endswith("s") and not token.endswith(("ss", "us", "is")) else token
 
 
+def with_line_feeds(text: str) -> str:
+    """`text` with a line feed for each carriage return that ends a line alone. Offsets stay the same."""
+    return re.sub(r"\r(?!\n)", "\n", text)
+
+
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence. Together they hold everything but the white space between them."""
     spans, start = [], 0
-    for end in [*_sentence_ends(text), len(text)]:
+    for end in [*_sentence_ends(with_line_feeds(text)), len(text)]:
         spans += [match.span() for match in _MAX_SENTENCE.finditer(text, start, end)]
         start = end
     return spans

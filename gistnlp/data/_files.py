@@ -46,6 +46,10 @@ class Row(dict[str, Any]):
     def __missing__(self, key: str) -> Any:
         return self.require(key, object, "")
 
+    def identity(self) -> Record:
+        """The `id` to pass through, if there is one."""
+        return {} if self.get("id") is None else {"id": self.get("id")}
+
     def require(self, key: str, kind: Any, expected: str) -> Any:
         """The value of a field that must be there and be an instance of `kind`."""
         value = self.get(key)
@@ -113,8 +117,16 @@ def read_text(path: StrPath) -> str:
 
 
 def read_lines(path: StrPath) -> Iterator[str]:
-    """The lines of a text file that are not blank. Only a line feed ends a line."""
-    return (line.removesuffix("\r") for line in read_text(path).split("\n") if line.strip())
+    """The lines of a text file that are not blank. A line feed ends a line, or if it has none, a carriage return."""
+    return (line for line, _ in located_lines(read_text(path), path))
+
+
+def located_lines(text: str, path: StrPath) -> Iterator[tuple[str, str]]:
+    """The same lines of a file's text, each with where it is."""
+    name = display_name(path)
+    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), start=1):
+        if line.strip():
+            yield line.removesuffix("\r"), f"{name}, line {number}"
 
 
 def read_json_lines(path: StrPath) -> Iterator[Row]:

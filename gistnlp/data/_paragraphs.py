@@ -11,7 +11,8 @@ from overrides import override
 from torch import Tensor
 
 from gistnlp.data._columns import Column
-from gistnlp.data._fields import Collate, Encoding, Field, Lookup, Segments, Text, TextBatch
+from gistnlp.data._fields import Collate, Encoding, Field, Lookup, Segments, Text
+from gistnlp.data._text_batch import TextBatch
 from gistnlp.data._tokenizers import first_words
 from gistnlp.data._vocabulary import Counts, Vocabulary
 

@@ -57,5 +57,4 @@ class DatasetReader(Registrable):
         return [path]
 
     def _parse_row(self, row: Row) -> Row:
-        identity = {"id": row.get("id")} if row.get("id") is not None else {}
-        return Row(identity | self.parse(row), row.where)
+        return Row(row.identity() | self.parse(row), row.where)

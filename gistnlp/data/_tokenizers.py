@@ -127,7 +127,8 @@ class SpacyTokenizer(_MarkingTokenizer):
     def _split(self, text: str) -> list[tuple[str, int, int]]:
         if self.split_on_spaces:
             return [(match[0], *match.span()) for match in re.finditer(r"\S+", text)]
-        tokens = _spacy_tokenizer(self.language)(text)
+        # spaCy fails on half of a surrogate pair, which JSON cut in the middle of an emoji has.
+        tokens = _spacy_tokenizer(self.language)(re.sub("[\ud800-\udfff]", "\ufffd", text))
         return [(token.text, token.idx, token.idx + len(token)) for token in tokens if not token.is_space]
 
 

@@ -1,6 +1,5 @@
 """Writing soft targets for a whole file, in a way that can be stopped and resumed."""
 
-import hashlib
 import itertools
 import json
 import logging
@@ -14,7 +13,7 @@ from typing import Any, BinaryIO, get_args
 import filelock
 import numpy as np
 
-from gistnlp._paths import StrPath, cache_folder, resolve
+from gistnlp._paths import StrPath, cache_folder, fingerprint, resolve
 from gistnlp._progress import Progress
 from gistnlp.archive import _find
 from gistnlp.config import parse
@@ -76,14 +75,13 @@ def distill(
     def documents(rows: Iterable[Row]) -> Iterator[tuple[Record, Document]]:
         for row in rows:
             row.require("summary", str | list, "text")
-            identity = {} if row.get("id") is None else {"id": row.get("id")}
-            yield identity, Document(row.text("text"), "\n".join(row.texts("summary")), splitter, max_tokens)
+            yield row.identity(), Document(row.text("text"), "\n".join(row.texts("summary")), splitter, max_tokens)
 
     sources = [plan.construct(cuda_device=cuda_device) for plan in plans]
     for source in sources:
         source.prepare(document for _, document in documents(read_json_lines(path)))
     # Named by all that decides the result, so that only the same job is ever resumed.
-    job = _digest([configs, weights, temperature, mean, max_tokens, tokenizer, shard], inputs)
+    job = fingerprint([configs, weights, temperature, mean, max_tokens, tokenizer, shard], inputs)
     partial = output.with_name(f".{output.name}.{job}.partial")
     output.parent.mkdir(parents=True, exist_ok=True)
     notes: Counter[str] = Counter()
@@ -142,18 +140,10 @@ def _targets(
             yield np.zeros(len(document.tokens))
 
 
-def _digest(settings: Any, files: list[Path]) -> str:
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode())
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:12]
-
-
 def _lock(partial: Path) -> filelock.AcquireReturnProxy:
     locks = cache_folder() / "locks"
     try:
-        return filelock.FileLock(locks / _digest(partial.resolve(), []), timeout=0).acquire()
+        return filelock.FileLock(locks / fingerprint(partial.resolve(), []), timeout=0).acquire()
     except filelock.Timeout:
         raise ConfigurationError(f"Another `distill` is already writing {partial}. Wait for it.") from None
 

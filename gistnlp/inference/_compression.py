@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from gistnlp.data._english import is_content, singular
+from gistnlp.data._english import is_content, singular, with_line_feeds
 from gistnlp.errors import ConfigurationError
 from gistnlp.inference._negation import negation_needs
 from gistnlp.inference._scored_text import ScoredText, Span
@@ -165,9 +165,9 @@ def _join(scored: ScoredText, words: list[int]) -> str:
         if previous is not None:
             gap = scored.text[scored.words[previous][1] : start]
             if word > previous + 1:
-                newline = "\r\n" if "\r\n" in gap else "\n"
+                newline, gap = "\r\n" if "\r\n" in gap else "\n", with_line_feeds(gap).replace("\r", "")
                 at_line_edge = "\n" in gap[: len(gap) - len(gap.lstrip())] + gap[len(gap.rstrip()) :]
-                gap = newline * 2 if newline * 2 in gap else newline if at_line_edge else " "
+                gap = newline * 2 if "\n\n" in gap else newline if at_line_edge else " "
             pieces.append(gap)
         pieces.append(scored.text[start:end])
     return "".join(pieces)

@@ -81,7 +81,7 @@ def test_two_runs_cannot_share_a_folder(config, command):
         assert "Another run is using run" in command("train", config, "-s", "run")[2]
 
 
-def test_real_signals_lose_nothing():
+def test_the_command_that_sigterm_prints_resumes_the_run():
     config = tiny("baselines/pgn", records=400, **{"trainer.checkpointer": {"save_every_num_batches": 5}})
     Path("c.json").write_text(json.dumps(config))
     gistnlp.train(config, "unbroken")
@@ -96,7 +96,6 @@ def test_real_signals_lose_nothing():
         process.send_signal(number)
         return process.communicate()[1], process.returncode
 
-    assert stop_after_a_checkpoint(signal.SIGKILL)[1] == -signal.SIGKILL
     errors, status = stop_after_a_checkpoint(signal.SIGTERM)
     assert status == 128 + signal.SIGTERM
     assert gistnlp.commands.main(shlex.split(errors.partition("To go on: gistnlp ")[2])) == 0

@@ -63,11 +63,11 @@ def test_shens_files_keep_their_splits_and_gain_rewrites(command):
 def test_a_folder_of_any_layouts_is_one_data_set():
     files = {
         "a.csv": "Text;Label\nhi, you;casual\n",
-        "formal.txt": "Dear Sir\n",
+        "formal.txt": "Dear Sir\rYours\r",
         "z.jsonl": '{"text": "arr", "label": 3}',
     }
     records = [(row["tokens"], row["label"]) for row in StyleReader()._read(folder(files))]
-    assert records == [("hi, you", "casual"), ("Dear Sir", "formal"), ("arr", 3)]
+    assert records == [("hi, you", "casual"), ("Dear Sir", "formal"), ("Yours", "formal"), ("arr", 3)]
 
 
 @pytest.mark.parametrize(

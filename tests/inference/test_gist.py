@@ -203,3 +203,12 @@ def test_the_spacy_component(gist):
     assert [token._.gist for token in doc[:4]] == pytest.approx(expected, abs=1e-5)
     assert doc[:4]._.gist == pytest.approx(sum(expected) / 4, abs=1e-5)
     assert (doc._.gist_keywords, nlp("")._.gist_keywords) == (gist.keywords(FERRY, 3), [])
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_other_line_endings_give_the_same_sentences_and_paragraphs(ending):
+    gist = Gist.load()
+    text = "Ferry plans\n\nThe council chose electric ferries\n\nIt is so\n\nThe ferries cut the council's fuel costs"
+    short = gist.compress(text, words=13)
+    assert "\n\n" in short
+    assert gist.compress(text.replace("\n", ending), words=13).splitlines() == short.splitlines()

@@ -57,7 +57,11 @@ def runs(tmp_path_factory):
             original_phases,
             [ENCODER | {"decoders", "head"}, {"classifier"}, ENCODER, {"critic"}, {"generator"}, ENCODER],
         ),
-        (MODELS[1], dict, [ENCODER | {"encoder_styles", "decoder_styles", "decoder", "head"}, {"discriminators"}]),
+        (
+            MODELS[1],
+            dict,
+            [ENCODER | {"encoder_styles", "decoder_styles", "decoder", "head"}, {"classifier"}, {"discriminators"}],
+        ),
     ],
 )
 def test_each_phase_changes_only_its_own_parameters(name, overrides, expected):

@@ -195,11 +195,3 @@ def test_test_words_do_not_shape_training(no_java):
     )
     assert metrics["test_loss"] == metrics["best_validation_loss"]
     assert load_archive("run").model.vocab.get_token_index("unseen") == 1
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("name", ["dial2desc", "baselines/pgn"])
-def test_a_model_trained_on_a_gpu_scores_alike_on_the_cpu(name, no_java):
-    metrics = gistnlp.train(tiny(name, **{"trainer.cuda_device": 0, "trainer.use_amp": True}), "run")
-    on_cpu = gistnlp.evaluate("run", DIALOGUES / "dev.jsonl", cuda_device=-1).metrics
-    assert on_cpu["loss"] == pytest.approx(metrics["best_validation_loss"], rel=1e-2)

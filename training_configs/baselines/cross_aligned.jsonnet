@@ -1,9 +1,10 @@
 // The cross-aligned autoencoder (Shen et al. 2017), sized for a CPU.
-local autoencoder = {
-  parameters: ['^(?!discriminators)'],
-  optimizer: { type: 'adam', lr: 0.004, betas: [0.9, 0.98] },
+local autoencoder(lr) = {
+  parameters: ['^(?!discriminators|classifier)'],
+  optimizer: { type: 'adam', lr: lr, betas: [0.9, 0.98] },
   grad_norm: 1,
 };
+local adversary = (import '../lib/reviews.libsonnet').adversary;
 
 (import '../lib/reviews.libsonnet') + {
   model: {
@@ -15,26 +16,24 @@ local autoencoder = {
     discriminator: { type: 'cnn', num_filters: 64, ngram_filter_sizes: [1, 2, 3], conv_layer_activation: 'leaky_relu' },
     dropout: 0.1,
     shuffle_distance: 0,
-    noise: 0.3,
+    noise: 0.4,
+    confusion_weight: 2,
+    adversarial_weight: 0.2,
   },
   trainer: {
     use_amp: true,
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_ratio: 0.02 },
     stages: [
-      // Roll-outs take most of the time, and teach little until the decoder can write.
-      autoencoder { name: 'reconstruction', loss: 'reconstruction_loss', num_epochs: 1 },
+      // The paper's aligned autoencoder makes no roll-outs, so it is a start at a third of the cost.
       {
-        name: 'alignment',
+        name: 'aligned',
+        num_epochs: 2,
+        phases: [autoencoder(0.004) { loss: 'reconstruction_loss' }, adversary('classifier')],
+      },
+      {
+        name: 'cross-aligned',
         num_epochs: 1,
-        phases: [
-          autoencoder { optimizer+: { lr: 0.002 } },
-          {
-            name: 'discriminator',
-            loss: 'discriminator_loss',
-            parameters: ['^discriminators'],
-            optimizer: { type: 'adam', lr: 0.001, betas: [0.5, 0.999] },
-          },
-        ],
+        phases: [autoencoder(0.001), adversary('classifier'), adversary('discriminator')],
       },
     ],
   },

@@ -9,7 +9,7 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Label, NumberedLabel, Text
-from gistnlp.data._files import Record, Row, display_name, open_bytes, read_json_lines, read_text
+from gistnlp.data._files import Record, Row, display_name, located_lines, open_bytes, read_json_lines, read_text
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._tables import read_table
 from gistnlp.errors import DataError
@@ -24,14 +24,12 @@ def _read_fdu_mtl(path: Path) -> Iterator[Row]:
         with open_bytes(path) as file:
             text = file.read().decode("utf-8-sig", errors="replace")
         logger.warning("%s has bytes that are not UTF-8. They are read as U+FFFD.", display_name(path))
-    for number, line in enumerate(text.split("\n"), start=1):
-        label, tab, review = line.removesuffix("\r").partition("\t")
-        where = f"{display_name(path)}, line {number}"
-        if line.strip():
-            if not tab or len(label.split()) > 1:
-                raise DataError(f"{where}: expected a label, a tab, and then the text.")
-            if (label.lower(), review.strip().lower()) != ("label", "text"):
-                yield Row({"label": label, "text": review}, where)
+    for line, where in located_lines(text, path):
+        label, tab, review = line.partition("\t")
+        if not tab or len(label.split()) > 1:
+            raise DataError(f"{where}: expected a label, a tab, and then the text.")
+        if (label.lower(), review.strip().lower()) != ("label", "text"):
+            yield Row({"label": label, "text": review}, where)
 
 
 _FORMATS = {"jsonl": read_json_lines, "table": read_table, "fdu_mtl": _read_fdu_mtl}

@@ -9,7 +9,7 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Label, Text
-from gistnlp.data._files import Record, Row, read_json_lines, read_text
+from gistnlp.data._files import Record, Row, located_lines, read_json_lines, read_text
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._tables import read_table
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
@@ -34,10 +34,9 @@ def style_file(path: Path) -> tuple[str, str] | None:
 
 def read_one_style(path: Path, style: str) -> Iterator[Row]:
     """A text on each line. What follows a tab is a rewrite of it."""
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
-        if line.strip():
-            text, *rewrites = (part.strip() for part in line.strip().split("\t"))
-            yield Row({"text": text, "label": style, "references": rewrites}, f"{path}, line {number}")
+    for line, where in located_lines(read_text(path), path):
+        text, *rewrites = (part.strip() for part in line.strip().split("\t"))
+        yield Row({"text": text, "label": style, "references": rewrites}, where)
 
 
 def read_rows(path: Path) -> Iterator[Row]:

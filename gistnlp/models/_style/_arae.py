@@ -12,7 +12,8 @@ from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation._beam_search import State
 from gistnlp.model import Model
-from gistnlp.models._style._transfer import Advance, StyleTransfer, style_shares
+from gistnlp.models._style import _adversaries
+from gistnlp.models._style._transfer import Advance, StyleTransfer
 from gistnlp.models._style._words import INDEXER, WordSoftmax, shifted
 from gistnlp.modules import Embedding, GistBlend, Seq2SeqEncoder
 
@@ -76,9 +77,9 @@ class Arae(StyleTransfer):
             for _ in self.styles
         )
         self.head = (head or Lazy(WordSoftmax)).construct(input_dim=hidden_size, embedding=self.embedding)
-        self.classifier = _perceptron(width, hidden_dim, len(self.styles), nn.ReLU())
-        self.critic = _perceptron(width, hidden_dim, 1, nn.LeakyReLU(0.2))
-        self.generator = _perceptron(_NOISE_DIM, hidden_dim, width, nn.ReLU())
+        self.classifier = _adversaries.perceptron(width, hidden_dim, len(self.styles), nn.ReLU())
+        self.critic = _adversaries.perceptron(width, hidden_dim, 1, nn.LeakyReLU(0.2))
+        self.generator = _adversaries.perceptron(_NOISE_DIM, hidden_dim, width, nn.ReLU())
         self.register_buffer("noise", torch.tensor(noise, dtype=torch.float64))
         self.noise_decay, self.code_scale = noise_decay, code_scale
         self.confusion, self.confusion_weight, self.critic_weight = confusion, confusion_weight, critic_weight
@@ -98,8 +99,7 @@ class Arae(StyleTransfer):
 
     def classifier_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
         """For the classifier: it must tell a code's style."""
-        logits = self.classifier(self.code_scale * self._fixed_codes(tokens)).float()
-        return {"loss": (nn.functional.cross_entropy(logits, label, reduction="none") * style_shares(label)).sum()}
+        return {"loss": _adversaries.detection(self.classifier(self.code_scale * self._fixed_codes(tokens)), label)}
 
     def confusion_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
         """For the encoder: the classifier must not find a code's style."""
@@ -143,7 +143,7 @@ class Arae(StyleTransfer):
         return codes
 
     def _fixed_codes(self, tokens: TextBatch) -> Tensor:
-        return self._recall(tokens, lambda: self._encode(tokens))[0]
+        return self._recall(tokens, 1, lambda: self._encode(tokens))[0]
 
     def _imitations(self, codes: Tensor) -> Tensor:
         return self.generator(torch.randn(len(codes), _NOISE_DIM, device=codes.device)).float()
@@ -163,11 +163,8 @@ class Arae(StyleTransfer):
         return {"loss": losses.mean(), "loss_weight": len(losses)}
 
     def _confusion(self, codes: Tensor, label: Tensor) -> Tensor:
-        log_probs = self.classifier(self.code_scale * codes).float().log_softmax(-1)
-        wanted = torch.ones_like(log_probs)
-        if self.confusion == "flipped":
-            wanted = wanted.scatter(1, label[:, None], 0)
-        return -self.confusion_weight * ((wanted * log_probs).sum(1) / wanted.sum(1) * style_shares(label)).sum()
+        logits = self.classifier(self.code_scale * codes)
+        return self.confusion_weight * _adversaries.confusion(logits, label, flipped=self.confusion == "flipped")
 
     @override
     def _start(self, codes: Tensor, style: int) -> tuple[State, Advance]:
@@ -190,9 +187,3 @@ class _Decoder(nn.Module):
     def forward(self, words: Tensor, codes: Tensor, state: tuple[Tensor, Tensor] | None = None) -> Any:
         """Reads (steps, batch) words."""
         return self.lstm(torch.cat([self.embedding(words), codes.expand(len(words), -1, -1)], -1), state)
-
-
-def _perceptron(input_dim: int, hidden_dim: int, output_dim: int, activation: nn.Module) -> nn.Module:
-    """The original has BatchNorm where this has LayerNorm. That would tie each example's slope to the others."""
-    hidden = [nn.Linear(input_dim, hidden_dim), activation, nn.Linear(hidden_dim, hidden_dim), nn.LayerNorm(hidden_dim)]
-    return nn.Sequential(*hidden, activation, nn.Linear(hidden_dim, output_dim))

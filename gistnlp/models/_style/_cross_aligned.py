@@ -12,6 +12,7 @@ from gistnlp.config import Lazy
 from gistnlp.data import TextBatch, Vocabulary
 from gistnlp.generation._beam_search import State
 from gistnlp.model import Model
+from gistnlp.models._style import _adversaries
 from gistnlp.models._style._transfer import Advance, StyleTransfer
 from gistnlp.models._style._words import BOUNDARY, INDEXER, WordSoftmax, shifted
 from gistnlp.modules import Dropout, Embedding, Seq2VecEncoder
@@ -24,7 +25,7 @@ class CrossAligned(StyleTransfer):
 
     Each style has a discriminator, which reads the decoder's states: those of real texts of that style, and
     those of texts that are transferred into it. Train it in two phases: `forward` for the autoencoder, and
-    `discriminator_loss` for the discriminators.
+    `discriminator_loss` for the discriminators. With a `confusion_weight`, add a phase of `classifier_loss`.
 
     Args:
         embedding: The word vectors.
@@ -38,6 +39,8 @@ class CrossAligned(StyleTransfer):
         temperature: That of the Gumbel-softmax samples, which a transfer reads in place of words.
         adversarial_weight: The weight of the loss against the discriminators, beside that of a whole text.
         max_discriminator_loss: That loss counts only while each discriminator's own loss is below this.
+        confusion_weight: Also align the codes themselves, as the paper's aligned autoencoder does. This is the
+            weight of the loss against a classifier of their style, beside that of one token.
     """
 
     discriminator_losses: Tensor
@@ -56,6 +59,7 @@ class CrossAligned(StyleTransfer):
         temperature: PositiveFloat = 0.1,
         adversarial_weight: NonNegativeFloat = 1.0,
         max_discriminator_loss: PositiveFloat = 1.2,
+        confusion_weight: NonNegativeFloat = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -74,7 +78,9 @@ class CrossAligned(StyleTransfer):
         )
         self.register_buffer("discriminator_losses", torch.zeros(len(self.styles)))
         self.hidden_size, self.shuffle_distance, self.temperature = hidden_size, shuffle_distance, temperature
-        self.noise = noise
+        self.noise, self.confusion_weight = noise, confusion_weight
+        if confusion_weight:
+            self.classifier = _adversaries.perceptron(hidden_size, 128, len(self.styles), nn.ReLU())
         self.adversarial_weight, self.max_discriminator_loss = adversarial_weight, max_discriminator_loss
 
     def forward(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
@@ -85,7 +91,7 @@ class CrossAligned(StyleTransfer):
         mask = nn.functional.pad(tokens.words > 0, (2, 0), value=True)  # With the first state and the start symbol's.
         others = (label + torch.randint_like(label, 1, len(self.styles))) % len(self.styles)
         transfers = self._roll_out(self._first_state(outputs["codes"], others), mask.size(1) - 1)
-        self._remember(tokens, outputs["states"], transfers, mask, others)
+        self._remember(tokens, outputs["clean"], outputs["states"], transfers, mask, others)
         fooling = sum(softplus(-logits).mean() for logits in self._judge(transfers, mask, others).values())
         weight = self.adversarial_weight * (self.discriminator_losses < self.max_discriminator_loss).all()
         # The paper's losses are for each text. This one is for each token, as in other models.
@@ -93,17 +99,25 @@ class CrossAligned(StyleTransfer):
 
     def reconstruction_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
         """For the autoencoder alone. A stage of this makes no roll-outs, so it is a quick start."""
-        codes = self._encode(tokens, label)
-        if self.training:
-            codes = codes + self.noise * torch.randn_like(codes)
+        clean = self._encode(tokens, label)
+        codes = clean + self.noise * torch.randn_like(clean) if self.training else clean
+        self._remember(tokens, clean)
         inputs, targets, real = shifted(tokens)
         states = _unroll(self.decoder, self.dropout(self.embedding(inputs)), self._first_state(codes, label))
         losses = self.head.losses(self.dropout(states[:, 1:][real]), targets[real])
-        return {"loss": losses.mean(), "loss_weight": len(losses), "codes": codes, "states": states}
+        loss = losses.mean()
+        if self.training and self.confusion_weight:
+            loss = loss + self.confusion_weight * _adversaries.confusion(self.classifier(clean), label)
+        return {"loss": loss, "loss_weight": len(losses), "clean": clean, "codes": codes, "states": states}
+
+    def classifier_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
+        """For the classifier: it must tell a code's style."""
+        codes = self._recall(tokens, 1, lambda: self.reconstruction_loss(tokens, label))[0]
+        return {"loss": _adversaries.detection(self.classifier(codes), label)}
 
     def discriminator_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
         """For the discriminators: each must tell real texts of its style from transfers into it."""
-        states, transfers, mask, others = self._recall(tokens, lambda: self(tokens, label))
+        _, states, transfers, mask, others = self._recall(tokens, 5, lambda: self(tokens, label))
         real, fake = self._judge(states, mask, label), self._judge(transfers, mask, others)
         loss = sum(softplus(logits).mean() for logits in [*(-logits for logits in real.values()), *fake.values()])
         with torch.no_grad():

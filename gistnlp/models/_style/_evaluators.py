@@ -17,7 +17,7 @@ from gistnlp.data._files import Row
 from gistnlp.errors import ConfigurationError
 from gistnlp.metrics import _preservation
 from gistnlp.models._style._language_model import LanguageModel
-from gistnlp.models._style._vectors import read_any_vectors
+from gistnlp.modules._vectors import read_any_vectors
 
 logger = logging.getLogger(__name__)
 

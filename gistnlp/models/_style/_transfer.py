@@ -64,9 +64,9 @@ class StyleTransfer(Model):
         """Keep what the autoencoder made of a batch, so that its adversaries need not run it again."""
         self._latest = (tokens, [tensor.detach() for tensor in tensors])
 
-    def _recall(self, tokens: TextBatch, compute: Callable[[], object]) -> list[Tensor]:
-        """What was remembered for this batch, if need be by calling `compute`."""
-        if not self._latest or self._latest[0] is not tokens:
+    def _recall(self, tokens: TextBatch, count: int, compute: Callable[[], object]) -> list[Tensor]:
+        """At least `count` tensors that were remembered for this batch, if need be by calling `compute`."""
+        if not self._latest or self._latest[0] is not tokens or len(self._latest[1]) < count:
             with torch.no_grad():
                 compute()
         assert self._latest
@@ -103,9 +103,3 @@ class StyleTransfer(Model):
     @override
     def slow_score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
         return self.evaluators.slow_score(list(map(Transfer.of, records, predictions)))
-
-
-def style_shares(label: Tensor) -> Tensor:
-    """(batch,): weights that sum to 1, with as much for each style of the batch as for any other."""
-    shares = 1 / label.bincount()[label]
-    return shares / shares.sum()
