@@ -16,8 +16,8 @@ local adversary = (import '../lib/reviews.libsonnet').adversary;
     discriminator: { type: 'cnn', num_filters: 64, ngram_filter_sizes: [1, 2, 3], conv_layer_activation: 'leaky_relu' },
     dropout: 0.1,
     shuffle_distance: 0,
-    noise: 0.4,
-    confusion_weight: 2,
+    noise: 0.9,
+    confusion_weight: 3,
     adversarial_weight: 0.2,
   },
   trainer: {

@@ -1,0 +1,66 @@
+"""Running a side in its own process, and counting the arithmetic of a model."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.flop_counter import FlopCounterMode
+
+from gistnlp.config import parse
+from gistnlp.data._cache import read_dataset
+from gistnlp.training._experiment import Experiment
+
+HERE = Path(__file__).parent
+Options = argparse.Namespace
+
+
+class Row(NamedTuple):
+    """Each side's measurements of one job. A rate has the `operations` of matrix products in one of its units."""
+
+    work: str
+    peer: str
+    ours: Sequence[float]
+    theirs: Sequence[float]
+    operations: float | None = None
+
+
+def run(command: Sequence[object], options: Options, variables: Mapping[str, object] = {}) -> tuple[str, float]:
+    """A command's output and errors, and its seconds."""
+    settings = {"OMP_NUM_THREADS": options.threads, "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": 1, **variables}
+    environment = os.environ | {name: str(value) for name, value in settings.items()}
+    if not options.gpu:
+        environment["CUDA_VISIBLE_DEVICES"] = ""
+    started = time.perf_counter()
+    with tempfile.TemporaryFile("w+") as log:
+        status = subprocess.call(list(map(str, command)), env=environment, stdout=log, stderr=log)
+        seconds = time.perf_counter() - started
+        log.seek(0)
+        output = log.read()
+    if status:
+        sys.exit(output[-5000:])
+    return output, seconds
+
+
+def operations(work: Callable[[], object]) -> int:
+    """How many operations the matrix products of `work` have. Fused kernels hide theirs, so they are off."""
+    with torch.backends.mkldnn.flags(False), sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
+        work()
+    return counter.get_total_flops()
+
+
+def operations_in_training(config: dict[str, Any], field: str) -> float:
+    """For each token of `field`, forwards and backwards, in a batch of middling length."""
+    experiment = parse(Experiment, config).construct()
+    reader = experiment.dataset_reader.construct()
+    dataset = read_dataset(reader, experiment.train_data_path, "train", config["dataset_reader"])
+    model, batches = experiment.build_model(dataset), experiment.data_loader.batches(dataset.lengths())
+    batch = dataset.batcher(model.vocab)(batches[len(batches) // 2])
+    return operations(lambda: model(**batch)["loss"].backward()) / int(batch[field].mask.sum())

@@ -1,0 +1,86 @@
+"""Speed beside AllenNLP, OpenNMT-py and LLMLingua-2, with the same sizes, threads and data. Keep the machine quiet.
+
+    python benchmarks/speed.py DATA --allennlp-python PEER/bin/python --opennmt-python PEER/bin/python
+
+DATA holds the folders fdu-mtl, visdial and cnndm. docs/results.md says how to install the peers.
+"""
+
+import argparse
+import statistics
+import tempfile
+import timeit
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from _speed import beside_allennlp, beside_llmlingua, beside_opennmt
+from _speed.common import Options, Row
+
+from gistnlp._devices import has_bfloat16
+
+PARTS = {
+    "classifier": (beside_allennlp.classifier, "allennlp_python"),
+    "generators": (beside_opennmt.generators, "opennmt_python"),
+    "gist": (beside_llmlingua.gist, "data"),
+    "loading": (beside_allennlp.loading, "allennlp_python"),
+    "start": (beside_allennlp.start, "allennlp_python"),
+}
+"""What measures each part, and the option that it needs."""
+
+
+def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
+    """The operations a second of the machine's quickest product of two large matrices."""
+    size = 8192 if device.type == "cuda" else 1024
+    matrix = torch.randn(size, size, device=device, dtype=dtype)
+    return 2 * size**3 / min(timeit.repeat(lambda: float((matrix @ matrix)[0, 0]), number=1, repeat=20))
+
+
+def spread(values: Sequence[float]) -> str:
+    low, middle, high = (
+        f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        for value in (min(values), statistics.median(values), max(values))
+    )
+    return f"{middle} ({low} to {high})" if len(values) > 1 else middle
+
+
+def line(row: Row, rate: float) -> str:
+    ours, theirs = statistics.median(row.ours), statistics.median(row.theirs)
+    ratio, share = (ours / theirs, f"{ours * row.operations / rate:.0%}") if row.operations else (theirs / ours, "")
+    return f"| {row.work} | {spread(row.ours)} | {row.peer} | {spread(row.theirs)} | {ratio:.3g} | {share} |"
+
+
+def measure(options: Options, device: torch.device, parts: list[str]) -> None:
+    rate = matrix_rate(device, torch.bfloat16 if options.bfloat16 else torch.float32)
+    precision = "each side's best precision" if options.bfloat16 else "float32"
+    print(f"\nOn {device} in {precision}; matrix products run at {rate / 1e9:,.0f} billion operations a second.\n")
+    print(f"| Work | gistnlp | Peer | The peer's | Ratio | Share of the matrix rate |\n|{' --- |' * 6}")
+    for part in parts:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in PARTS[part][0](options, Path(folder)):
+                print(line(row, rate), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=lambda text: Path(text).absolute())
+    parser.add_argument("--allennlp-python", help="a Python that has AllenNLP 2.10.1")
+    parser.add_argument("--opennmt-python", help="a Python that has OpenNMT-py 3.5.1")
+    parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parser.add_argument("--passes", type=int, default=3, help="how many are timed, after one to warm up")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--gpu", action="store_true", help="measure the generators on the first GPU, and nothing else")
+    options = parser.parse_args()
+    parts, device = (["generators"], torch.device("cuda")) if options.gpu else (options.parts, torch.device("cpu"))
+    for part in parts:
+        if not getattr(options, needed := PARTS[part][1]):
+            parser.error(f"the part `{part}` needs --{needed.replace('_', '-')}")
+    torch.set_num_threads(options.threads)
+    options.bfloat16 = False
+    measure(options, device, parts)
+    if has_bfloat16(device):
+        options.bfloat16 = True
+        measure(options, device, [part for part in parts if part not in ("loading", "start")])
+
+
+if __name__ == "__main__":
+    main()
