@@ -1,6 +1,7 @@
 """Dialogues and their descriptions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from overrides import override
@@ -10,7 +11,10 @@ from gistnlp.data._fields import Encoding, Segments, Text, TextList
 from gistnlp.data._files import Record, Row
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
+from gistnlp.data.readers._transcripts import read_conversations, targets_beside, turns_of
 from gistnlp.errors import DataError
+
+_DIALOGSUM_KEYS = {"descriptions": "summary", "topics": "topic"}
 
 
 class _Turns(TextList):
@@ -48,6 +52,9 @@ class _Turns(TextList):
 class DialogueReader(DatasetReader):
     """JSON Lines of `turns: [{speaker, text}]` and `descriptions: [str]`.
 
+    It also reads chat `messages`, DialogSum's layout, and by their names transcripts (`.txt`), subtitles (`.vtt`,
+    `.srt`) and tables of turns (`.csv`, `.tsv`). A folder stands for all such files in it.
+
     Args:
         tokenizer: By default `words`, in lower case and without punctuation, so that `Is it sunny?`
             and `is it sunny` are read alike.
@@ -76,17 +83,28 @@ class DialogueReader(DatasetReader):
         }
 
     @override
+    def _read(self, path: Path) -> Iterator[Record]:
+        return map(self._parse_row, read_conversations(path, self.target_key))
+
+    @override
+    def _files(self, path: Path) -> list[Path]:
+        return [path, *filter(Path.is_file, [targets_beside(path, self.target_key)])]
+
+    @override
     def parse(self, row: Row) -> Record:
         turns = []
-        for number, value in enumerate(row.require("turns", list, "a list of {speaker, text}"), start=1):
+        for number, value in enumerate(turns_of(row), start=1):
             turn = Row(value, f"{row.where}, turn {number}")
             speaker = turn.get("speaker")
             if isinstance(speaker, list | dict):
                 raise DataError(f"{turn.where}: the field 'speaker' must be a name or a number.")
             turns.append([None if speaker is None else str(speaker).strip().casefold() or None, turn.text("text")])
         references = row.texts(self.target_key)
+        if not references and (key := _DIALOGSUM_KEYS.get(self.target_key)):
+            references = [text for number in ("", 1, 2, 3) for text in row.texts(f"{key}{number}")]
         references = [text for text in references if text.strip()] or references
-        return {"source": turns, "target": references[0] if references else None, "references": references}
+        identity = {"id": row["fname"]} if row.get("fname") and not row.identity() else {}
+        return identity | {"source": turns, "target": references[0] if references else None, "references": references}
 
     @override
     def training_records(self, record: Record) -> Iterable[Record]:
