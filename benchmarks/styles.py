@@ -30,12 +30,21 @@ SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {
     "ARAE + uniform": ("arae", {"model.gist": {"source": "uniform"}}),
     "ARAE + detector": ("arae", {"model.gist": {}}),
 }
+
+
+def roll_outs(batches: int, size: int) -> dict[str, Any]:
+    """A budget for the cross-aligned stage, which is the costly one."""
+    loader = {"batch_sampler": {"type": "bucket", "batch_size": size}, "batches_per_epoch": batches}
+    return {"trainer.stages.1.data_loader": loader}
+
+
+FOR_SHORT_TEXTS = {"baselines/cross_aligned": roll_outs(batches=1400, size=64)}
 SMALL_BATCHES = {"data_loader.batch_sampler.batch_size": 16}
 FOR_LONG_REVIEWS = {
     "evaluators/textcnn": SMALL_BATCHES,
     "evaluators/language_model": {"trainer.num_epochs": 1},
-    "arae": SMALL_BATCHES | {"trainer.num_epochs": 2},
-    "baselines/cross_aligned": SMALL_BATCHES | {"trainer.num_epochs": 1},
+    "arae": SMALL_BATCHES,
+    "baselines/cross_aligned": SMALL_BATCHES | {"trainer.stages.0.num_epochs": 1} | roll_outs(batches=400, size=16),
 }
 METRICS = ["accuracy", "cosine", "entity", "perplexity", "self_bleu", "bleu", "distinct_outputs"]
 WATCHED = 200
@@ -62,7 +71,7 @@ class Benchmark:
             print(f"{name}, {key}:", {key: round(value, 3) for key, value in metrics.items() if "test_" in key})
 
     def train(self, name: str, config: str, overrides: dict[str, Any]) -> dict[str, Any]:
-        overrides = overrides | ({} if self.is_short else FOR_LONG_REVIEWS[config])
+        overrides = overrides | (FOR_SHORT_TEXTS if self.is_short else FOR_LONG_REVIEWS).get(config, {})
         return trained(load_config(config, overrides, self.data), self.folder / name)
 
     def outputs(self, system: str) -> list[str]:

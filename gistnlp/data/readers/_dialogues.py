@@ -99,11 +99,11 @@ class DialogueReader(DatasetReader):
             if isinstance(speaker, list | dict):
                 raise DataError(f"{turn.where}: the field 'speaker' must be a name or a number.")
             turns.append([None if speaker is None else str(speaker).strip().casefold() or None, turn.text("text")])
-        references = row.texts(self.target_key)
-        if not references and (key := _DIALOGSUM_KEYS.get(self.target_key)):
+        references, is_dialogsum = row.texts(self.target_key), row.get("turns") is None and row.get("dialogue")
+        if is_dialogsum and not references and (key := _DIALOGSUM_KEYS.get(self.target_key)):
             references = [text for number in ("", 1, 2, 3) for text in row.texts(f"{key}{number}")]
         references = [text for text in references if text.strip()] or references
-        identity = {"id": row["fname"]} if row.get("fname") and not row.identity() else {}
+        identity = {"id": row["fname"]} if is_dialogsum and row.get("fname") and not row.identity() else {}
         return identity | {"source": turns, "target": references[0] if references else None, "references": references}
 
     @override
