@@ -43,7 +43,7 @@ def test_json_lines_however_they_are_saved(data):
         ('{"a": 1}\n\n{"a": \n', "file, line 3: not valid JSON"),
         ("[1]\n", "line 1: expected a JSON object"),
         ('{"a": 1}\n{"a": "café"}\n'.encode("cp1252"), "line 2: this is not UTF-8"),
-        ("[" * 100_000, "line 1: not valid JSON"),
+        ("[" * 100_000, "line 1: .* at most 100 deep"),
         (gzip.compress(LINES.encode() * 50)[:-12], "cannot be read"),
     ],
     ids=range(5),

@@ -123,7 +123,7 @@ def test_a_cold_gumbel_sample_draws_words_by_their_probability():
 
 
 def test_the_discriminators_reach_the_encoder_only_while_they_are_good():
-    _, model, gather = untrained(tiny(MODELS[1], **{"model.dropout": 0}))
+    _, model, gather = untrained(tiny(MODELS[1], **{"model.dropout": 0, "model.noise": 0}))
     batch = gather(range(8))
     plain = model.reconstruction_loss(**batch)["loss"]
     (slope,) = torch.autograd.grad(model(**batch)["loss"] - plain, model.encoder.weight_ih)

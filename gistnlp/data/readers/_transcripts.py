@@ -38,9 +38,11 @@ def turns_of(row: Row) -> list[Any]:
 def read_conversations(path: Path, target_key: str) -> Iterator[Row]:
     """The records of a file of any layout, or of each such file in a folder."""
     if path.is_dir():
-        for file in sorted(path.glob("[!.]*")):
-            if file.is_file() and (_suffix(file) or ".jsonl" in file.suffixes):
-                yield from read_conversations(file, target_key)
+        files = [file for file in path.glob("[!.]*") if file.is_file() and (_suffix(file) or ".jsonl" in file.suffixes)]
+        if not files:
+            raise DataError(f"{path} cannot be read: it is a folder with no .jsonl, {', '.join(_SUFFIXES)} file.")
+        for file in sorted(files):
+            yield from read_conversations(file, target_key)
     elif not (suffix := _suffix(path)) or _is_json_lines(path):
         yield from read_json_lines(path)
     elif suffix in (".csv", ".tsv"):
