@@ -62,7 +62,7 @@ def test_a_cut_dialogue_is_reported(trained, command):
         (["predict", "RUN", "in.jsonl", "--output-file", "./in.jsonl"], "also another of this command's files"),
         (["predict", "RUN", "in.jsonl", "--predictor", "atention"], "Did you mean 'attention'"),
         (["predict", "RUN", "absent.jsonl"], "absent.jsonl: no such file"),
-        (["predict", "RUN", "."], "cannot be read"),
+        (["predict", "RUN", "empty"], "cannot be read"),
         (["predict", ".", "in.jsonl"], "has no model.tar.gz"),
         (["predict", "in.jsonl", "RUN"], "not a model.tar.gz"),
         (["evaluate", "RUN", "in.jsonl"], "field 'descriptions': it is missing"),
@@ -74,6 +74,7 @@ def test_a_cut_dialogue_is_reported(trained, command):
 )
 def test_a_mistake_is_one_message_and_status_two(arguments, message, trained, command):
     write_lines("in.jsonl", [dialogue("a")])
+    Path("empty").mkdir()
     status, output, errors = command(*(trained if word == "RUN" else word for word in arguments))
     assert (status, output) == (2, "")
     assert message in errors
