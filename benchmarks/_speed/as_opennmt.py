@@ -18,7 +18,7 @@ from onmt.utils.parse import ArgumentParser
 path, passes, *arguments = sys.argv[1:]
 checkpoint = torch.load(path)
 checkpoint["model"].update({f"generator.{name}": value for name, value in checkpoint["generator"].items()})
-torch.save(checkpoint, path)
+torch.save(checkpoint | {"generator": {}}, path)
 options = _get_parser().parse_args(["-model", path, *arguments])
 ArgumentParser._get_all_transform_translate(options)
 engine, seconds = InferenceEnginePY(options), []

@@ -51,7 +51,11 @@ def run(command: Sequence[object], options: Options, variables: Mapping[str, obj
 
 def operations(work: Callable[[], object]) -> int:
     """How many operations the matrix products of `work` have. Fused kernels hide theirs, so they are off."""
-    with torch.backends.mkldnn.flags(False), sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
+    with (
+        torch.backends.mkldnn.flags(False, allow_tf32=None),
+        sdpa_kernel(SDPBackend.MATH),
+        FlopCounterMode(display=False) as counter,
+    ):
         work()
     return counter.get_total_flops()
 

@@ -61,7 +61,7 @@ def kill_and_recover(system, folder, kills, records, seed=0):
     while left:
         run, number = folder / str(attempt), generator.choice(SIGNALS)
         process, resumed = start(config, run)
-        time.sleep(generator.uniform(0, 2 * seconds / (kills + 1)))
+        time.sleep(generator.uniform(0, min(0.8, 4 / kills) * seconds))  # So that the kills reach every stage.
         process.send_signal(number)
         errors = process.communicate()[1]
         if (run / "metrics.json").exists():
@@ -79,10 +79,11 @@ def kill_and_recover(system, folder, kills, records, seed=0):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--kills", type=int, default=12, help="for each of the three models")
+    parser.add_argument("--kills", type=int, default=12, help="for each model")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--systems", nargs="+", choices=list(RUNS), default=list(RUNS))
     options = parser.parse_args()
-    for system in RUNS:
+    for system in options.systems:
         with tempfile.TemporaryDirectory() as folder:
             for line in kill_and_recover(system, Path(folder), options.kills, 200, options.seed):
                 print(line, flush=True)
