@@ -38,12 +38,15 @@ def roll_outs(batches: int, size: int) -> dict[str, Any]:
     return {"trainer.stages.1.data_loader": loader}
 
 
-FOR_SHORT_TEXTS = {"baselines/cross_aligned": roll_outs(batches=1400, size=64)}
+FOR_SHORT_TEXTS = {
+    "arae": {"trainer.num_epochs": 2},
+    "baselines/cross_aligned": {"trainer.stages.0.num_epochs": 2} | roll_outs(batches=1400, size=64),
+}
 SMALL_BATCHES = {"data_loader.batch_sampler.batch_size": 16}
 FOR_LONG_REVIEWS = {
     "evaluators/textcnn": SMALL_BATCHES,
     "evaluators/language_model": {"trainer.num_epochs": 1},
-    "arae": SMALL_BATCHES,
+    "arae": SMALL_BATCHES | {"trainer.num_epochs": 2},
     "baselines/cross_aligned": SMALL_BATCHES | {"trainer.stages.0.num_epochs": 1} | roll_outs(batches=400, size=16),
 }
 METRICS = ["accuracy", "cosine", "entity", "perplexity", "self_bleu", "bleu", "distinct_outputs"]

@@ -15,7 +15,7 @@ local autoencoder = ['^(embedding|encoder|gist|decoders|head)'];
     confusion_weight: 2,
   },
   trainer: {
-    num_epochs: 2,
+    num_epochs: 10,
     use_amp: true,
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_ratio: 0.02 },
     phases: [

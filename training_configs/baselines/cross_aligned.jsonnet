@@ -27,7 +27,7 @@ local adversary = (import '../lib/reviews.libsonnet').adversary;
       // The paper's aligned autoencoder makes no roll-outs, so it is a start at a third of the cost.
       {
         name: 'aligned',
-        num_epochs: 2,
+        num_epochs: 10,
         phases: [autoencoder(0.004) { loss: 'reconstruction_loss' }, adversary('classifier')],
       },
       {
