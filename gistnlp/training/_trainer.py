@@ -108,12 +108,7 @@ class Trainer:
     def train(self) -> dict[str, Any]:
         """Train to the end, leave the last stage's best weights in the model, and return the metrics."""
         with self.signals:
-            self.ranks.copy_from_leader(self.model.state_dict().values())
-            path = self.folder.checkpoint
-            if state := self.ranks.from_leader(lambda: load_checkpoint(path) if path.exists() else None):
-                self._restore(state)
-            elif self.folder.recover:
-                logger.info("%s has no checkpoint yet, so the run starts from the beginning.", self.folder.path)
+            self._begin()
             for stage in self.stages[self.run.stages :]:
                 self.updaters = self.updaters or self._updaters(stage)
                 while not self._has_ended(stage):
@@ -126,6 +121,15 @@ class Trainer:
                 self.stage, self.updaters = _StageState(), []
                 self._save_if(True)
         return self.run.metrics
+
+    def _begin(self) -> None:
+        """Give every process the leader's weights, and its checkpoint if there is one."""
+        self.ranks.copy_from_leader(self.model.state_dict().values())
+        path = self.folder.checkpoint
+        if state := self.ranks.from_leader(lambda: load_checkpoint(path) if path.exists() else None):
+            self._restore(state)
+        elif self.folder.recover:
+            logger.info("%s has no checkpoint yet, so the run starts from the beginning.", self.folder.path)
 
     def _updaters(self, stage: Stage) -> list[Updater]:
         return [Updater(phase, self.model, self.bfloat16, self.ranks) for phase in stage.all_phases()]
