@@ -75,6 +75,7 @@ def main() -> None:
         if not getattr(options, needed := PARTS[part][1]):
             parser.error(f"the part `{part}` needs --{needed.replace('_', '-')}")
     torch.set_num_threads(options.threads)
+    options.dialogues = 1600 if options.gpu else 320
     options.bfloat16 = False
     measure(options, device, parts)
     if has_bfloat16(device):

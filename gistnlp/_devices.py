@@ -18,6 +18,13 @@ def choose_device(cuda_device: int | None) -> torch.device:
     return torch.device("cpu") if cuda_device < 0 else torch.device("cuda", cuda_device)
 
 
+def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """`tensor` on `device`. A copy to a GPU goes through pinned memory, so that the host need not wait for it."""
+    if tensor.is_cpu and device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
 @contextmanager
 def without_subnormals() -> Iterator[None]:
     """Round numbers below 1e-38 to zero, in this thread and in those that torch starts from now on.

@@ -87,7 +87,7 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
     with torch.random.fork_rng(devices=[]):  # Loading a model leaves its caller's random numbers alone.
         model = plan.construct(vocab=vocab)
     _load_weights(model, weights, str(location))
-    return Archive(model.to(device).eval(), reader.construct(), config, device)
+    return Archive(model.to(device).eval(), reader.construct(vocab=vocab), config, device)
 
 
 def _embedded(
@@ -108,7 +108,8 @@ def _embedded(
     plan = parse(Model, stored["model"], "model", check_files=False)
     model = plan.construct(vocab=Vocabulary(**stored["vocabulary"]))
     model.load_state_dict(weights, strict=False)
-    return model, parse(DatasetReader, stored["dataset_reader"], "dataset_reader", check_files=False).construct()
+    reader = parse(DatasetReader, stored["dataset_reader"], "dataset_reader", check_files=False)
+    return model, reader.construct(vocab=model.vocab)
 
 
 def _save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:

@@ -10,13 +10,14 @@ from pathlib import Path
 from gistnlp.config import load_config, parse
 from gistnlp.data import Dataset, DatasetReader, Text
 from gistnlp.data._vocabulary_kinds import CountedVocabulary
+from tests.hub import STAND_INS, folder_of
 
 ROOT = Path(__file__).resolve().parent.parent
 DIALOGUES = ROOT / "fixtures" / "dialogues"
 
 
 def tiny(name, width=16, records=24, **overrides):
-    """A bundled config with small layers and little data."""
+    """A bundled config with small layers and little data, and with tiny models for those of the hub."""
     sizes = {"embedding_dim": width, "hidden_size": width // 2, "feedforward_hidden_dim": width, "hidden_dim": width}
     sizes |= {"num_attention_heads": 2, "num_filters": 4, "output_dim": width, "num_epochs": 1, "batch_size": 8}
     sizes |= {"batches_per_epoch": 3}
@@ -26,7 +27,7 @@ def tiny(name, width=16, records=24, **overrides):
             return [shrink(item) for item in node]
         if isinstance(node, dict):
             return {key: sizes[key] if key in sizes else shrink(value) for key, value in node.items()}
-        return node
+        return folder_of(STAND_INS[node]) if node in STAND_INS else node
 
     return load_config(shrink(load_config(name)), {"dataset_reader.max_instances": records} | overrides)
 

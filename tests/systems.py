@@ -1,5 +1,6 @@
 """A tiny config of every kind of model, and records for it, for the tests that must hold for all of them."""
 
+from tests.hub import HAS_EXTRA
 from tests.support import ROOT, dialogue, read_lines, tiny
 
 FIXTURES = ROOT / "fixtures"
@@ -20,6 +21,9 @@ _OVERRIDES = {
     "baselines/cross_aligned": {"model.beam_search": {"beam_size": 1, "max_steps": 8}},
     "evaluators/language_model": {},
 }
+if HAS_EXTRA:
+    _OVERRIDES["pretrained/classifier"] = {"model.gist": {"source": _SOURCE}, "dataset_reader.tokenizer.max_length": 80}
+    _OVERRIDES["pretrained/descriptions"] = {"model.beam_search": {"beam_size": 2, "max_steps": 6}}
 SYSTEMS = [name.rpartition("/")[2] for name in _OVERRIDES]
 
 _TAGGED = str(ROOT / "tests" / "released" / "tagged.jsonl")

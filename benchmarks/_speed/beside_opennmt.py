@@ -17,7 +17,6 @@ from gistnlp.config import load_config, parse
 from gistnlp.data import Dataset, DatasetReader, read_json_lines
 
 PEER = "OpenNMT-py"
-DIALOGUES = 320
 BATCH_SIZES = {"brnn": 16, "transformer": 32}
 BEAM, WORDS, SEARCHED_AT_ONCE = 5, 10, 32
 """Both sides write exactly this many words, so the work does not depend on what a model has learned."""
@@ -74,7 +73,7 @@ def peer_model(model: dict[str, Any]) -> dict[str, Any]:
 
 
 def train_peer(config: dict[str, Any], batch_size: int, folder: Path, options: Options) -> list[float]:
-    steps = math.ceil(DIALOGUES / batch_size)
+    steps = math.ceil(options.dialogues / batch_size)
     settings = peer_model(config["model"]) | {
         "data": {"corpus": {"path_src": str(folder / "source"), "path_tgt": str(folder / "target")}},
         "src_vocab": str(folder / "vocab"),
@@ -87,7 +86,7 @@ def train_peer(config: dict[str, Any], batch_size: int, folder: Path, options: O
         "seed": 1,
         "batch_size": batch_size,
         "batch_type": "sents",
-        "bucket_size": DIALOGUES,
+        "bucket_size": options.dialogues,
         "num_workers": 0,
         "train_steps": steps * (options.passes + 1),
         "report_every": steps,
@@ -110,17 +109,17 @@ def train_ours(config: dict[str, Any], folder: Path, options: Options) -> list[f
 def search(name: str, config: dict[str, Any], folder: Path, options: Options) -> Row:
     _keep_freed_memory()
     settings = {"model.beam_search": {"beam_size": BEAM, "min_steps": WORDS, "max_steps": WORDS}}
-    records = list(islice(read_json_lines(config["train_data_path"]), DIALOGUES))
+    records = list(islice(read_json_lines(config["train_data_path"]), options.dialogues))
     predictor, ours = Predictor.from_path(folder / "run", None, 0 if options.gpu else -1, settings), []
     for _ in range(options.passes + 1):
         started = time.perf_counter()
         predictor.predict_batch_json(records)
-        ours.append(DIALOGUES / (time.perf_counter() - started))
+        ours.append(options.dialogues / (time.perf_counter() - started))
     flags = {"src": folder / "source", "output": folder / "output", "beam_size": BEAM, "gpu": 0 if options.gpu else -1}
     flags |= {"min_length": WORDS, "max_length": WORDS, "max_length_ratio": 0, "batch_size": SEARCHED_AT_ONCE}
     command = [options.opennmt_python, HERE / "as_opennmt.py", next(folder.glob("peer_step_*.pt")), options.passes + 1]
     output = run([*command, *(f"--{key}={value}" for key, value in flags.items())], options)[0]
-    theirs = [DIALOGUES / seconds for seconds in json.loads(output.splitlines()[-1])]
+    theirs = [options.dialogues / seconds for seconds in json.loads(output.splitlines()[-1])]
     count = operations(lambda: predictor.predict_batch_json(records[:SEARCHED_AT_ONCE])) / SEARCHED_AT_ONCE
     return Row(f"{name} with copy, beam {BEAM}: dialogues/s", PEER, ours[1:], theirs[1:], count)
 
@@ -130,8 +129,8 @@ def generators(options: Options, parent: Path) -> Iterator[Row]:
         (folder := parent / name).mkdir()
         config = load_config(f"baselines/onmt_{name}", data=options.data / "visdial")
         overrides = {
-            "dataset_reader.max_instances": DIALOGUES,
-            "vocabulary.tokens_to_add": {"tokens": write_peer_data(config, DIALOGUES, folder)},
+            "dataset_reader.max_instances": options.dialogues,
+            "vocabulary.tokens_to_add": {"tokens": write_peer_data(config, options.dialogues, folder)},
             "validation_data_path": None,
             "data_loader.batch_sampler.batch_size": batch_size,
             "data_loader.batch_sampler.padding_noise": 0,  # The peer sorts by exact length too.

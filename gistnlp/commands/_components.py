@@ -39,6 +39,7 @@ def catalogue() -> dict[str, dict[str, Callable[..., Any]]]:
     kinds = {
         _kind_name(kind): {name: kind.by_name(name) for name in kind.list_available()}
         for kind in Registrable.__subclasses__()
+        if not kind.__name__.startswith("_")
     }
     plain = [Experiment, Stage, *(kind for kind in Configurable.__subclasses__() if kind is not Registrable)]
     for kind in plain:

@@ -1,6 +1,6 @@
 """From files to batches: readers, fields, tokenizers, indexers, the vocabulary and batching."""
 
-from gistnlp.data import _vocabulary_kinds  # noqa: F401
+from gistnlp.data import _subwords, _vocabulary_kinds  # noqa: F401
 from gistnlp.data._batching import BatchSampler, DataLoader
 from gistnlp.data._dataset import Dataset
 from gistnlp.data._fields import Field, Label, Numbers, Tags, Text, TextList

@@ -75,12 +75,17 @@ def _key(reader: DatasetReader, path: Path, settings: Any) -> str | None:
     if not path.is_file() or not all(source.is_file() for source in sources):
         return None
     versions = [distribution.version for distribution in importlib.metadata.distributions(name="spacy")]
+    versions += [getattr(part, "_version", "") for part in _parts(reader)]
     return fingerprint([settings, versions, path.suffixes], [*reader._files(path), *sources])
+
+
+def _parts(reader: DatasetReader) -> list[object]:
+    return [reader, reader.tokenizer, *reader.fields.values(), *vars(reader).values()]
 
 
 def _source_files(reader: DatasetReader) -> Iterator[Path]:
     yield from sorted(Path(__file__).parent.rglob("*.py"))
-    for part in [reader, reader.tokenizer, *reader.fields.values(), *vars(reader).values()]:
+    for part in _parts(reader):
         for owner in type(part).__mro__:
             if owner.__module__.partition(".")[0] not in sys.stdlib_module_names:
                 # A class from a notebook has no file, and so is never cached.

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import torch
 
+from gistnlp._devices import send
 from gistnlp.data._columns import Column, ColumnBuilder
 from gistnlp.data._fields import Encoding, Interner, Lookup, Segments
 from gistnlp.data._files import Record
@@ -120,8 +121,14 @@ class Dataset:
             }
         except DataError as error:
             raise DataError(f"{self.name}: {error}") from error
-        return lambda records: {key: collate(np.asarray(records)).to(device) for key, collate in collators.items()}
+        target = torch.device(device)
+
+        def gather(records: Sequence[int]) -> Batch:
+            parts = ((key, collate(np.asarray(records))) for key, collate in collators.items())
+            return {key: send(part, target) if torch.is_tensor(part) else part.to(target) for key, part in parts}
+
+        return gather
 
     def _lookup(self, key: str) -> Lookup:
         tables = {table: self.columns[f"@{key}.{table}"] for table in self.reader.fields[key]._tables}
-        return Lookup(self.strings, self.reader.token_indexers, tables)
+        return Lookup(self.strings, self.reader.token_indexers, tables, getattr(self.reader.tokenizer, "_words", None))

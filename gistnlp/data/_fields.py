@@ -15,7 +15,7 @@ from overrides import override
 
 from gistnlp.data._columns import Column, ColumnBuilder
 from gistnlp.data._indexers import TokenIndexer
-from gistnlp.data._text_batch import TextBatch
+from gistnlp.data._text_batch import TextBatch, Words
 from gistnlp.data._tokenizers import Tokenizer
 from gistnlp.data._vocabulary import Counts, Vocabulary
 from gistnlp.errors import DataError
@@ -58,6 +58,7 @@ class Lookup:
     strings: list[str]
     indexers: Mapping[str, TokenIndexer]
     tables: Mapping[str, Column]
+    words: Words | None = None
 
 
 class Field:
@@ -118,6 +119,8 @@ class Text(Field):
     def _encode(self, value: Any, encoding: Encoding) -> Segments:
         if isinstance(value, str):
             value = encoding.tokenizer.tokenize(value)
+            if len(value) == encoding.tokenizer._max_length:
+                encoding.notes[f"at or cut to the tokenizer's max_length of {len(value)}"] += 1
         elif not (isinstance(value, list | tuple) and all(isinstance(token, str) and token for token in value)):
             raise DataError(f"expected text or a list of tokens, got {reprlib.repr(value)}.")
         if self.max_tokens is not None and len(value) > self.max_tokens:
@@ -146,6 +149,7 @@ class Text(Field):
                 segments=torch.from_numpy(segments),
                 strings=[lookup.strings[index] for index in distinct.tolist()],
                 ids={name: torch.from_numpy(table[distinct]).long() for name, table in tables.items()},
+                _words=lookup.words,
             )
 
         return collate

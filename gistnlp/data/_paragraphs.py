@@ -10,6 +10,7 @@ import torch
 from overrides import override
 from torch import Tensor
 
+from gistnlp._devices import send
 from gistnlp.data._columns import Column
 from gistnlp.data._fields import Collate, Encoding, Field, Lookup, Segments, Text
 from gistnlp.data._text_batch import TextBatch
@@ -32,8 +33,8 @@ class ParagraphBatch:
     """A row's own characters."""
 
     def to(self, device: torch.device) -> "ParagraphBatch":
-        moved: dict[str, Any] = {name: getattr(self, name).to(device) for name in ("text", "rows", "mask", "offsets")}
-        return replace(self, **moved)
+        rows, mask, offsets = (send(part, device) for part in (self.rows, self.mask, self.offsets))
+        return replace(self, text=self.text.to(device), rows=rows, mask=mask, offsets=offsets)
 
 
 class Paragraphs(Field):

@@ -1,9 +1,14 @@
 """Texts as models get them."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
+
+from gistnlp._devices import send
+
+Words = Callable[[list[str]], tuple[list[str], list[int]]]
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,13 @@ class TextBatch:
     """The distinct tokens. The first is the empty string."""
     ids: dict[str, Tensor]
     """For each indexer, the ids of the distinct tokens: (distinct,) or (distinct, characters)."""
+    _words: Words | None = field(default=None, repr=False)
+    """Where tokens are subwords: from a text's, to its words and each subword's word."""
+    _host: "TextBatch | None" = field(default=None, init=False, repr=False, compare=False)
 
     def tokens(self) -> list[list[str]]:
         """Each text's tokens."""
-        return [[self.strings[word] for word in row if word] for row in self.words.tolist()]
+        return [[self.strings[word] for word in row if word] for row in self._on_host().words.tolist()]
 
     def select(self, rows: Tensor, positions: Tensor, mask: Tensor) -> "TextBatch":
         """Parts of these texts as a new batch: for each of `rows`, its `positions` where `mask` is true."""
@@ -40,11 +48,19 @@ class TextBatch:
             segments=self.segments[chosen] * mask,
             strings=[self.strings[index] for index in distinct.tolist()],
             ids={name: table[distinct] for name, table in self.ids.items()},
+            _words=self._words,
         )
 
     def to(self, device: torch.device) -> "TextBatch":
         """The same batch on `device`."""
-        ids = {name: table.to(device) for name, table in self.ids.items()}
-        return replace(
-            self, words=self.words.to(device), mask=self.mask.to(device), segments=self.segments.to(device), ids=ids
-        )
+        device = torch.device(device)
+        words, mask, segments = (send(part, device) for part in (self.words, self.mask, self.segments))
+        ids = {name: send(table, device) for name, table in self.ids.items()}
+        moved = replace(self, words=words, mask=mask, segments=segments, ids=ids)
+        if self.mask.is_cpu and not mask.is_cpu:
+            object.__setattr__(moved, "_host", self)
+        return moved
+
+    def _on_host(self) -> "TextBatch":
+        """The same batch on the CPU. One that came from there is read without waiting for the GPU."""
+        return self if self.mask.is_cpu else self._host or self.to(torch.device("cpu"))

@@ -9,6 +9,7 @@ from overrides import override
 
 from gistnlp.config import Registrable
 from gistnlp.config._unneeded import note_unneeded
+from gistnlp.data._vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
 
 
@@ -16,6 +17,10 @@ class Tokenizer(Registrable):
     """Splits text into tokens. Implement `spans`; override `tokenize` if tokens are respelt."""
 
     default_implementation = "spacy"
+    _added = 0
+    """How many tokens of its own it puts around a text's."""
+    _max_length: int | None = None
+    """The most tokens that it gives."""
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Each token's start and end in `text`."""
@@ -28,6 +33,9 @@ class Tokenizer(Registrable):
     def _tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
         """What `tokenize` gives, for a caller that already has the spans."""
         return self.tokenize(text)
+
+    def _keep_in(self, vocab: Vocabulary) -> None:
+        """Leave with a model's vocabulary what makes this tokenizer again when the archive is loaded."""
 
 
 @Tokenizer.register("whitespace")
@@ -54,6 +62,7 @@ class _MarkingTokenizer(Tokenizer):
 
     def __init__(self, start_tokens: list[str | int] | None = None, end_tokens: list[str | int] | None = None) -> None:
         self.start_tokens, self.end_tokens = (list(map(str, tokens or [])) for tokens in (start_tokens, end_tokens))
+        self._added = len(self.start_tokens) + len(self.end_tokens)
 
     def _split(self, text: str) -> list[tuple[str, int, int]]:
         """Each of the text's own tokens, with its start and end."""

@@ -14,6 +14,7 @@ from gistnlp.archive import load_archive
 from gistnlp.config import FromParent, InputFile
 from gistnlp.data import Dataset
 from gistnlp.data._files import Row
+from gistnlp.data._hub import from_pretrained, loading
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average
 from gistnlp.errors import ConfigurationError, DataError
 
@@ -81,18 +82,10 @@ class HuggingFaceTeacher(SalienceSource):
         max_length: PositiveInt = 1024,
         cuda_device: CudaDevice = None,
     ) -> None:
-        try:
-            import transformers
-        except ImportError as error:
-            raise ConfigurationError(
-                "this needs transformers. In gistnlp's checkout, run: pip install '.[hf]'"
-            ) from error
         self.device = choose_device(cuda_device)
-        try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(model_name)
-            model = transformers.AutoModelForSeq2SeqLM.from_pretrained(model_name, attn_implementation="eager")
-        except (OSError, ValueError) as error:
-            raise ConfigurationError(f"{model_name!r} did not load as an encoder-decoder: {error}") from error
+        with loading(model_name, "an encoder-decoder") as transformers:
+            self.tokenizer = from_pretrained(transformers.AutoTokenizer, model_name, None)
+            model = from_pretrained(transformers.AutoModelForSeq2SeqLM, model_name, {"attn_implementation": "eager"})
         self.model = model.to(self.device, torch.bfloat16 if has_bfloat16(self.device) else torch.float32).eval()
         self.layers, self.prefix = layers, prefix
         self.max_length = min(max_length, getattr(model.config, "max_position_embeddings", None) or max_length)

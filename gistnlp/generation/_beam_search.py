@@ -7,6 +7,7 @@ import torch
 from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 
+from gistnlp._devices import send
 from gistnlp.config import Registrable
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation._scoring import Constraint, FinalSequenceScorer, SequenceLogProbabilityScorer
@@ -88,7 +89,9 @@ class BeamSearch(Registrable):
             offsets = torch.arange(sources, device=start.device)[:, None] * scores.size(1)
             parents = (offsets + chosen // words.size(1)).flatten()
             tokens = words.view(sources, -1).gather(1, chosen).flatten()
-            scores = best.masked_fill(torch.tensor(done, device=start.device)[:, None], -torch.inf)
+            scores = (
+                best.masked_fill(send(torch.tensor(done), start.device)[:, None], -torch.inf) if any(done) else best
+            )
             history = torch.cat([history[parents], tokens[:, None]], 1)
             state = {name: tensor.index_select(0, parents) for name, tensor in state.items()}
         return [sorted(found, key=lambda hypothesis: -hypothesis.score)[: self.n_best] for found in finished]
@@ -110,13 +113,13 @@ class BeamSearch(Registrable):
         candidates = torch.cat([best, endings], 1)
         cutoff = candidates.topk(min(self.beam_size, candidates.size(1))).values[:, -1:]
         ending = (endings >= cutoff) & (endings > -torch.inf)
-        ended = zip(
-            ending.nonzero().tolist(), history[ending.flatten()].tolist(), endings[ending].tolist(), strict=True
-        )
-        for (source, _), tokens, log_prob in ended:
-            finished[source].append(Hypothesis(tokens, self.scorer.score(log_prob, len(tokens) + 1)))
-        stuck = (best[:, 0] == -torch.inf).tolist()
-        return [no_way_on or len(found) >= self.beam_size for found, no_way_on in zip(finished, stuck, strict=True)]
+        found = torch.cat([best[:, :1], endings.masked_fill(~ending, -torch.inf)], 1).cpu()  # One wait for a GPU.
+        stuck, ending = (found[:, 0] == -torch.inf).tolist(), found[:, 1:] > -torch.inf
+        if places := ending.nonzero().tolist():
+            ended = zip(places, history.cpu()[ending.flatten()].tolist(), found[:, 1:][ending].tolist(), strict=True)
+            for (source, _), tokens, log_prob in ended:
+                finished[source].append(Hypothesis(tokens, self.scorer.score(log_prob, len(tokens) + 1)))
+        return [no_way_on or len(own) >= self.beam_size for own, no_way_on in zip(finished, stuck, strict=True)]
 
 
 BeamSearch.register("beam_search")(BeamSearch)

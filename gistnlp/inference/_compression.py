@@ -32,12 +32,14 @@ _CLAUSE_MARKS = (",", ";", ":", "—", "--", ")")
 class SentenceRanking:
     """Yields sentences from best to worst. `take` makes those that repeat a sentence's words count for less."""
 
-    def __init__(self, scored: ScoredText) -> None:
+    def __init__(
+        self, scored: ScoredText, spans: Sequence[Span] | None = None, lead_bonus: float = _LEAD_BONUS
+    ) -> None:
         numbers: dict[str, int] = {}
         self._stems = np.array([numbers.setdefault(singular(token), len(numbers)) for token in scored.tokens], int)
         self._factors = np.ones(len(numbers))
-        self._scores = scored.scores
-        self._tokens = [slice(*pair) for pair in scored.token_ranges(scored.sentences).tolist()]
+        self._scores, self._lead_bonus = scored.scores, lead_bonus
+        self._tokens = [slice(*pair) for pair in scored.token_ranges(spans or scored.sentences).tolist()]
 
     def take(self, sentence: int) -> None:
         self._factors[self._stems[self._tokens[sentence]]] = _REPEAT_FACTOR
@@ -54,7 +56,7 @@ class SentenceRanking:
     def _value(self, sentence: int) -> float:
         tokens = self._tokens[sentence]
         total = self._scores[tokens] @ self._factors[self._stems[tokens]]
-        lead = 1 + _LEAD_BONUS * math.exp(-tokens.start / _LEAD_TOKENS)
+        lead = 1 + self._lead_bonus * math.exp(-tokens.start / _LEAD_TOKENS)
         return lead * float(total) / (tokens.stop - tokens.start + _EXTRA_TOKENS)
 
 

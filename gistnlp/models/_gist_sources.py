@@ -8,6 +8,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
+from gistnlp._devices import send
 from gistnlp.archive import _embedded
 from gistnlp.config import InputFile
 from gistnlp.data import Dataset, TextBatch, Vocabulary
@@ -103,7 +104,7 @@ class DetectorSource(_Detecting):
         keys = [hashlib.blake2b(ascii([self.training, tokens]).encode(), digest_size=16).digest() for tokens in texts]
         self._score({key: tokens for key, tokens in zip(keys, texts, strict=True) if key not in self._scores}, text)
         rows = [torch.from_numpy(self._scores[key]) for key in keys]
-        return _widen(nn.utils.rnn.pad_sequence(rows, batch_first=True), text).to(text.mask.device)
+        return send(_widen(nn.utils.rnn.pad_sequence(rows, batch_first=True), text), text.mask.device)
 
     def _score(self, texts: dict[bytes, list[str]], text: TextBatch) -> None:
         # Batch mates move a score's last bits. A run that resumes on a CPU meets its texts in other batches,

@@ -1,12 +1,14 @@
 """The encoder-decoder model: Dial2Desc (Pan et al. 2018), its baselines and the gist teacher are configs of it."""
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
 from overrides import override
 from torch import Tensor
 
+from gistnlp._devices import send
 from gistnlp.config import Lazy
 from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.data._tokenizers import detokenize
@@ -15,16 +17,18 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
 from gistnlp.metrics import TextScorer
 from gistnlp.model import Model
+from gistnlp.models._text_generator import UNKNOWN_WORD, TextGenerator
 from gistnlp.modules import Decoded, Decoder, Dropout, Embedding, Memory, Seq2SeqEncoder, TextFieldEmbedder
 from gistnlp.modules._decoder import State
 from gistnlp.modules._dropout import Rate
 from gistnlp.modules._embedders import indexed
 from gistnlp.modules._output_head import OutputHead
+from gistnlp.modules._static import in_round_shape, is_static
 
 # Each holds a space, so that no tokenizer makes it out of a user's text.
 _START, _END = "<start of text>", "<end of text>"
-_UNKNOWN_WORD = "<unk>"
 _INDEXER = "tokens"
+_EXTENDED = "extended ids"
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class _Source:
 
 
 @Model.register("seq2seq")
-class Seq2Seq(Model):
+class Seq2Seq(TextGenerator):
     """Encodes a `source` text and generates a `target`, word by word, with beam search.
 
     Args:
@@ -69,7 +73,7 @@ class Seq2Seq(Model):
         allow_unknown: bool = False,
         output_key: str = "text",
     ) -> None:
-        super().__init__(vocab)
+        super().__init__(vocab, scorer, beam_search, output_key)
         self.start, self.end = vocab.add_token_to_namespace(_START), vocab.add_token_to_namespace(_END)
         self.source_embedder = source_embedder.construct(vocab=vocab)
         shared = self.source_embedder.token_embedders.get(_INDEXER)
@@ -86,9 +90,6 @@ class Seq2Seq(Model):
             embedding=self.target_embedder,
         )
         self.dropout = Dropout(dropout)
-        self.beam_search = beam_search or BeamSearch()
-        self.scorer = scorer
-        self.output_key = output_key
         self.forbidden = [PADDING_ID, self.start] + ([] if allow_unknown else [UNKNOWN_ID])
 
     def forward(self, source: TextBatch, target: TextBatch | None = None) -> dict[str, Any]:
@@ -111,7 +112,23 @@ class Seq2Seq(Model):
         decoded = self._force(memory, targets, mask, coverage)
         losses = self.head.losses(decoded, encoded.ids, targets, mask)
         outputs = {"source": encoded, "attention": decoded.attention, "steps": mask}
-        return outputs | {"loss": losses.mean(), "loss_weight": len(losses)}  # Dial2Desc's equation 20.
+        count = len(losses) if mask.is_cpu else mask.sum()
+        return outputs | {"loss": losses.sum() / count, "loss_weight": count}  # Dial2Desc's equation 20.
+
+    @functools.cached_property
+    def _is_static(self) -> bool:
+        return type(self) is Seq2Seq and all(map(is_static, self.children()))
+
+    @override
+    def _in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:
+        if not self._is_static:
+            return None
+        new_words: dict[str, int] = {}
+        texts = {name: batch[name]._on_host() for name in ("source", "target")}
+        return {
+            name: in_round_shape(replace(text, ids=text.ids | {_EXTENDED: self._extended_table(text, new_words)}))
+            for name, text in texts.items()
+        }
 
     @override
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
@@ -141,31 +158,18 @@ class Seq2Seq(Model):
             predictions.append(prediction)
         return predictions
 
-    @override
-    def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
-        texts, references = self._texts(predictions, records)
-        words = [word for text in texts for word in text.split()]
-        return self.scorer.score(texts, references) | {
-            "unknown_words": sum(_UNKNOWN_WORD in word for word in words) / max(1, len(words)),
-            "distinct_outputs": len(set(texts)) / len(texts),
-        }
-
-    @override
-    def slow_score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
-        return self.scorer.slow_score(*self._texts(predictions, records))
-
-    def _texts(self, predictions: list[Record], records: list[Record]) -> tuple[list[str], list[list[str]]]:
-        references = [record.get("references") or [record["target"]] for record in records]
-        references = [[text if isinstance(text, str) else " ".join(text) for text in texts] for texts in references]
-        return [prediction[self.output_key] for prediction in predictions], references
-
     def _extended_ids(self, text: TextBatch, new_words: dict[str, int]) -> Tensor:
         """(batch, length). Words outside the vocabulary are numbered after it, and added to `new_words`."""
+        if _EXTENDED in text.ids:
+            return text.ids[_EXTENDED][text.words]
+        return send(self._extended_table(text._on_host(), new_words), text.words.device)[text.words]
+
+    def _extended_table(self, text: TextBatch, new_words: dict[str, int]) -> Tensor:
         table = [
             new_words.setdefault(string, self.head.vocab_size + len(new_words)) if index == UNKNOWN_ID else index
             for string, index in zip(text.strings, indexed(text, _INDEXER).tolist(), strict=True)
         ]
-        return torch.tensor(table, device=text.words.device)[text.words]
+        return torch.tensor(table)
 
     def _embed_target(self, ids: Tensor) -> Tensor:
         return self.dropout(self.target_embedder(ids.masked_fill(ids >= self.head.vocab_size, UNKNOWN_ID)))
@@ -181,12 +185,11 @@ class Seq2Seq(Model):
     def _search(self, source: _Source) -> list[list[Hypothesis]]:
         fixed, first_state = self.decoder.start(source.memory)
         size = self.head.vocab_size + len(source.new_words)
+        forbidden = send(torch.tensor(self.forbidden), source.ids.device)
 
         def step(tokens: Tensor, state: State) -> tuple[Tensor, State]:
             decoded, state = self.decoder(self._embed_target(tokens[:, None]), fixed, state)
-            log_probs = self.head.log_probs(decoded, source.ids, size)
-            log_probs[:, self.forbidden] = -torch.inf
-            return log_probs, state
+            return self.head.log_probs(decoded, source.ids, size).index_fill_(1, forbidden, -torch.inf), state
 
         results = self.beam_search.search(
             source.ids.new_full([len(source.ids)], self.start), first_state, step, self.end
@@ -198,12 +201,10 @@ class Seq2Seq(Model):
         size = self.head.vocab_size
         new_words = list(source.new_words) if max(ids, default=0) >= size else []
         known = self.vocab.get_token_from_index
-        return [_UNKNOWN_WORD if i == UNKNOWN_ID else known(i) if i < size else new_words[i - size] for i in ids]
+        return [UNKNOWN_WORD if i == UNKNOWN_ID else known(i) if i < size else new_words[i - size] for i in ids]
 
     def _prediction(self, found: list[Hypothesis], source: _Source) -> Record:
-        ranked = [{self.output_key: detokenize(self._words(one.tokens, source)), "score": one.score} for one in found]
-        best = {self.output_key: ranked[0][self.output_key]}
-        return best | {"n_best": ranked} if self.beam_search.n_best > 1 else best
+        return self._present([(detokenize(self._words(one.tokens, source)), one.score) for one in found])
 
 
 def _co_attention(weights: Tensor, segments: Tensor, tokens: list[str]) -> list[Record]:

@@ -1,6 +1,6 @@
 """The parts that models are made of."""
 
-from gistnlp.modules import _dialogue, _lstm_decoder, _surface_features, _transformer  # noqa: F401
+from gistnlp.modules import _dialogue, _lstm_decoder, _pretrained, _surface_features, _transformer  # noqa: F401
 from gistnlp.modules._activations import Activation
 from gistnlp.modules._applicators import Regularizer
 from gistnlp.modules._attention import Attention

@@ -5,6 +5,7 @@ from overrides import override
 from pydantic import PositiveInt
 from torch import Tensor
 
+from gistnlp._devices import send
 from gistnlp.config import InputDim, Lazy
 from gistnlp.data import TextBatch
 from gistnlp.modules._dropout import Dropout, Rate
@@ -53,15 +54,21 @@ class DialogueEncoder(Seq2SeqEncoder):
 
     @override
     def encode(self, inputs: Tensor, text: TextBatch) -> Memory:
-        return self._encode(inputs, text.mask, text.segments)
+        host = text._on_host()
+        return self._encode(inputs, host.mask, host.segments)
 
     def forward(self, inputs: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
         """`segments` numbers each token's utterance. Without it, each row is one utterance."""
-        return self._encode(inputs, mask, torch.zeros_like(mask).long() if segments is None else segments).states
+        return self._encode(
+            inputs, mask.cpu(), (torch.zeros_like(mask).long() if segments is None else segments).cpu()
+        ).states
 
     def _encode(self, inputs: Tensor, mask: Tensor, segments: Tensor) -> Memory:
-        layout = Layout(mask.shape, mask)
-        utterances = Sequences(layout.flatten(segments.diff(prepend=segments[:, :1] - 1) != 0))
+        """`mask` and `segments` are on the CPU, which plans the work without waiting for a GPU."""
+        layout, device = Layout(mask.shape, mask), inputs.device
+        utterances = Sequences(layout.flatten(segments.diff(prepend=segments[:, :1] - 1) != 0), device)
+        assert layout.positions is not None
+        layout.positions, mask, segments = (send(part, device) for part in (layout.positions, mask, segments))
         words = layout.flatten(inputs)  # (tokens, width); equation 6.
         own = self.dropout(self.utterance_lstm(words, utterances))  # Equations 7 to 9.
         features, weights = [own], None

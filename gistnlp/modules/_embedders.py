@@ -13,6 +13,7 @@ from gistnlp._paths import is_missing
 from gistnlp.config import FromParent, InputFile, Lazy, Registrable
 from gistnlp.config._unneeded import note_unneeded
 from gistnlp.data import Dataset, DatasetReader, TextBatch, Vocabulary
+from gistnlp.data._subwords import PretrainedIndexer
 from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID
 from gistnlp.errors import ConfigurationError, DataError, suggest
 from gistnlp.modules._dropout import Dropout, Rate
@@ -37,6 +38,20 @@ class TokenEmbedder(nn.Module, Registrable):
 
     def initialize(self, dataset: Dataset) -> None:
         """Called once, before training starts. An archive's weights already hold whatever this sets."""
+
+    def _check(self, reader: DatasetReader, name: str) -> None:
+        """Refuse an indexer called `name` whose ids mean something else than this embedder takes them to."""
+        indexer = reader.token_indexers[name]
+        for table in self.modules():
+            if not isinstance(table, Embedding):
+                continue
+            if isinstance(indexer, PretrainedIndexer):
+                raise ConfigurationError(f"The indexer {name!r} needs a token embedder of its own type.")
+            if len(table.weight) < table.vocab.get_vocab_size(indexer.namespace):
+                raise ConfigurationError(
+                    f"The token embedder {name!r} is made for the namespace {table.namespace!r}, but its indexer "
+                    f"uses {indexer.namespace!r}. Set its vocab_namespace."
+                )
 
 
 def indexed(text: TextBatch, name: str) -> Tensor:
@@ -206,15 +221,8 @@ class TextFieldEmbedder(nn.Module, Registrable):
         return sum(embedder.get_output_dim() for embedder in self.token_embedders.values())
 
     def _check(self, reader: DatasetReader) -> None:
-        """Find an embedding table that is made for another namespace than its indexer's."""
         for name in self.token_embedders.keys() & reader.token_indexers.keys():
-            namespace = reader.token_indexers[name].namespace
-            for table in self.token_embedders[name].modules():
-                if isinstance(table, Embedding) and len(table.weight) < table.vocab.get_vocab_size(namespace):
-                    raise ConfigurationError(
-                        f"The token embedder {name!r} is made for the namespace {table.namespace!r}, but its indexer "
-                        f"uses {namespace!r}. Set its vocab_namespace."
-                    )
+            self.token_embedders[name]._check(reader, name)
 
     def forward(self, text: TextBatch) -> Tensor:
         parts = [embedder.embed(text, name) for name, embedder in self.token_embedders.items()]

@@ -1,14 +1,17 @@
 """Transferring the gist to any model: section 3.4 of the Gist Detector paper."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
+from gistnlp._devices import send
 from gistnlp.config import FromParent, Lazy, Registrable
 from gistnlp.config._registry import Configurable
 from gistnlp.data import Record, TextBatch
+from gistnlp.data._fields import Interner
 from gistnlp.modules._masks import NEVER
 
 
@@ -43,7 +46,8 @@ class GistBlend(nn.Module, Configurable):
 
     def forward(self, text: TextBatch) -> Tensor:
         """(batch, length): each text's weights. They sum to 1, and padding has none."""
-        return (self.source(text).float() / self.temperature).masked_fill(~text.mask, NEVER).softmax(-1)
+        logits = self._shared_among_subwords(text) if text._words else self.source(text).float() / self.temperature
+        return logits.masked_fill(~text.mask, NEVER).softmax(-1)
 
     def blend_vector(self, context: Tensor, states: Tensor, weights: Tensor) -> Tensor:
         """Mix (batch, width) with the weighted sum of (batch, length, width)."""
@@ -54,8 +58,26 @@ class GistBlend(nn.Module, Configurable):
         """Mix a distribution over each text's positions with the weights."""
         return (1 - self.lambda_) * probabilities + self.lambda_ * weights  # Equation 18.
 
+    def _shared_among_subwords(self, text: TextBatch) -> Tensor:
+        """The source scores whole words, and each word's subwords share its weight. Special tokens get none."""
+        assert text._words
+        texts, owners = zip(*map(text._words, text.tokens()), strict=True)
+        strings, device = Interner(), text.mask.device
+        words = _padded([[strings[word] for word in row] for row in texts], 0)
+        mask = (words > 0) | (torch.arange(words.size(1)) == 0)
+        whole = TextBatch(words, mask, torch.zeros_like(words), list(strings), {}).to(device)
+        places = send(_padded(owners, -1) + 1, device)
+        sizes = places.new_zeros(len(words), words.size(1) + 1).scatter_add_(1, places, torch.ones_like(places))
+        logits = nn.functional.pad(self.source(whole).float() / self.temperature, (1, 0), value=NEVER / 2)
+        return (logits - sizes.clamp(min=1).log()).gather(1, places)
+
     @staticmethod
     def _shown(text: TextBatch, weights: Tensor) -> list[Record]:
         """Each text's `tokens` and `weights`, for a model's `explain`."""
         rows = zip(text.tokens(), weights.tolist(), strict=True)
         return [{"tokens": tokens, "weights": row[: len(tokens)]} for tokens, row in rows]
+
+
+def _padded(rows: Sequence[list[int]], value: int) -> Tensor:
+    width = max(1, *map(len, rows))
+    return torch.tensor([row + [value] * (width - len(row)) for row in rows])

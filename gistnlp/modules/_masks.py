@@ -7,11 +7,14 @@ NEVER = -1e9
 
 
 class Layout:
-    """Moves between (batch, length, width) and (real positions, width), to spend no work on padding."""
+    """Moves between (batch, length, width) and (real positions, width), to spend no work on padding.
+
+    A GPU keeps the padding: that costs it less than waiting for the host to learn how many positions are real.
+    """
 
     def __init__(self, shape: tuple[int, ...], mask: Tensor | None = None) -> None:
         self.batch, self.length = shape[:2]
-        self.positions = None if mask is None else mask.flatten().nonzero()[:, 0]
+        self.positions = mask.flatten().nonzero()[:, 0] if mask is not None and mask.is_cpu else None
 
     def flatten(self, padded: Tensor) -> Tensor:
         flat = padded.flatten(0, 1)
@@ -20,4 +23,4 @@ class Layout:
     def pad(self, flat: Tensor) -> Tensor:
         if self.positions is not None:
             flat = flat.new_zeros(self.batch * self.length, flat.size(-1)).index_copy_(0, self.positions, flat)
-        return flat.view(self.batch, self.length, -1)
+        return flat.reshape(self.batch, self.length, -1)

@@ -59,7 +59,10 @@ class OutputHead(nn.Module, Configurable):
         return logits.clamp(-_MAX_GATE_LOGIT, _MAX_GATE_LOGIT)
 
     def losses(self, decoded: Decoded, source: Tensor, targets: Tensor, mask: Tensor) -> Tensor:
-        """The loss at each real target position. The mixture is computed only at the target word."""
+        """The loss at each real target position, and on a GPU 0 at the others.
+
+        The mixture is computed only at the target word.
+        """
         layout = Layout(mask.shape, mask)
         words = layout.flatten(targets)
         generated = self.words(layout.flatten(decoded.features)).float().log_softmax(-1)  # Equation 16.
@@ -77,7 +80,9 @@ class OutputHead(nn.Module, Configurable):
         losses = -log_probs  # Equation 19.
         if self.training and self.label_smoothing:
             losses = losses.lerp(-generated.mean(-1), self.label_smoothing)
-        return losses + layout.flatten(decoded.penalty) if self.training and decoded.penalty is not None else losses
+        if self.training and decoded.penalty is not None:
+            losses = losses + layout.flatten(decoded.penalty)
+        return losses if mask.is_cpu else losses.where(mask.flatten(), 0)
 
     def log_probs(self, decoded: Decoded, source: Tensor, size: int) -> Tensor:
         """(hypotheses, size): the last step's distribution over the extended vocabulary."""

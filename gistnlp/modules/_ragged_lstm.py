@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from gistnlp._devices import send
+
 
 class Sequences:
     """Sequences that lie end to end, and the order in which each direction reads their tokens.
@@ -11,14 +13,15 @@ class Sequences:
     so each step's rows are the first rows of the step before.
     """
 
-    def __init__(self, is_first: Tensor) -> None:
+    def __init__(self, is_first: Tensor, device: torch.device | None = None) -> None:
         sequence = is_first.cumsum(0) - 1  # (tokens,)
         lengths = sequence.bincount()
         rank = lengths.argsort(descending=True, stable=True).argsort()[sequence]
         rightward = torch.arange(len(sequence), device=sequence.device) - is_first.nonzero()[sequence, 0]
         leftward = lengths[sequence] - 1 - rightward
-        self.orders = [(step * len(lengths) + rank).argsort() for step in (rightward, leftward)]
-        self.places = [order.argsort() for order in self.orders]
+        orders = [(step * len(lengths) + rank).argsort() for step in (rightward, leftward)]
+        self.orders = [send(order, device or order.device) for order in orders]
+        self.places = [send(order.argsort(), device or order.device) for order in orders]
         self.step_sizes: list[int] = rightward.bincount().tolist()
 
 

@@ -177,7 +177,8 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
         states = layout.flatten(add_positions(inputs) if self.sinusoidal else inputs)
         for layer in self.stack:
             states = layer.transform(layer.attend_self(states, layout, mask[:, None, None])[0])
-        return layout.pad(self.final_norm(states))
+        states = layout.pad(self.final_norm(states))
+        return states if mask.is_cpu else states * mask[..., None]
 
 
 @Decoder.register("transformer")

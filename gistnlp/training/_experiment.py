@@ -83,6 +83,7 @@ class Experiment:
             for namespace, counter in part.counts().items():
                 counts.setdefault(namespace, Counter()).update(counter)
         vocab = (self.vocabulary or Lazy(CountedVocabulary)).construct(counts=counts)
+        dataset.reader.tokenizer._keep_in(vocab)
         model = self.model.construct(vocab=vocab)
         try:
             inspect.signature(model.forward).bind(**dataset.reader.fields)

@@ -154,6 +154,7 @@ def _prepare(experiment: Experiment, run: RunFolder, ranks: Ranks) -> tuple[Trai
     for name in set(counted) - set(datasets):
         raise ConfigurationError(f"datasets_for_vocab_creation has {name!r}, but there is no {name}_data_path.")
     model = experiment.build_model(dataset, [datasets[name] for name in datasets if name in counted]).to(device)
+    reader.tokenizer._keep_in(model.vocab)
 
     def evaluator(name: str) -> Evaluator | None:
         loader = experiment.validation_data_loader or experiment.data_loader

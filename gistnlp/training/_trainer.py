@@ -167,6 +167,8 @@ class Trainer:
                 tokens = sum(int(self.sizes[indices].sum()) for indices in group)
                 epoch.iterations += 1
                 epoch.tokens += tokens
+                if self.device.type == "cuda" and epoch.iterations == len(plan):
+                    torch.cuda.synchronize(self.device)  # The host runs ahead, and the time must hold all the work.
                 epoch.seconds += time.perf_counter() - started
                 progress.advance(tokens, lambda: _describe(self._mean_losses()))
                 self._save_if(self._checkpoint_is_due())

@@ -12,6 +12,7 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.modules._applicators import Named, warn_of_unused
 from gistnlp.modules._names import named_parameters
+from gistnlp.training._graphs import Graphs
 from gistnlp.training._optimizers import Adam
 from gistnlp.training._ranks import ALONE, Ranks
 from gistnlp.training._schedule import Phase
@@ -44,6 +45,7 @@ class Updater:
         self.base_rates = [group["lr"] for group in self.optimizer.param_groups]
         changed = set(self.parameters)
         self.penalties = model._regularizer._terms([pair for pair in named if pair[1] in changed])
+        self.graphs: Graphs | None = None
 
     def warn_of_unused_patterns(self) -> None:
         """Name the regular expressions that match no parameter."""
@@ -67,14 +69,22 @@ class Updater:
             self.optimizer.zero_grad()
         return totals
 
+    def _loss(self, batch: Batch, records: int, keeps_casts: bool = True) -> tuple[Tensor, Any]:
+        with torch.autocast(self.parameters[0].device.type, torch.bfloat16, self.bfloat16, cache_enabled=keeps_casts):
+            return weighted_loss(self.compute(**batch), records)
+
     def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> Tensor:
         """Leave the gradient that one batch of all these records, and of the other processes', would give."""
         device = self.parameters[0].device
         totals = torch.zeros(2, dtype=torch.float64, device=device)
         is_pooled = len(batches) > 1 or self.ranks.size > 1
         for batch, records in batches:
-            with torch.autocast(device.type, torch.bfloat16, enabled=self.bfloat16):
-                loss, weight = weighted_loss(self.compute(**batch), records)
+            if device.type == "cuda" and (static := self.model._in_static_form(batch)):
+                self.graphs = self.graphs or Graphs(lambda texts: self._loss(texts, 0, False), self.parameters)
+                if (replayed := self.graphs.run(static, is_pooled)) is not None:
+                    totals += replayed
+                    continue
+            loss, weight = self._loss(batch, records)
             torch.autograd.backward(loss * weight if is_pooled else loss, inputs=self.parameters)
             totals[0] += loss.detach() * weight
             totals[1] += weight

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -72,3 +73,10 @@ def test_a_broken_plugin_is_named_with_its_line():
     Path(".gistnlp_plugins").write_text("# Mine.\n\nbroken_plugin\r\n")
     with pytest.raises(ConfigurationError, match=r"'broken_plugin'.*ZeroDivisionError.*inner\.py, line 2"):
         import_plugins()
+
+
+@pytest.mark.parametrize("name", [name for name in bundled_configs() if name.startswith("pretrained/")])
+def test_without_the_extra_a_pretrained_config_says_how_to_install_it(name, command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    status, _, errors = command("train", name, "-s", "run")
+    assert (status, "pip install '.[hf]'" in errors) == (2, True)

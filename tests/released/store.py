@@ -15,6 +15,7 @@ import gistnlp
 from gistnlp.archive import _FORMAT_VERSION
 from gistnlp.distillation import distill
 from gistnlp.training._updater import Updater
+from tests.hub import STAND_INS, folder_of
 from tests.support import write_lines
 from tests.systems import DETECTOR, SYSTEMS, config_of, records_of
 
@@ -27,6 +28,9 @@ def portable(config):
         if path.exists():
             shutil.copy(path, path.name)
         config = json.loads(json.dumps(config).replace(str(path), path.name))
+    for folder in map(Path, map(folder_of, set(STAND_INS.values()))):
+        shutil.copytree(folder, f"hub/{folder.name}", dirs_exist_ok=True)
+        config = json.loads(json.dumps(config).replace(str(folder), f"hub/{folder.name}"))
     return config
 
 

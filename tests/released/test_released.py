@@ -11,6 +11,7 @@ from gistnlp import Model, Predictor
 from gistnlp.archive import _FORMAT_VERSION, load_archive
 from gistnlp.data.readers._salience import SalienceReader
 from gistnlp.testing import _assert_close
+from tests.hub import HAS_EXTRA
 from tests.support import write_lines
 
 HERE = Path(__file__).resolve().parent
@@ -18,6 +19,7 @@ VERSIONS = [HERE / str(version) for version in range(1, _FORMAT_VERSION + 1)]
 ARCHIVES = [path for folder in VERSIONS for path in sorted(folder.glob("*.tar.gz"))]
 
 
+@pytest.mark.skipif(not HAS_EXTRA, reason="needs the extra hf")
 def test_every_model_has_a_stored_archive():
     built_in = {name for name in Model.list_available() if Model.by_name(name).__module__.startswith("gistnlp.")}
     stored = {load_archive(path).config["model"]["type"] for path in VERSIONS[-1].glob("*.tar.gz")}
@@ -26,6 +28,8 @@ def test_every_model_has_a_stored_archive():
 
 @pytest.mark.parametrize("path", ARCHIVES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_an_archive_predicts_what_it_did(path, no_java):
+    if path.name in ("classifier.tar.gz", "descriptions.tar.gz"):
+        pytest.importorskip("transformers")
     expected = json.loads(path.with_name(path.name.replace(".tar.gz", ".json")).read_text())
     found = Predictor.from_path(path).predict_batch_json(expected["records"])
     _assert_close(found, expected["predictions"], 1e-4, path.name)

@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 from gistnlp.data._fields import Encoding, Segments, Text, TextList
 from gistnlp.data._files import Record, Row
 from gistnlp.data._reader import DatasetReader
+from gistnlp.data._shortening import Cut, _Shortener, shortener_for
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
 from gistnlp.data.readers._transcripts import read_conversations, targets_beside, turns_of
 from gistnlp.errors import DataError
@@ -20,31 +21,37 @@ _DIALOGSUM_KEYS = {"descriptions": "summary", "topics": "topic"}
 class _Turns(TextList):
     """`[speaker, text]` pairs. Consecutive turns by one speaker become one segment."""
 
-    def __init__(self, max_turn_tokens: int, max_tokens: int, separator: str | None) -> None:
+    def __init__(
+        self, max_turn_tokens: int, max_tokens: int, separator: str | None, shortener: _Shortener | None
+    ) -> None:
         super().__init__(max_tokens, source_key="dialogue")
         self.max_turn_tokens = max_turn_tokens
         self.separator = separator
+        self._shortener = shortener
 
     @override
     def _encode(self, value: Any, encoding: Encoding) -> Segments:
         assert self.max_tokens
+        ending = [self.separator] if self.separator else []
+        spoken = [(speaker, text, tokens) for speaker, text in value if (tokens := encoding.tokenizer.tokenize(text))]
+        if any(len(tokens) > self.max_turn_tokens for _, _, tokens in spoken):
+            encoding.notes[f"with a turn cut to {self.max_turn_tokens} tokens"] += 1
+        turns = [(speaker, tokens[: self.max_turn_tokens] + ending) for speaker, _, tokens in spoken]
+        sizes, room = [len(tokens) for _, tokens in turns], self.max_tokens
+        if sum(sizes) > room and self._shortener and len(turns) > 1:
+            encoding.notes[f"cut down to {room} tokens by gist, to its most important turns"] += 1
+            turns = [turns[index] for index in self._shortener.choose([text for _, text, _ in spoken], sizes, room)]
+        elif sum(sizes) > room:
+            encoding.notes[f"cut to {room} tokens"] += 1
         utterances: list[list[int]] = []
-        previous, room, shortened = None, self.max_tokens, False
-        for speaker, text in value:
-            tokens = encoding.tokenizer.tokenize(text)
-            if not tokens:
-                continue
-            shortened |= len(tokens) > self.max_turn_tokens
-            tokens = tokens[: self.max_turn_tokens] + ([self.separator] if self.separator else [])
-            if room and (speaker is None or speaker != previous):
+        previous = None
+        for speaker, tokens in turns:
+            if room <= 0:
+                break
+            if speaker is None or speaker != previous:
                 utterances.append([])
             utterances[-1] += map(encoding.strings.__getitem__, tokens[:room])
             previous, room = speaker, room - len(tokens)
-            if room < 0:
-                encoding.notes[f"cut to {self.max_tokens} tokens"] += 1
-                break
-        if shortened:
-            encoding.notes[f"with a turn cut to {self.max_turn_tokens} tokens"] += 1
         return utterances
 
 
@@ -59,10 +66,12 @@ class DialogueReader(DatasetReader):
         tokenizer: By default `words`, in lower case and without punctuation, so that `Is it sunny?`
             and `is it sunny` are read alike.
         max_turn_tokens: How many of each turn's first tokens are read.
-        source_max_tokens: How many of a dialogue's first tokens are read.
+        source_max_tokens: How many of a dialogue's tokens are read.
         target_max_tokens: How many of a description's first tokens are learned.
         turn_separator: A token to put after each turn, for encoders that do not see turns.
         target_key: The field that holds the descriptions.
+        cut: What a longer dialogue loses: for `gist` the turns that the bundled detector finds least important, or
+            its `end`.
     """
 
     def __init__(
@@ -73,12 +82,14 @@ class DialogueReader(DatasetReader):
         target_max_tokens: PositiveInt = 15,
         turn_separator: str | None = None,
         target_key: str = "descriptions",
+        cut: Cut = "gist",
         **kwargs: Any,
     ) -> None:
         super().__init__(tokenizer or WordTokenizer(keep_punctuation=False), **kwargs)
         self.target_key = target_key
+        self._shortener = shortener_for(cut)
         self.fields = {
-            "source": _Turns(max_turn_tokens, source_max_tokens, turn_separator),
+            "source": _Turns(max_turn_tokens, source_max_tokens, turn_separator, self._shortener),
             "target": Text(target_max_tokens, target=True, source_key=target_key),
         }
 

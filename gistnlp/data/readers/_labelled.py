@@ -11,8 +11,9 @@ from pydantic import PositiveInt
 from gistnlp.data._fields import Label, NumberedLabel, Text
 from gistnlp.data._files import Record, Row, display_name, located_lines, open_bytes, read_json_lines, read_text
 from gistnlp.data._reader import DatasetReader
+from gistnlp.data._shortening import Cut, FittedText, shortener_for
 from gistnlp.data._tables import read_table
-from gistnlp.errors import DataError
+from gistnlp.errors import ConfigurationError, DataError
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,8 @@ class ClassificationReader(DatasetReader):
         skip_label_indexing: Labels are the numbers 0, 1, 2..., and each is its own id.
         format: The layout of every file. By default `table` for `.csv` and `.tsv`, `fdu_mtl` for `.task.*`,
             and otherwise `jsonl`.
+        cut: What a text that is longer than `max_sequence_length`, or than the tokenizer's `max_length`, loses: its
+            `end`, or for `gist` the sentences that the bundled detector finds least important.
     """
 
     def __init__(
@@ -56,14 +59,18 @@ class ClassificationReader(DatasetReader):
         max_sequence_length: PositiveInt | None = None,
         skip_label_indexing: bool = False,
         format: Literal["jsonl", "table", "fdu_mtl"] | None = None,
+        cut: Cut = "end",
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.text_key, self.label_key, self.format = text_key, label_key, format
-        self.fields = {
-            "tokens": Text(max_sequence_length, source_key=text_key),
-            "label": (NumberedLabel if skip_label_indexing else Label)(source_key=label_key),
-        }
+        self._shortener = shortener_for(cut)
+        text = Text(max_sequence_length, source_key=text_key)
+        if self._shortener:
+            if not (limits := list(filter(None, [max_sequence_length, self.tokenizer._max_length]))):
+                raise ConfigurationError("cut is 'gist', but there is no limit to cut to. Set max_sequence_length.")
+            text = FittedText(self._shortener, min(limits), text_key)
+        self.fields = {"tokens": text, "label": (NumberedLabel if skip_label_indexing else Label)(source_key=label_key)}
 
     @override
     def _read(self, path: Path) -> Iterator[Record]:

@@ -1,0 +1,96 @@
+"""What gistnlp keeps of a Hugging Face model beside its weights, so that an archive needs neither hub nor folder."""
+
+import contextlib
+import functools
+import importlib.util
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gistnlp.data._vocabulary import Vocabulary
+from gistnlp.errors import ConfigurationError
+
+Options = Mapping[str, Any] | None
+
+
+def require_extra() -> None:
+    """Refuse, without the seconds that importing transformers takes, where it is not installed."""
+    if importlib.util.find_spec("transformers") is None:
+        raise ConfigurationError("this needs transformers. In gistnlp's checkout, run: pip install '.[hf]'")
+
+
+@contextlib.contextmanager
+def loading(name: str, kind: str) -> Iterator[Any]:
+    """Yields transformers, and turns its complaints about `name` into ours."""
+    require_extra()
+    import transformers
+
+    try:
+        yield transformers
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        reason = " ".join(str(error).split())[:400]
+        raise ConfigurationError(
+            f"{name!r} did not load as {kind}, from a folder or the Hugging Face hub: {reason}"
+        ) from error
+
+
+def from_pretrained(loader: Any, name: str, options: Options) -> Any:
+    """Load with one of transformers' `Auto` classes. Code that comes with a model is never run."""
+    return loader.from_pretrained(os.path.expanduser(name), **{**(options or {}), "trust_remote_code": False})
+
+
+def storage_key(part: str, name: str, options: Options = None) -> str:
+    """Where a vocabulary keeps the description of a model's tokenizer or network."""
+    return f"hf {part}: {name} {json.dumps(options or {}, sort_keys=True)}"
+
+
+class Subwords:
+    """A pretrained tokenizer. The name of a special token in a user's text stays text."""
+
+    def __init__(self, description: str, unknown: int) -> None:
+        import tokenizers
+
+        self.description, self.unknown = description, unknown
+        self.backend: Any = tokenizers.Tokenizer.from_str(description)
+        self.backend.no_padding()
+        self.backend.no_truncation()
+        self.backend.encode_special_tokens = True
+        probe = self.backend.encode("a")
+        own = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
+        self.first: list[int] = probe.ids[: own[0]]
+        """The special tokens that go before a text."""
+        self.last: list[int] = probe.ids[own[-1] + 1 :]
+        self.special = {index for index, token in self.backend.get_added_tokens_decoder().items() if token.special}
+        self.of_word = functools.lru_cache(maxsize=1 << 17)(self._of_word)
+
+    def encode(self, text: str) -> Any:
+        """The `ids` and `offsets` of a text, without special tokens."""
+        # Half of a surrogate pair, which JSON cut in the middle of an emoji has, cannot be passed on.
+        return self.backend.encode(re.sub("[\ud800-\udfff]", "\ufffd", text), add_special_tokens=False)
+
+    def _of_word(self, word: str) -> list[int]:
+        """The ids of a word that follows a space. Only the empty string has none."""
+        return (self.encode(f" {word}").ids or [self.unknown]) if word else []
+
+    def id_of(self, piece: str) -> int:
+        index = self.backend.token_to_id(piece.encode(errors="replace").decode())
+        return self.unknown if index is None else int(index)
+
+
+def subwords_of(name: str, options: Options = None, vocab: Vocabulary | None = None) -> Subwords:
+    """A model's tokenizer: the one that `vocab` keeps, or else the model's own, which `vocab` then keeps."""
+    require_extra()
+    store, key = vocab._embedded if vocab else {}, storage_key("tokenizer", name, options)
+    if key not in store:
+        with loading(name, "a tokenizer") as transformers:
+            tokenizer = from_pretrained(transformers.AutoTokenizer, name, options)
+            if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
+                raise ValueError("it has no tokenizer.json.")
+        unknown = tokenizer.unk_token_id
+        store[key] = {"description": tokenizer.backend_tokenizer.to_str(), "unknown": unknown or 0}
+    return _parsed(store[key]["description"], store[key]["unknown"])
+
+
+_parsed = functools.lru_cache(maxsize=4)(Subwords)

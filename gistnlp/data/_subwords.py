@@ -1,0 +1,131 @@
+"""AllenNLP's tokenizer and indexers for pretrained transformers."""
+
+import functools
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from overrides import override
+from pydantic import Field
+
+from gistnlp.data._hub import require_extra, storage_key, subwords_of
+from gistnlp.data._indexers import TokenIndexer
+from gistnlp.data._tokenizers import Tokenizer, is_word
+from gistnlp.data._vocabulary import Vocabulary
+
+Window = Annotated[int, Field(ge=4)]
+
+_MAX_WORD_PIECES = 32
+
+
+@Tokenizer.register("pretrained_transformer")
+class PretrainedTransformerTokenizer(Tokenizer):
+    """Splits text into a pretrained model's subwords. It needs the extra `hf`.
+
+    Args:
+        model_name: A name on the Hugging Face hub, or a folder.
+        add_special_tokens: Put the model's own tokens, such as `[CLS]` and `[SEP]`, around a text's.
+        max_length: How many tokens are kept, those included.
+        tokenizer_kwargs: Passed to transformers' `AutoTokenizer`.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        add_special_tokens: bool = True,
+        max_length: Window | None = None,
+        tokenizer_kwargs: dict[str, Any] | None = None,
+        vocab: Vocabulary | None = None,
+    ) -> None:
+        self.model_name = model_name
+        self._key = storage_key("tokenizer", model_name, tokenizer_kwargs)
+        self._subwords = subwords = subwords_of(model_name, tokenizer_kwargs, vocab)
+        self._first, self._last = (subwords.first, subwords.last) if add_special_tokens else ([], [])
+        self._max_length, self._version = max_length, subwords.description
+        self._added = len(self._first) + len(self._last)
+        self._kept = slice(max_length and max(1, max_length - self._added))
+        self._spelling = functools.lru_cache(maxsize=1 << 16)(self._spell)
+
+    @override
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        own = self._subwords.encode(text).offsets[self._kept]
+        return [(0, 0)] * len(self._first) + own + [(own[-1][1],) * 2] * len(self._last) if own else []
+
+    @override
+    def tokenize(self, text: str) -> list[str]:
+        own = self._subwords.encode(text).ids[self._kept]
+        return list(map(self._subwords.backend.id_to_token, self._first + own + self._last)) if own else []
+
+    @override
+    def _keep_in(self, vocab: Vocabulary) -> None:
+        vocab._embedded[self._key] = {"description": self._subwords.description, "unknown": self._subwords.unknown}
+
+    def _words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
+        """The words that `pieces` spell, and each piece's word. A special token has the word -1."""
+        groups: list[list[int]] = []
+        owners, is_open = [], False
+        for index, spelling in map(self._spelling, pieces):
+            if spelling and not (is_open and is_word(spelling[0])):
+                groups.append([])
+            if spelling:
+                groups[-1].append(index)
+            owners.append(len(groups) - 1 if spelling else -1)
+            is_open = spelling.isspace() or is_word(spelling[-1:])
+        return [self._subwords.backend.decode(group, False).strip() or "." for group in groups], owners
+
+    def _spell(self, piece: str) -> tuple[int, str]:
+        """A piece's id, and what it adds to a text: `ing`, or ` sing` with its space."""
+        subwords = self._subwords
+        index, before = subwords.id_of(piece), subwords.of_word("a")
+        if index in subwords.special:
+            return index, " " + piece if index == subwords.unknown else ""
+        return index, subwords.backend.decode([*before, index])[len(subwords.backend.decode(before)) :] or " "
+
+
+class PretrainedIndexer(TokenIndexer):
+    """Ids from a pretrained model's own vocabulary, plus 1, so that 0 is padding.
+
+    Args:
+        model_name: A name on the Hugging Face hub, or a folder. It needs the extra `hf`.
+        namespace: No effect: the ids are not in gistnlp's vocabulary.
+        max_length: No effect: the embedder's `max_length` makes the windows.
+        tokenizer_kwargs: Passed to transformers' `AutoTokenizer`.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        namespace: str = "tags",
+        max_length: Window | None = None,
+        tokenizer_kwargs: dict[str, Any] | None = None,
+    ) -> None:
+        require_extra()
+        self.model_name, self.namespace, self._options = model_name, namespace, tokenizer_kwargs
+
+    @override
+    def pieces(self, token: str) -> Sequence[str]:
+        return []
+
+
+@TokenIndexer.register("pretrained_transformer")
+class PretrainedTransformerIndexer(PretrainedIndexer):
+    """One id for each subword that the `pretrained_transformer` tokenizer has made."""
+
+    @override
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        subwords = subwords_of(self.model_name, self._options, vocab)
+        return np.array([subwords.id_of(token) + 1 if token else 0 for token in tokens], np.int32)
+
+
+@TokenIndexer.register("pretrained_transformer_mismatched")
+class PretrainedTransformerMismatchedIndexer(PretrainedIndexer):
+    """The ids of the first 32 subwords of each word."""
+
+    @override
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        subwords = subwords_of(self.model_name, self._options, vocab)
+        rows = [subwords.of_word(token)[:_MAX_WORD_PIECES] for token in tokens]
+        table = np.full((len(rows), max([1, *map(len, rows)])), -1, np.int32)
+        for index, row in enumerate(rows):
+            table[index, : len(row)] = row
+        return table + 1

@@ -1,0 +1,107 @@
+"""Loading a Hugging Face network, and reading texts of any length with it."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from gistnlp._devices import send
+from gistnlp.data import Vocabulary
+from gistnlp.data._hub import Options, Subwords, from_pretrained, loading, storage_key
+from gistnlp.errors import ConfigurationError
+from gistnlp.modules._dropout import Dropout
+
+_DEFAULT_WINDOW = 512
+_TOKENS_AT_ONCE = 1 << 14
+
+
+class _Dropout(Dropout):
+    """Stands in for torch's, whose rate transformers reads as `p`."""
+
+    @property
+    def p(self) -> float:
+        return self.rate
+
+
+def is_stored(vocab: Vocabulary, name: str, options: Options) -> bool:
+    """Whether the weights will come from an archive."""
+    return storage_key("network", name, options) in vocab._restored
+
+
+def load_network(vocab: Vocabulary, name: str, options: Options, generates: bool = False) -> Any:
+    """A pretrained network. `vocab` keeps its shape, from which an archive's is built with no download."""
+    key = storage_key("network", name, options)
+    with loading(name, "an encoder-decoder" if generates else "an encoder") as transformers:
+        loader = transformers.AutoModelForSeq2SeqLM if generates else transformers.AutoModel
+        attention = {"attn_implementation": "eager"} if generates else {}  # The only one that shows its weights.
+        if key in vocab._restored:
+            stored = vocab._embedded[key]
+            config = transformers.AutoConfig.for_model(**_shape(stored["config"]))
+            network = loader.from_config(config, trust_remote_code=False, **attention)
+            if generates and not stored["tied"]:
+                head = network.get_output_embeddings()
+                head.weight = nn.Parameter(head.weight.detach().clone())
+        else:
+            network = from_pretrained(loader, name, {**(options or {}), **attention})
+            tied = generates and network.get_output_embeddings().weight is network.get_input_embeddings().weight
+            vocab._embedded[key] = {"config": _shape(json.loads(network.config.to_json_string(False))), "tied": tied}
+    for parent in list(network.modules()):
+        for attribute, child in parent.named_children():
+            if type(child) is nn.Dropout:
+                setattr(parent, attribute, _Dropout(child.p))
+    network._pretrained = True
+    return network.float()
+
+
+def _shape(config: dict[str, Any]) -> dict[str, Any]:
+    """A config without the settings that say where it came from, or which code is to run it."""
+    return {key: value for key, value in config.items() if key[0] != "_" and "implementation" not in key}
+
+
+def window_of(network: Any, wanted: int | None) -> int:
+    """How many tokens the network reads at once."""
+    limit = getattr(network.config, "max_position_embeddings", None)
+    positions = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
+    if limit and getattr(positions, "padding_idx", None) is not None:  # RoBERTa's positions start after it.
+        limit -= positions.padding_idx + 1  # type: ignore[union-attr]
+    if wanted and limit and wanted > limit:
+        raise ConfigurationError(f"max_length is {wanted}, but the model reads at most {limit} tokens at once.")
+    return wanted or min(limit or _DEFAULT_WINDOW, 2 * _DEFAULT_WINDOW)
+
+
+def read_in_windows(
+    encoder: nn.Module, subwords: Subwords, texts: Sequence[list[int]], window: int, layers: Any = None
+) -> tuple[Tensor, list[list[int]]]:
+    """Encode each text in consecutive windows, each between the special tokens.
+
+    Returns (positions, width) states, and for each text the rows of: the special tokens before its first window, its
+    own tokens, and the special tokens after its last window. `layers` mixes all the layers' states into one.
+    """
+    first, last = subwords.first, subwords.last
+    room = max(1, window - len(first) - len(last))
+    windows = [[text[start : start + room] for start in range(0, len(text) or 1, room)] for text in texts]
+    inputs = [first + part + last or [subwords.unknown] for parts in windows for part in parts]
+    width = max(map(len, inputs))
+    places, start = [], 0
+    for parts in windows:
+        rows = list(range(start, start + len(first)))
+        for part in parts:
+            rows += range(start + len(first), end := start + len(first) + len(part))
+            start += width
+        places.append(rows + list(range(end, end + len(last))))
+    device, padding = next(encoder.parameters()).device, getattr(encoder.config, "pad_token_id", None) or 0
+    ids = send(torch.tensor([row + [padding] * (width - len(row)) for row in inputs]), device)
+    mask = send(torch.arange(width) < torch.tensor(list(map(len, inputs)))[:, None], device)
+    states, size = [], max(1, _TOKENS_AT_ONCE // width)
+    for some_ids, some_mask in zip(ids.split(size), mask.split(size), strict=True):
+        found = encoder(input_ids=some_ids, attention_mask=some_mask, output_hidden_states=layers is not None)
+        states.append(found.last_hidden_state if layers is None else layers(found.hidden_states[1:]))
+    return torch.cat(states).flatten(0, 1), places
+
+
+def gather_rows(states: Tensor, places: Sequence[Sequence[int]], length: int) -> Tensor:
+    """(texts, length, width): each text's rows of `states`, padded with zeros."""
+    index = torch.tensor([[*rows, *[len(states)] * (length - len(rows))] for rows in places])
+    return nn.functional.embedding(send(index, states.device), nn.functional.pad(states, (0, 0, 0, 1)))

@@ -1,0 +1,2 @@
+// Dial2Desc, to give a chat a title of a few words.
+(import 'dial2desc.jsonnet') + (import 'lib/titles.libsonnet')
