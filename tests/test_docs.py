@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import gistnlp
 from gistnlp.config import load_config, parse
 from gistnlp.training import _train
 from gistnlp.training._experiment import Experiment
@@ -75,3 +76,9 @@ def test_the_staged_trainer_is_valid():
     Path("staged.jsonnet").write_text(f"{json.dumps(tiny('dial2desc'))} + {{{trainer}}}")
     schedule = parse(Experiment, load_config("staged.jsonnet")).construct().trainer
     assert [stage.epochs for stage in schedule.all_stages()] == [1, 5]
+
+
+def test_the_config_with_an_encoder_trains():
+    (config,) = blocks("pretrained.md", "jsonnet")
+    Path("encoder.jsonnet").write_text(config)
+    assert gistnlp.train(tiny("encoder.jsonnet", records=8), "run")["best_validation_loss"] > 0
