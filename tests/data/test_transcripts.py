@@ -26,6 +26,8 @@ LAYOUTS = {
     "<v.loud Bo>Yes, see https://example.org &amp; ask.\n",
     "names.srt": f"1\n00:00:01,000 --> 00:00:02,000\nANN LEE: {FIRST}\n\n"
     f"2\n00:00:02,000 --> 00:00:03,000\n- Bo: {SECOND}",
+    "spaces.srt": f"1 \n00:00:01,000 --> 00:00:02,000 \nAnn Lee: {FIRST} \n \n"
+    f"2\t\n00:00:02,000 --> 00:00:03,000 \nBo: {SECOND} \n",
     "turns.csv": f"Export\nConversation;Speaker;Text\n7;Ann Lee;{FIRST}\n;Bo;{SECOND}\n",
     "chat.json": json.dumps(MESSAGES, indent=1),
     "record.json": json.dumps({"messages": MESSAGES}, indent=1),

@@ -104,8 +104,9 @@ def _subtitles(text: str, layout: str, path: Path) -> Iterator[Record]:
     """A turn for each cue, or for each voice or `Name:` in it."""
     import webvtt
 
+    trimmed = "\n".join(map(str.rstrip, text.strip().split("\n")))
     try:
-        cues = webvtt.WebVTT.from_buffer([text.strip()], format=layout).captions
+        cues = webvtt.WebVTT.from_buffer([trimmed], format=layout).captions
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise DataError(f"{path} is not valid {layout.upper()}: {error}.") from error
     if len(cues) < (timed := len(re.findall(r"\d *--> *\d", text))):  # The library skips those that it cannot read.
