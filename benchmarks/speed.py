@@ -17,6 +17,7 @@ from _speed import beside_allennlp, beside_llmlingua, beside_opennmt
 from _speed.common import Options, Row
 
 from gistnlp._devices import has_bfloat16
+from gistnlp.modules._linear import linear
 
 PARTS = {
     "classifier": (beside_allennlp.classifier, "allennlp_python"),
@@ -32,7 +33,7 @@ def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
     """The operations a second of the machine's quickest product of two large matrices."""
     size = 8192 if device.type == "cuda" else 1024
     matrix = torch.randn(size, size, device=device, dtype=dtype)
-    return 2 * size**3 / min(timeit.repeat(lambda: float((matrix @ matrix)[0, 0]), number=1, repeat=20))
+    return 2 * size**3 / min(timeit.repeat(lambda: float(linear(matrix, matrix)[0, 0]), number=1, repeat=20))
 
 
 def spread(values: Sequence[float]) -> str:

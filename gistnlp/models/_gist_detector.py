@@ -15,6 +15,7 @@ from gistnlp.model import Model
 from gistnlp.modules import Dropout, Seq2SeqEncoder, TextFieldEmbedder
 from gistnlp.modules._attention import MultiHeadAttention
 from gistnlp.modules._dropout import Rate
+from gistnlp.modules._linear import Linear
 from gistnlp.modules._masks import NEVER
 
 _WINDOWS_AT_ONCE = 16
@@ -54,7 +55,7 @@ class GistDetector(Model):
         self.encoder = encoder.construct(input_dim=text_field_embedder.get_output_dim())
         width = self.encoder.get_output_dim()
         self.attention = MultiHeadAttention(width, width, num_attention_heads)
-        self.head = nn.Sequential(nn.Linear(width, hidden_dim), nn.ReLU(), nn.Linear(hidden_dim, 1))
+        self.head = nn.Sequential(Linear(width, hidden_dim), nn.ReLU(), Linear(hidden_dim, 1))
         self.dropout = Dropout(dropout)
         self.temperature = temperature
         self.window = window

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from gistnlp.config import FromParent, Registrable
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._dropout import Dropout, Rate
+from gistnlp.modules._linear import Linear
 from gistnlp.modules._masks import NEVER
 
 VectorDim = Annotated[int, FromParent("vector_dim")]
@@ -91,7 +92,7 @@ class BilinearAttention(Attention):
 
     def __init__(self, vector_dim: VectorDim, matrix_dim: MatrixDim, scaled: bool = False) -> None:
         super().__init__()
-        self.query = nn.Linear(vector_dim, matrix_dim, bias=False)
+        self.query = Linear(vector_dim, matrix_dim, bias=False)
         self.scale = matrix_dim**-0.5 if scaled else 1.0
 
     @override
@@ -112,8 +113,8 @@ class AdditiveAttention(Attention):
     def __init__(self, vector_dim: VectorDim, matrix_dim: MatrixDim, hidden_dim: PositiveInt | None = None) -> None:
         super().__init__()
         self.hidden_dim = hidden_dim or matrix_dim
-        self.query = nn.Linear(vector_dim, self.hidden_dim)
-        self.key = nn.Linear(matrix_dim, self.hidden_dim, bias=False)
+        self.query = Linear(vector_dim, self.hidden_dim)
+        self.key = Linear(matrix_dim, self.hidden_dim, bias=False)
         self.v = nn.Parameter(torch.empty(self.hidden_dim).uniform_(-1, 1) * self.hidden_dim**-0.5)
 
     @override
@@ -151,9 +152,9 @@ class MultiHeadAttention(Attention):
         if matrix_dim % num_heads:
             raise ConfigurationError(f"{num_heads} attention heads do not divide the width of {matrix_dim}.")
         self.num_heads = num_heads
-        self.query = nn.Linear(vector_dim, matrix_dim)
-        self.key_value = nn.Linear(matrix_dim, 2 * matrix_dim)
-        self.output = nn.Linear(matrix_dim, matrix_dim)
+        self.query = Linear(vector_dim, matrix_dim)
+        self.key_value = Linear(matrix_dim, 2 * matrix_dim)
+        self.output = Linear(matrix_dim, matrix_dim)
         self.dropout = Dropout(dropout)
 
     def split_heads(self, states: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from gistnlp.data import Vocabulary
 from gistnlp.data._hub import Options, Subwords, from_pretrained, loading, storage_key
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._dropout import Dropout
+from gistnlp.modules._linear import Linear
 
 _DEFAULT_WINDOW = 512
 _TOKENS_AT_ONCE = 1 << 14
@@ -51,6 +52,8 @@ def load_network(vocab: Vocabulary, name: str, options: Options, generates: bool
         for attribute, child in parent.named_children():
             if type(child) is nn.Dropout:
                 setattr(parent, attribute, _Dropout(child.p))
+            elif type(child) is nn.Linear:
+                child.__class__ = Linear
     network._pretrained = True
     return network.float()
 

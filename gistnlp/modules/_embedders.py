@@ -17,6 +17,7 @@ from gistnlp.data._subwords import PretrainedIndexer
 from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID
 from gistnlp.errors import ConfigurationError, DataError, suggest
 from gistnlp.modules._dropout import Dropout, Rate
+from gistnlp.modules._linear import Linear
 from gistnlp.modules._poolers import Seq2VecEncoder
 from gistnlp.modules._vectors import read_vectors
 
@@ -122,7 +123,7 @@ class Embedding(TokenEmbedder):
             nn.init.xavier_uniform_(self.weight)
         if padding_index is not None:
             self.weight.data[padding_index] = 0
-        self.projection = nn.Linear(embedding_dim, projection_dim) if projection_dim else nn.Identity()
+        self.projection = Linear(embedding_dim, projection_dim) if projection_dim else nn.Identity()
         self._output_dim = projection_dim or embedding_dim
 
     @override

@@ -11,6 +11,7 @@ from gistnlp.config._registry import Configurable
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._activations import Activation
 from gistnlp.modules._dropout import Dropout, Rate
+from gistnlp.modules._linear import Linear
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ class FeedForward(nn.Module, Configurable):
     ) -> None:
         super().__init__()
         widths = [input_dim, *_each(hidden_dims, num_layers, "hidden_dims")]
-        self._linear_layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
+        self._linear_layers = nn.ModuleList(Linear(*pair) for pair in pairwise(widths))
         self._activations = nn.ModuleList(_each(activations, num_layers, "activations"))
         self._dropout = nn.ModuleList(map(Dropout, _each(dropout, num_layers, "dropout")))
         self._output_dim = widths[-1]

@@ -13,6 +13,7 @@ from gistnlp.modules._attention import AdditiveAttention, Attention, Keys
 from gistnlp.modules._decoder import Decoded, Decoder, MemoryDim, State
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory
+from gistnlp.modules._linear import Linear, lstm_step
 from gistnlp.modules._masks import NEVER
 
 
@@ -54,15 +55,15 @@ class LstmDecoder(Decoder):
         self._fed_dim = {"output": self._output_dim, "context": memory_dim, "none": 0}[input_feeding]
         query_dim = 2 * hidden_size if input_feeding == "context" else hidden_size
         self._gate_dim = self._output_dim if input_feeding == "output" else query_dim + memory_dim + input_dim
-        self.bridge = nn.Linear(memory_dim, 2 * num_layers * hidden_size)
-        self.merge = nn.Linear(input_dim + memory_dim, input_dim) if input_feeding == "context" else nn.Identity()
+        self.bridge = Linear(memory_dim, 2 * num_layers * hidden_size)
+        self.merge = Linear(input_dim + memory_dim, input_dim) if input_feeding == "context" else nn.Identity()
         first = input_dim + self._output_dim if input_feeding == "output" else input_dim
         self.lstms = [
             nn.LSTM(width, hidden_size, batch_first=True) for width in [first] + [hidden_size] * (num_layers - 1)
         ]
         self.layers = nn.ModuleList(self.lstms)
         self.attention = attention.construct(vector_dim=query_dim, matrix_dim=memory_dim)
-        self.output = nn.Linear(hidden_size + memory_dim, self._output_dim)
+        self.output = Linear(hidden_size + memory_dim, self._output_dim)
         self.dropout = Dropout(dropout)
         self.coverage_weight = coverage_weight
         self.coverage_vector = None
@@ -118,7 +119,7 @@ class LstmDecoder(Decoder):
             hidden, cell = state[f"hidden{depth}"], state[f"cell{depth}"]
             inputs = self.dropout(inputs) if depth else inputs
             if inputs.size(1) == 1:  # The fused kernel's set-up costs more than one step does.
-                hidden, cell = torch.lstm_cell(inputs[:, 0], (hidden, cell), *lstm.parameters())
+                hidden, cell = lstm_step(inputs[:, 0], hidden, cell, lstm)
                 inputs = hidden[:, None]
             else:
                 inputs, ((hidden,), (cell,)) = lstm(inputs, (hidden[None].contiguous(), cell[None].contiguous()))

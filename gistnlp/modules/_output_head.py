@@ -12,6 +12,7 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.modules._decoder import Decoded
 from gistnlp.modules._dropout import Rate
 from gistnlp.modules._embedders import Embedding
+from gistnlp.modules._linear import Linear
 from gistnlp.modules._masks import NEVER, Layout
 
 _MAX_GATE_LOGIT = 50.0  # Keeps both sides of the mixture possible, and so the loss finite.
@@ -42,14 +43,14 @@ class OutputHead(nn.Module, Configurable):
     ) -> None:
         super().__init__()
         self.vocab_size, width = embedding.weight.shape
-        self.words = nn.Linear(input_dim, self.vocab_size)
+        self.words = Linear(input_dim, self.vocab_size)
         if tie_embeddings:
             if width != input_dim:
                 raise ConfigurationError(
                     f"tie_embeddings needs equal widths, but the embeddings have {width} and the decoder {input_dim}."
                 )
             self.words.weight = embedding.weight
-        self.gate = nn.Linear(gate_dim, 1) if copy else None
+        self.gate = Linear(gate_dim, 1) if copy else None
         self.label_smoothing = label_smoothing
 
     def gate_logits(self, gate_features: Tensor) -> Tensor:

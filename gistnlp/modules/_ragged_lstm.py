@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from gistnlp._devices import send
+from gistnlp.modules._linear import Linear
 
 
 class Sequences:
@@ -30,7 +31,7 @@ class RaggedBiLstm(nn.Module):
 
     def __init__(self, input_dim: int, hidden_size: int) -> None:
         super().__init__()
-        self.inputs = nn.Linear(input_dim, 2 * 4 * hidden_size)
+        self.inputs = Linear(input_dim, 2 * 4 * hidden_size)
         self.recurrent = nn.Parameter(torch.empty(2, hidden_size, 4 * hidden_size))
         nn.init.uniform_(self.recurrent, -(hidden_size**-0.5), hidden_size**-0.5)
 

@@ -11,7 +11,7 @@ _STATIC = {
     f"gistnlp.modules._{name}"
     for name in (
         *("activations", "attention", "dropout", "embedders", "encoders", "feedforward"),
-        *("lstm_decoder", "output_head", "poolers", "transformer"),
+        *("linear", "lstm_decoder", "output_head", "poolers", "transformer"),
     )
 }
 """The files whose modules launch the same kernels for every batch of one shape."""

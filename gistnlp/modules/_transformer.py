@@ -15,6 +15,7 @@ from gistnlp.modules._attention import BilinearAttention, Keys, MultiHeadAttenti
 from gistnlp.modules._decoder import Decoded, Decoder, MemoryDim, State
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
+from gistnlp.modules._linear import Linear
 from gistnlp.modules._masks import NEVER, Layout
 
 
@@ -61,7 +62,7 @@ class _Layer(nn.Module):
             self.source_attention = MultiHeadAttention(width, width, heads, inner_dropout)
             self.around_source = _Residual(width, dropout, norm_first)
         self.feedforward = nn.Sequential(  # Equation 15.
-            nn.Linear(width, hidden), activation, Dropout(inner_dropout), nn.Linear(hidden, width)
+            Linear(width, hidden), activation, Dropout(inner_dropout), Linear(hidden, width)
         )
         self.around_feedforward = _Residual(width, dropout, norm_first)
         for module in self.modules():
