@@ -1,6 +1,7 @@
 """`gistnlp highlight`, `compress` and `keywords`."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -60,14 +61,26 @@ def _add(
 
 @contextmanager
 def _session(arguments: argparse.Namespace) -> Iterator[tuple["Gist", Iterator[_Document], TextIO]]:
-    from gistnlp.data._files import input_path
-    from gistnlp.inference import Gist
+    with _without_collecting():
+        from gistnlp.data._files import input_path
+        from gistnlp.inference import Gist
 
     if not arguments.files and sys.stdin.isatty():
         raise ConfigurationError("Name a file, or pipe text in. To type it here, name - and end with Ctrl-D.")
     paths = [(name, input_path(name)) for name in arguments.files or ["-"]]
     with output_file(arguments.output_file, arguments.model, *arguments.files) as file:
         yield Gist.load(arguments.model, arguments.cuda_device), _documents(paths, arguments.jsonl), file or sys.stdout
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Keep the garbage collector off torch's modules, while they load and at exit. It would find nothing there."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _documents(paths: list[tuple[str, Path]], all_json: bool) -> Iterator[_Document]:
