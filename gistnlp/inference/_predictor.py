@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
+import numpy as np
 import torch
 from overrides import override
 
@@ -19,6 +20,7 @@ from gistnlp.data._files import Row, display_name, input_path, take_shard
 logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 32
+_SORTED_BATCHES = 16
 
 
 class Predictor(Registrable):
@@ -70,26 +72,39 @@ class Predictor(Registrable):
 
         The shard (I, N) is every Nth record, starting with the Ith.
         """
-        records = take_shard(self.dataset_reader._read(input_path(path)), shard)
-        return self._stream(records, display_name(path), batch_size)
+        records = take_shard(self.dataset_reader._read(source := input_path(path)), shard)
+        is_live = not (source.is_file() or source.is_dir())  # Whoever fills a pipe may wait for each batch's answers.
+        return self._stream(records, display_name(path), batch_size, 1 if is_live else _SORTED_BATCHES)
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """A batch's predictions, from the outputs and inputs of the model's `forward`."""
         return self.model.decode(outputs, batch)
 
-    def _stream(self, records: Iterable[Record], name: str, batch_size: int) -> Iterator[Record]:
+    def _stream(
+        self, records: Iterable[Record], name: str, batch_size: int, batches: int = _SORTED_BATCHES
+    ) -> Iterator[Record]:
         notes: Counter[str] = Counter()
         numbered = enumerate(records, start=1)
         located = (row if isinstance(row, Row) else Row(row, f"{name}, record {number}") for number, row in numbered)
-        while chunk := list(itertools.islice(located, batch_size)):
+        while chunk := list(itertools.islice(located, batch_size * batches)):
             dataset = Dataset.from_records(self.dataset_reader, chunk, "predict", name)
             notes.update(dataset.notes)
-            batch = dataset.batcher(self.model.vocab, self._device)(range(len(chunk)))
-            with torch.no_grad():
-                predictions = self.decode(self.model(**batch), batch)
+            predictions = self._predict(dataset, batch_size)
             yield from itertools.starmap(self.dataset_reader.present, zip(chunk, predictions, strict=True))
         for note, count in notes.items():
             logger.warning("%s: %s (%s).", name, note, f"{count:,}")
+
+    @torch.no_grad()
+    def _predict(self, dataset: Dataset, batch_size: int) -> list[Record]:
+        """Records of similar length share a batch, so that little of it is padding."""
+        order, gather = list(range(len(dataset))), dataset.batcher(self.model.vocab, self._device)
+        if len(order) > batch_size:
+            order = np.argsort(sum(dataset.lengths().values()), kind="stable").tolist()
+        found: dict[int, Record] = {}
+        for start in range(0, len(order), batch_size):
+            batch = gather(rows := order[start : start + batch_size])
+            found.update(zip(rows, self.decode(self.model(**batch), batch), strict=True))
+        return [found[row] for row in range(len(order))]
 
 
 for _name in ("default", "text_classifier", "sentence_tagger"):  # The last two are AllenNLP's names.
