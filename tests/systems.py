@@ -1,5 +1,8 @@
 """A tiny config of every kind of model, and records for it, for the tests that must hold for all of them."""
 
+from gistnlp.config import parse
+from gistnlp.data._cache import read_dataset
+from gistnlp.training._experiment import Experiment
 from tests.hub import HAS_EXTRA
 from tests.support import ROOT, dialogue, read_lines, tiny
 
@@ -24,6 +27,9 @@ _OVERRIDES = {
 if HAS_EXTRA:
     _OVERRIDES["pretrained/classifier"] = {"model.gist": {"source": _SOURCE}, "dataset_reader.tokenizer.max_length": 80}
     _OVERRIDES["pretrained/descriptions"] = {"model.beam_search": {"beam_size": 2, "max_steps": 6}}
+GRAPHED = ["baselines/onmt_brnn", "baselines/onmt_transformer", "baselines/pgn", "teacher_coverage"]
+WAITLESS = ["detector", "dial2desc", "pgn", "onmt_transformer", "teacher_coverage", "tagger"]
+"""The systems whose steps never make the host wait for a GPU."""
 SYSTEMS = [name.rpartition("/")[2] for name in _OVERRIDES]
 
 _TAGGED = str(ROOT / "tests" / "released" / "tagged.jsonl")
@@ -70,3 +76,15 @@ def record_with(text, label="positive"):
         "paragraphs": [text, text[::-1]],
         "answers": words[:1],
     }
+
+
+def parts_of(config):
+    """A model without dropout, its last phase, and its data."""
+    experiment = parse(Experiment, config).construct()
+    reader = experiment.dataset_reader.construct()
+    dataset = read_dataset(reader, experiment.train_data_path, "train", config["dataset_reader"])
+    model = experiment.build_model(dataset).train()
+    for module in model.modules():
+        for name in {"rate", "word_dropout"} & set(vars(module)):
+            setattr(module, name, 0)
+    return model, experiment.trainer.all_stages()[-1].all_phases()[0], dataset

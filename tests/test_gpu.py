@@ -4,17 +4,12 @@ import pytest
 import torch
 
 import gistnlp
-from gistnlp.config import parse
-from gistnlp.data._cache import read_dataset
-from gistnlp.training._experiment import Experiment
 from gistnlp.training._schedulers import Clock
 from gistnlp.training._updater import Updater
 from tests.support import tiny
-from tests.systems import SYSTEMS, config_of, records_of
+from tests.systems import GRAPHED, SYSTEMS, WAITLESS, config_of, parts_of, records_of
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")]
-
-GRAPHED = ["baselines/onmt_brnn", "baselines/onmt_transformer", "baselines/pgn", "teacher_coverage"]
 
 
 @pytest.mark.parametrize("use_amp", [False, True])
@@ -35,18 +30,6 @@ def test_search_on_a_gpu_finds_what_the_cpu_does(trained):
     assert here == there
 
 
-def parts_of(config):
-    """A model without dropout, its last phase, and its data."""
-    experiment = parse(Experiment, config).construct()
-    reader = experiment.dataset_reader.construct()
-    dataset = read_dataset(reader, experiment.train_data_path, "train", config["dataset_reader"])
-    model = experiment.build_model(dataset).train()
-    for module in model.modules():
-        for name in {"rate", "word_dropout"} & set(vars(module)):
-            setattr(module, name, 0)
-    return model, experiment.trainer.all_stages()[-1].all_phases()[0], dataset
-
-
 @pytest.mark.parametrize("groups", [[[range(4)], [range(4, 8)], [[3, 2, 1, 0]]], [[range(4), range(4, 7)]] * 2])
 @pytest.mark.parametrize("name", [*GRAPHED, "dial2desc"])
 def test_a_gpu_gets_the_gradients_of_the_cpu_with_graphs_and_padding(name, groups, monkeypatch):
@@ -55,7 +38,8 @@ def test_a_gpu_gets_the_gradients_of_the_cpu_with_graphs_and_padding(name, group
     other = parts_of(tiny(name))[0].cuda()
     other.load_state_dict(copy.deepcopy(model.state_dict()))
     sides = [
-        (Updater(phase, one, False), dataset.batcher(one.vocab, at)) for one, at in [(model, "cpu"), (other, "cuda")]
+        (Updater(phase, one, False, replays=True), dataset.batcher(one.vocab, at))
+        for one, at in [(model, "cpu"), (other, "cuda")]
     ]
     for group in groups:
         found = []
@@ -69,7 +53,7 @@ def test_a_gpu_gets_the_gradients_of_the_cpu_with_graphs_and_padding(name, group
     assert bool(sides[1][0].graphs) == (name in GRAPHED)
 
 
-@pytest.mark.parametrize("system", [name for name in SYSTEMS if name != "openqa_small"])
+@pytest.mark.parametrize("system", [*WAITLESS, "classifier_small"])
 def test_the_host_does_not_wait_inside_a_step(system):
     model, phase, dataset = parts_of(config_of(system))
     updater, gather = Updater(phase, model.cuda(), True), dataset.batcher(model.vocab, "cuda")

@@ -136,6 +136,7 @@ def generators(options: Options, parent: Path) -> Iterator[Row]:
             "data_loader.batch_sampler.padding_noise": 0,  # The peer sorts by exact length too.
             "trainer.num_epochs": options.passes + 1,
             "trainer.use_amp": options.bfloat16,
+            "trainer.cuda_graphs": options.gpu,
         }
         config = load_config(config, overrides)
         sides = train_ours(config, folder, options), train_peer(config, batch_size, folder, options)

@@ -7,6 +7,7 @@ import torch
 from overrides import override
 from torch import Tensor
 
+from gistnlp._devices import send
 from gistnlp.data import Dataset, Text, TextBatch, Vocabulary
 from gistnlp.data._english import is_content, singular
 from gistnlp.data._tokenizers import is_word
@@ -57,6 +58,13 @@ class SurfaceFeatures(TokenEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
+        counted = send(self._counted(text._on_host()), self.idf.device).to(self.idf)
+        rarity = self.idf[indexed(text, self.indexer)][text.words, None] / 5
+        return torch.cat([counted[..., :4], rarity, counted[..., 4:]], -1) * text.mask[..., None]
+
+    @staticmethod
+    def _counted(text: TextBatch) -> Tensor:
+        """All but the document frequency. On a GPU, finding equal words would make the host wait."""
         lower = [string.lower() for string in text.strings]
 
         def numbered(strings: list[str]) -> Tensor:
@@ -65,10 +73,10 @@ class SurfaceFeatures(TokenEmbedder):
             return torch.from_numpy(table).to(text.words)[text.words]
 
         kinds = np.frombuffer(bytearray().join(map(_flags, lower)), np.uint8).reshape(-1, 3)
-        flags = torch.from_numpy(kinds).to(self.idf)[text.words]  # (batch, length, 3)
+        flags = torch.from_numpy(kinds).float()[text.words]  # (batch, length, 3)
         words, content = numbered(lower), flags[..., 0]
         groups = _groups(words)
-        positions = torch.arange(words.size(1), device=words.device).expand_as(words)
+        positions = torch.arange(words.size(1)).expand_as(words)
         first = positions.new_zeros(words.numel())
         first = first.scatter_reduce(0, groups.flatten(), positions.flatten(), "amin", include_self=False)[groups]
         pairs = _log_counts(_groups(words[:, :-1] * len(lower) + words[:, 1:])) * content[:, :-1] * content[:, 1:]
@@ -77,12 +85,11 @@ class SurfaceFeatures(TokenEmbedder):
             _log_counts(_groups(numbered(list(map(singular, lower))))),
             torch.nn.functional.pad(pairs, (1, 0)),
             torch.nn.functional.pad(pairs, (0, 1)),
-            self.idf[indexed(text, self.indexer)][text.words] / 5,
             positions.log1p() / 3,
             first.log1p() / 3,
             (first == positions).float(),
         ]
-        return torch.cat([torch.stack(features, -1), flags], -1) * text.mask[..., None]
+        return torch.cat([torch.stack(features, -1), flags], -1)
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -92,7 +99,7 @@ def _flags(token: str) -> bytes:
 
 def _groups(values: Tensor) -> Tensor:
     """Numbers that two entries share exactly when they are equal and in the same row."""
-    rows = torch.arange(len(values), device=values.device)[:, None]
+    rows = torch.arange(len(values))[:, None]
     return (values * len(values) + rows).unique(return_inverse=True)[1]
 
 

@@ -123,6 +123,7 @@ class Schedule(Stage, Registrable):
         num_gradient_accumulation_steps: How many batches make one update.
         use_amp: Compute in bfloat16 where the hardware has it. Weights stay in float32.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
+        cuda_graphs: On a GPU, replay each step as a CUDA graph, where the model allows it.
         checkpointer: When the run is saved.
         callbacks: Told of each epoch's metrics, as `tensorboard` is.
         enable_default_callbacks: No effect.
@@ -138,6 +139,7 @@ class Schedule(Stage, Registrable):
     cuda_device: int | None = None
     checkpointer: Checkpointer | None = None
     callbacks: list[TrainerCallback] | None = None
+    cuda_graphs: bool = False
     enable_default_callbacks: bool = False
     run_confidence_checks: bool = False
     grad_scaling: bool = False

@@ -29,10 +29,10 @@ def weighted_loss(outputs: dict[str, Any], records: int) -> tuple[Tensor, Any]:
 class Updater:
     """Makes the updates of one phase."""
 
-    def __init__(self, phase: Phase, model: Model, bfloat16: bool, ranks: Ranks = ALONE) -> None:
+    def __init__(self, phase: Phase, model: Model, bfloat16: bool, ranks: Ranks = ALONE, replays: bool = False) -> None:
         self.phase, self.ranks = phase, ranks
         self.metric = f"{phase.name}_loss" if phase.name else "loss"
-        self.bfloat16 = bfloat16
+        self.bfloat16, self.replays = bfloat16, replays
         method = getattr(model, phase.loss, None) if phase.loss else model
         if not callable(method):
             raise ConfigurationError(f"trainer: loss is {phase.loss!r}, but {type(model).__name__} has no such method.")
@@ -79,7 +79,7 @@ class Updater:
         totals = torch.zeros(2, dtype=torch.float64, device=device)
         is_pooled = len(batches) > 1 or self.ranks.size > 1
         for batch, records in batches:
-            if device.type == "cuda" and (static := self.model._in_static_form(batch)):
+            if self.replays and device.type == "cuda" and (static := self.model._in_static_form(batch)):
                 self.graphs = self.graphs or Graphs(lambda texts: self._loss(texts, 0, False), self.parameters)
                 if (replayed := self.graphs.run(static, is_pooled)) is not None:
                     totals += replayed
