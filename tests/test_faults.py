@@ -18,6 +18,7 @@ import gistnlp
 from gistnlp import Predictor
 from gistnlp.archive import load_archive
 from gistnlp.errors import UserError
+from gistnlp.models._seq2seq import Seq2Seq
 from gistnlp.testing import _assert_close
 from gistnlp.training import _trainer
 from gistnlp.training._updater import Updater
@@ -33,7 +34,10 @@ def stored(system):
 
 @functools.cache
 def predictor(system):
-    return Predictor.from_path(stored(system))
+    loaded = Predictor.from_path(stored(system))
+    if isinstance(loaded.model, Seq2Seq):  # Barely trained, it has beams that tie to float32's last bit.
+        loaded.model.double()
+    return loaded
 
 
 def test_ctrl_c_and_then_a_full_disk_lose_nothing(system, monkeypatch):

@@ -30,7 +30,7 @@ def test_turns_without_speakers_stay_apart():
 
 @pytest.mark.parametrize(("limit", "expected"), [(3, ["a b", "d"]), (4, ["a b", "d e"])])
 def test_cuts_are_counted(limit, expected):
-    record, limits = dialogue("a b c", "d e", "f"), {"max_turn_tokens": 2, "source_max_tokens": limit}
+    record, limits = dialogue("a b c", "d e", "f"), {"max_turn_tokens": 2, "source_max_tokens": limit, "cut": "end"}
     assert utterances(record, **limits) == expected
     assert read(record, **limits).notes == {
         f"dialogue cut to {limit} tokens": 1,
