@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
-import numpy as np
 import torch
 from overrides import override
 
@@ -15,6 +14,7 @@ from gistnlp.archive import Archive, load_archive
 from gistnlp.config import FromParent, Registrable
 from gistnlp.config._loading import Overrides
 from gistnlp.data import Dataset, Record
+from gistnlp.data._batching import BucketBatchSampler
 from gistnlp.data._files import Row, display_name, input_path, take_shard
 
 logger = logging.getLogger(__name__)
@@ -97,14 +97,12 @@ class Predictor(Registrable):
     @torch.no_grad()
     def _predict(self, dataset: Dataset, batch_size: int) -> list[Record]:
         """Records of similar length share a batch, so that little of it is padding."""
-        order, gather = list(range(len(dataset))), dataset.batcher(self.model.vocab, self._device)
-        if len(order) > batch_size:
-            order = np.argsort(sum(dataset.lengths().values()), kind="stable").tolist()
+        gather = dataset.batcher(self.model.vocab, self._device)
         found: dict[int, Record] = {}
-        for start in range(0, len(order), batch_size):
-            batch = gather(rows := order[start : start + batch_size])
+        for rows in BucketBatchSampler(batch_size).batches(dataset.lengths(), None):
+            batch = gather(rows)
             found.update(zip(rows, self.decode(self.model(**batch), batch), strict=True))
-        return [found[row] for row in range(len(order))]
+        return [found[row] for row in range(len(dataset))]
 
 
 for _name in ("default", "text_classifier", "sentence_tagger"):  # The last two are AllenNLP's names.

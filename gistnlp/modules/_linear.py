@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from gistnlp.modules._masks import padding_to_round
+
 _LEAST_WORK = 1 << 22
 _LEAST_WIDTH = 64
 
@@ -60,7 +62,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     rows = inputs.shape[:-1].numel()
     # oneDNN compiles and keeps a kernel for each shape, so there are only four heights for each doubling.
     flat = inputs.reshape(rows, -1).contiguous()
-    if extra := -rows % (1 << max(0, rows.bit_length() - 3)):
+    if extra := padding_to_round(rows):
         flat = torch.cat([flat, flat.new_zeros(extra, flat.size(1))])
     outputs = _Product.apply(flat, weight, bias)
     return (outputs[:rows] if extra else outputs).view(*inputs.shape[:-1], -1)
@@ -72,8 +74,13 @@ def lstm_step(inputs: Tensor, hidden: Tensor, cell: Tensor, lstm: nn.LSTM) -> tu
     if torch.is_grad_enabled() or not _goes_to_onednn(hidden, on_hidden):
         return torch.lstm_cell(inputs, (hidden, cell), *parameters)
     gates = linear(inputs, on_inputs, input_bias).add_(linear(hidden, on_hidden, hidden_bias))
+    return apply_gates(gates, cell)
+
+
+def apply_gates(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    """An LSTM's next hidden state and cell, from its four gates' logits in torch's order."""
     write, keep, candidate, read = gates.chunk(4, -1)
-    cell = torch.addcmul(keep.sigmoid() * cell, write.sigmoid(), candidate.tanh())
+    cell = keep.sigmoid() * cell + write.sigmoid() * candidate.tanh()
     return read.sigmoid() * cell.tanh(), cell
 
 

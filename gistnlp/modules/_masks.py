@@ -6,6 +6,11 @@ NEVER = -1e9
 """A logit or log-probability that stands for zero probability, and keeps gradients finite."""
 
 
+def padding_to_round(size: int, least_step: int = 1) -> int:
+    """How much to add to `size`, so that there are only four sizes for each doubling."""
+    return -size % max(least_step, 1 << max(0, size.bit_length() - 3))
+
+
 class Layout:
     """Moves between (batch, length, width) and (real positions, width), to spend no work on padding.
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from gistnlp._devices import send
-from gistnlp.modules._linear import Linear
+from gistnlp.modules._linear import Linear, apply_gates
 
 
 class Sequences:
@@ -45,8 +45,7 @@ class RaggedBiLstm(nn.Module):
             rows = gates.size(1)
             if outputs:
                 gates = torch.baddbmm(gates, outputs[-1][:, :rows], self.recurrent)
-            write, keep, candidate, read = gates.chunk(4, -1)
-            cell = keep.sigmoid() * cell[:, :rows] + write.sigmoid() * candidate.tanh()
-            outputs.append(read.sigmoid() * cell.tanh())
+            hidden, cell = apply_gates(gates, cell[:, :rows])
+            outputs.append(hidden)
         directions = zip(torch.cat(outputs, 1), sequences.places, strict=True)
         return torch.cat([states.index_select(0, places) for states, places in directions], -1)

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from gistnlp.data import TextBatch
 from gistnlp.modules._embedders import Embedding
+from gistnlp.modules._masks import padding_to_round
 
 _STATIC = {
     f"gistnlp.modules._{name}"
@@ -32,7 +33,7 @@ def is_static(module: nn.Module) -> bool:
 def in_round_shape(text: TextBatch) -> TextBatch:
     """The batch, padded to one of four lengths for each doubling, with a row in its tables for each position."""
     count, length = text.mask.shape
-    extra = -length % max(4, 1 << max(0, length.bit_length() - 3))
+    extra = padding_to_round(length, least_step=4)
     rows = count * (length + extra) + 1
 
     def longer(table: Tensor) -> Tensor:

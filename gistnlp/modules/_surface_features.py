@@ -70,7 +70,7 @@ class SurfaceFeatures(TokenEmbedder):
         def numbered(strings: list[str]) -> Tensor:
             numbers: dict[str, int] = {}
             table = np.array([numbers.setdefault(string, len(numbers)) for string in strings])
-            return torch.from_numpy(table).to(text.words)[text.words]
+            return torch.from_numpy(table)[text.words]
 
         kinds = np.frombuffer(bytearray().join(map(_flags, lower)), np.uint8).reshape(-1, 3)
         flags = torch.from_numpy(kinds).float()[text.words]  # (batch, length, 3)
