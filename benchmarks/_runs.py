@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 import gistnlp
-from gistnlp.commands import _keep_freed_memory
+from gistnlp.commands import keep_freed_memory
 
 
 def trained(config: Any, folder: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """The metrics of the run in `folder`, which is started or resumed if it has not ended."""
-    _keep_freed_memory()
+    keep_freed_memory()
     if not (folder / "metrics.json").exists():
         gistnlp.train(config, folder, overrides=overrides, recover=True)
         (folder / "checkpoint.safetensors").unlink()

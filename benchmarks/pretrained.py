@@ -25,8 +25,8 @@ import gistnlp
 from gistnlp.archive import load_archive
 from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
-from gistnlp.data._english import sentence_spans
-from gistnlp.inference._fitting import GistShortener
+from gistnlp.gist import GistShortener
+from gistnlp.text import sentence_spans
 
 GENERATORS = {"visdial": ["dial2desc", "pretrained/descriptions"], "dialogsum": ["titles", "pretrained/titles"]}
 METRICS = ["bleu_1", "bleu_4", "rouge_l", "meteor", "cider"]

@@ -19,7 +19,7 @@ from _runs import paired_interval, trained
 import gistnlp
 from gistnlp.config import load_config, parse
 from gistnlp.data import read_json_lines
-from gistnlp.models._openqa._model import question_scores
+from gistnlp.models import question_scores
 
 SYSTEMS: dict[str, dict[str, Any]] = {
     "OpenQA": {"model.selector_gist": None, "model.reader_gist": None},

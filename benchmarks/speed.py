@@ -16,8 +16,8 @@ import torch
 from _speed import beside_allennlp, beside_llmlingua, beside_opennmt
 from _speed.common import Options, Row
 
-from gistnlp._devices import has_bfloat16
-from gistnlp.modules._linear import linear
+from gistnlp.devices import has_bfloat16
+from gistnlp.modules import linear
 
 PARTS = {
     "classifier": (beside_allennlp.classifier, "allennlp_python"),

@@ -17,11 +17,11 @@ from typing import Any
 from _runs import trained
 
 import gistnlp
-from gistnlp._paths import write_text
 from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
-from gistnlp.data.preparers._preparer import prepare
-from gistnlp.models._style._evaluators import Evaluators, Transfer
+from gistnlp.data.preparers import prepare
+from gistnlp.models import Evaluators, Transfer
+from gistnlp.paths import write_text
 
 JUDGES = {"classifier": "evaluators/textcnn", "language_model": "evaluators/language_model"}
 SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {

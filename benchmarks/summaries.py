@@ -12,9 +12,9 @@ from types import SimpleNamespace
 
 from gistnlp import Gist, Predictor
 from gistnlp.data import read_json_lines
-from gistnlp.data._english import sentence_spans
-from gistnlp.inference._compression import SentenceRanking
+from gistnlp.gist import SentenceRanking
 from gistnlp.metrics import TextScorer
+from gistnlp.text import sentence_spans
 
 System = Callable[[str], str]
 
@@ -51,7 +51,7 @@ def detector(model: str | None) -> System:
     gist = Gist.load(model)
 
     def summarize(text: str) -> str:
-        scored = gist._scored(text)
+        scored = gist.scored([text])[0]
         ranking, best = SentenceRanking(scored), []
         for sentence in itertools.islice(ranking, 3):  # The order in which `compress` takes sentences.
             ranking.take(sentence)

@@ -3,9 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from gistnlp.registry import BUILT_INS
+
 if TYPE_CHECKING:
     from gistnlp.data import DatasetReader
-    from gistnlp.inference import Gist, Predictor
+    from gistnlp.gist import Gist
+    from gistnlp.inference import Predictor
     from gistnlp.model import Model
     from gistnlp.training import evaluate, train
 
@@ -15,7 +18,7 @@ __all__ = ["DatasetReader", "Gist", "Model", "Predictor", "evaluate", "train"]
 # Imported on first use, so that `gistnlp --help` loads no torch.
 _HOMES = {
     "DatasetReader": "data",
-    "Gist": "inference",
+    "Gist": "gist",
     "Model": "model",
     "Predictor": "inference",
     "evaluate": "training",
@@ -27,3 +30,24 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'gistnlp' has no attribute {name!r}")
     return getattr(importlib.import_module(f"gistnlp.{_HOMES[name]}"), name)
+
+
+# The package's root joins the layers: it tells the registries, which know no higher layer, where their built-ins are.
+def _register_readers() -> None:
+    import gistnlp.data.readers  # noqa: F401
+
+
+def _register_models() -> None:
+    import gistnlp.models  # noqa: F401
+
+
+def _register_scorer_loaders() -> None:
+    import gistnlp.inference  # noqa: F401
+
+
+BUILT_INS.update(
+    DatasetReader=_register_readers,
+    Model=_register_models,
+    GistSource=_register_models,
+    ScorerLoader=_register_scorer_loaders,
+)

@@ -15,19 +15,18 @@ import torch
 from torch import Tensor
 
 import gistnlp
-from gistnlp._devices import choose_device
-from gistnlp._paths import StrPath, atomic, resolve
-from gistnlp.config import Lazy, load_config, parse
-from gistnlp.config._loading import Overrides
-from gistnlp.config._plugins import import_plugins
+from gistnlp.config import Lazy, Overrides, load_config, parse
 from gistnlp.data import DatasetReader, Vocabulary
+from gistnlp.devices import choose_device
 from gistnlp.errors import ArchiveError, ConfigurationError, UserError
 from gistnlp.model import Model
+from gistnlp.paths import StrPath, atomic, resolve
+from gistnlp.plugins import import_plugins
 
 __all__ = ["Archive", "load_archive"]
 
 _FORMAT_VERSION = 1
-_FILE_NAME = "model.tar.gz"
+ARCHIVE_NAME = "model.tar.gz"
 _META, _CONFIG, _VOCABULARY, _WEIGHTS = _MEMBERS = (
     "meta.json",
     "config.json",
@@ -47,7 +46,7 @@ class Archive:
     device: torch.device
 
 
-def _reader_key(config: Mapping[str, Any]) -> str:
+def reader_key_of(config: Mapping[str, Any]) -> str:
     """Which of a config's readers reads for a trained model."""
     return "validation_dataset_reader" if config.get("validation_dataset_reader") else "dataset_reader"
 
@@ -63,7 +62,7 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
     import_plugins()
     device = choose_device(cuda_device)
     try:
-        members = _read_members(_find(location))
+        members = _read_members(find_archive(location))
         meta, stored = json.loads(members[_META]), json.loads(members[_CONFIG])
         plugins = [str(name) for name in meta["plugins"]]
         vocab = Vocabulary(**json.loads(members[_VOCABULARY]))
@@ -73,7 +72,7 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
         raise ArchiveError(f"{location} is cut off, damaged, or not a model.tar.gz: {error}.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ArchiveError(f"{location} has a description that cannot be read: {error!r}.") from error
-    reader_key = _reader_key(config)
+    reader_key = reader_key_of(config)
     used = ("model", reader_key, "data_loader", "validation_data_loader")
     for key in config:
         if key not in used and config[key] != stored.get(key):
@@ -86,11 +85,11 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
         raise ConfigurationError(f"{error}\nThis model uses plugins: pass {flags}." if flags else str(error)) from error
     with torch.random.fork_rng(devices=[]):  # Loading a model leaves its caller's random numbers alone.
         model = plan.construct(vocab=vocab)
-    _load_weights(model, weights, str(location))
+    load_weights(model, weights, str(location))
     return Archive(model.to(device).eval(), reader.construct(vocab=vocab), config, device)
 
 
-def _embedded(
+def embed_archive(
     vocab: Vocabulary, location: str, default: StrPath = "", with_parameters: bool = True
 ) -> tuple[Model, DatasetReader]:
     """An archive's model and reader, to stand inside the model that has `vocab`.
@@ -101,7 +100,7 @@ def _embedded(
     weights: dict[str, Tensor] = {}
     if location not in vocab._restored:
         archive = load_archive(location or default, cuda_device=-1)
-        parts = {"model": archive.config["model"], "dataset_reader": archive.config[_reader_key(archive.config)]}
+        parts = {"model": archive.config["model"], "dataset_reader": archive.config[reader_key_of(archive.config)]}
         vocab._embedded[location] = parts | {"vocabulary": archive.model.vocab._to_json()}
         weights = archive.model.state_dict() if with_parameters else dict(archive.model.named_buffers())
     stored = vocab._embedded[location]
@@ -112,11 +111,11 @@ def _embedded(
     return model, reader.construct(vocab=model.vocab)
 
 
-def _save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:
+def save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:
     config = {**config, "model": model._settings or config["model"]}
     parts: list[Lazy[Any]] = [
         parse(Model, config["model"], check_files=False),
-        parse(DatasetReader, config[_reader_key(config)], check_files=False),
+        parse(DatasetReader, config[reader_key_of(config)], check_files=False),
     ]
     modules = {module for part in parts for module in part._modules()}
     meta = {
@@ -125,7 +124,7 @@ def _save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:
         "plugins": sorted(module for module in modules if module.partition(".")[0] != "gistnlp"),
     }
     contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab._to_json())]
-    contents.append(safetensors.torch.save(_copy_weights(model)))
+    contents.append(safetensors.torch.save(copy_weights(model)))
     with (
         atomic(path) as partial,
         partial.open("wb") as file,
@@ -146,7 +145,7 @@ def _distinct_weights(model: Model) -> dict[str, Tensor]:
     return dict(named.values())
 
 
-def _copy_weights(model: Model) -> dict[str, Tensor]:
+def copy_weights(model: Model) -> dict[str, Tensor]:
     """A copy of the weights on the CPU, to be saved. Weights that are not finite never are."""
     weights = {
         name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in _distinct_weights(model).items()
@@ -157,7 +156,7 @@ def _copy_weights(model: Model) -> dict[str, Tensor]:
     return weights
 
 
-def _load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> None:
+def load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> None:
     wanted = {name: tuple(tensor.shape) for name, tensor in _distinct_weights(model).items()}
     found = {name: tuple(tensor.shape) for name, tensor in weights.items()}
     for name in sorted(wanted.keys() | found.keys()):
@@ -169,11 +168,13 @@ def _load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> No
     model.load_state_dict(weights, strict=False)
 
 
-def _find(location: StrPath) -> Path:
+def find_archive(location: StrPath) -> Path:
     path = resolve(location)
-    if path.is_dir() and not (path / _FILE_NAME).is_file():
-        raise ArchiveError(f"{location} has no {_FILE_NAME}. If its training stopped early, finish it with --recover.")
-    return path / _FILE_NAME if path.is_dir() else path
+    if path.is_dir() and not (path / ARCHIVE_NAME).is_file():
+        raise ArchiveError(
+            f"{location} has no {ARCHIVE_NAME}. If its training stopped early, finish it with --recover."
+        )
+    return path / ARCHIVE_NAME if path.is_dir() else path
 
 
 def _read_members(path: Path) -> dict[str, bytes]:

@@ -7,7 +7,7 @@ from torch import nn
 from gistnlp.config import Registrable
 from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules._applicators import InitializerApplicator, RegularizerApplicator
+from gistnlp.modules import InitializerApplicator, RegularizerApplicator
 
 __all__ = ["Model"]
 
@@ -24,7 +24,6 @@ class Model(nn.Module, Registrable):
         regularizer: Adds penalties on parameters to the training loss, by name.
     """
 
-    _builtins = "gistnlp.models"
     _pretrained = False
     _settings: dict[str, Any] | None = None
     """The config that builds this model again, where that is not the one that named it."""

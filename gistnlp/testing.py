@@ -9,15 +9,12 @@ from typing import Any
 
 import torch
 
-from gistnlp._paths import StrPath
 from gistnlp.archive import load_archive
-from gistnlp.config import parse
-from gistnlp.config._loading import Overrides
-from gistnlp.data import DatasetReader
-from gistnlp.data._cache import read_dataset
+from gistnlp.config import Overrides, parse
+from gistnlp.data import DatasetReader, read_dataset
 from gistnlp.inference import Predictor
-from gistnlp.training import train
-from gistnlp.training._evaluation import evaluator_for
+from gistnlp.paths import StrPath
+from gistnlp.training import evaluator_for, train
 
 __all__ = ["ensure_model_can_train_save_and_load"]
 

@@ -54,8 +54,8 @@ def config_of(system, width=8, records=24, **overrides):
 
 def records_of(system, split="train_data_path"):
     """The first records of the system's sample."""
-    from gistnlp._paths import resolve
     from gistnlp.data import read_table
+    from gistnlp.paths import resolve
 
     path = resolve(config_of(system)[split])
     return [dict(row) for row in (read_table(path) if path.suffix == ".csv" else read_lines(path))][:24]

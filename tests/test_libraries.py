@@ -10,10 +10,10 @@ import pytest
 import safetensors.torch
 import torch
 
-from gistnlp._paths import resolve
 from gistnlp.config import load_config
 from gistnlp.data._tokenizers import SpacyTokenizer
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.paths import resolve
 from gistnlp.training._checkpoints import load_checkpoint, save_checkpoint
 
 

@@ -9,7 +9,7 @@ import torch
 
 from _speed.common import Options, Row, operations
 from gistnlp import Gist
-from gistnlp.commands import _keep_freed_memory
+from gistnlp.commands import keep_freed_memory
 from gistnlp.data import read_json_lines
 
 MODEL = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
@@ -43,7 +43,7 @@ def load_peer(bfloat16: bool) -> Callable[[str], object]:
 
 
 def gist(options: Options, folder: Path) -> Iterator[Row]:
-    _keep_freed_memory()
+    keep_freed_memory()
     texts = [row["text"] for row in islice(read_json_lines(options.data / "cnndm" / "val_cased.jsonl.xz"), ARTICLES)]
     sides = [Gist.load(cuda_device=-1).score, load_peer(options.bfloat16)]
     for score in sides:

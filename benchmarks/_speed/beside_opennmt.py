@@ -12,7 +12,7 @@ from typing import Any
 
 from _speed.common import HERE, Options, Row, operations, operations_in_training, run
 from gistnlp import Predictor
-from gistnlp.commands import _keep_freed_memory
+from gistnlp.commands import keep_freed_memory
 from gistnlp.config import load_config, parse
 from gistnlp.data import Dataset, DatasetReader, read_json_lines
 
@@ -107,7 +107,7 @@ def train_ours(config: dict[str, Any], folder: Path, options: Options) -> list[f
 
 
 def search(name: str, config: dict[str, Any], folder: Path, options: Options) -> Row:
-    _keep_freed_memory()
+    keep_freed_memory()
     settings = {"model.beam_search": {"beam_size": BEAM, "min_steps": WORDS, "max_steps": WORDS}}
     records = list(islice(read_json_lines(config["train_data_path"]), options.dialogues))
     predictor, ours = Predictor.from_path(folder / "run", None, 0 if options.gpu else -1, settings), []

@@ -11,7 +11,6 @@ import sys
 from collections.abc import Sequence
 
 import gistnlp
-from gistnlp._display._text import printable
 from gistnlp.commands import (
     _ask,
     _components,
@@ -25,6 +24,7 @@ from gistnlp.commands import (
     _train,
 )
 from gistnlp.commands._output import StandardErrorHandler
+from gistnlp.display import printable
 from gistnlp.errors import UserError
 
 __all__ = ["main"]
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.addHandler(handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    _keep_freed_memory()
+    keep_freed_memory()
     try:
         return int(arguments.run(arguments) or 0)
     except BrokenPipeError:  # The reader of our output, such as `head`, has had enough.
@@ -58,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         logger.removeHandler(handler)
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. Otherwise each big tensor gets fresh pages, which the kernel must zero."""
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_max = -1, -4

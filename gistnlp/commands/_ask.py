@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command, add_device, add_overrides, positive
+from gistnlp.display import printable
 
 
 def add_to(commands: Commands) -> None:

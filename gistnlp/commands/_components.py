@@ -30,9 +30,8 @@ def add_to(commands: Commands) -> None:
 def catalogue() -> dict[str, dict[str, Callable[..., Any]]]:
     """Every kind's constructors by name. A kind without a `type` has one, whose name is empty."""
     from gistnlp.config import Registrable
-    from gistnlp.config._registry import Configurable
-    from gistnlp.training._experiment import Experiment
-    from gistnlp.training._schedule import Stage
+    from gistnlp.registry import Configurable
+    from gistnlp.training import Experiment, Stage
 
     for package in _PACKAGES:
         importlib.import_module(f"gistnlp.{package}")
@@ -73,7 +72,7 @@ def _description(constructor: Callable[..., Any]) -> str:
 
 
 def _describe(constructor: Callable[..., Any]) -> None:
-    from gistnlp.config._signatures import REQUIRED, parameters_of
+    from gistnlp.config import REQUIRED, parameters_of
 
     print(_description(constructor), end="\n\n")
     for name, parameter in parameters_of(constructor).items():

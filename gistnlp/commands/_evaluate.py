@@ -28,7 +28,7 @@ def add_to(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from gistnlp.archive import load_archive
-    from gistnlp.training._evaluation import evaluator_for
+    from gistnlp.training import evaluator_for
 
     judges = {key: name for key in _JUDGES if (name := getattr(arguments, key))}
     inputs = (arguments.archive, arguments.input, *judges.values())
@@ -48,8 +48,8 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _appoint(model: "Model", judges: dict[str, str]) -> None:
-    from gistnlp._paths import resolve
-    from gistnlp.models._style._transfer import StyleTransfer
+    from gistnlp.models import StyleTransfer
+    from gistnlp.paths import resolve
 
     if not isinstance(model, StyleTransfer):
         option = next(iter(judges)).replace("_", "-")

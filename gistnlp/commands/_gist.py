@@ -10,14 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
-from gistnlp._display import _page, _shading
-from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command, add_device, positive
 from gistnlp.commands._output import output_file
+from gistnlp.display import page, printable, shading
 from gistnlp.errors import ConfigurationError
 
 if TYPE_CHECKING:
-    from gistnlp.inference import Gist
+    from gistnlp.gist import Gist
 
 
 class _Document(NamedTuple):
@@ -62,8 +61,8 @@ def _add(
 @contextmanager
 def _session(arguments: argparse.Namespace) -> Iterator[tuple["Gist", Iterator[_Document], TextIO]]:
     with _without_collecting():
-        from gistnlp.data._files import input_path
-        from gistnlp.inference import Gist
+        from gistnlp.files import input_path
+        from gistnlp.gist import Gist
 
     if not arguments.files and sys.stdin.isatty():
         raise ConfigurationError("Name a file, or pipe text in. To type it here, name - and end with Ctrl-D.")
@@ -84,7 +83,7 @@ def _without_collecting() -> Iterator[None]:
 
 
 def _documents(paths: list[tuple[str, Path]], all_json: bool) -> Iterator[_Document]:
-    from gistnlp.data._files import display_name, read_json_lines, read_text
+    from gistnlp.files import display_name, read_json_lines, read_text
 
     for name, path in paths:
         if all_json or not {".jsonl", ".ndjson"}.isdisjoint(Path(name.lower()).suffixes):
@@ -109,17 +108,17 @@ def _highlight(arguments: argparse.Namespace) -> None:
         suits_color = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         in_color = arguments.color == "always" or (arguments.color == "auto" and suits_color)
         if arguments.format == "html":
-            print(_shading.PAGE_START, file=out)
+            print(shading.PAGE_START, file=out)
         for document in documents:
             if arguments.format == "json":
                 print(json.dumps(document.identity | gist.score(document.text)), file=out)
             elif arguments.format == "html":
-                print(_shading.for_page(document.name, document.text, gist.score(document.text)["tokens"]), file=out)
+                print(shading.for_page(document.name, document.text, gist.score(document.text)["tokens"]), file=out)
             else:
                 tokens = gist.score(document.text)["tokens"] if in_color else []
-                _write_text(document, _shading.for_terminal(document.text, tokens), out)
+                _write_text(document, shading.for_terminal(document.text, tokens), out)
         if arguments.format == "html":
-            print(_page.END, file=out)
+            print(page.END, file=out)
 
 
 def _compress(arguments: argparse.Namespace) -> None:

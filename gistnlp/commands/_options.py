@@ -13,8 +13,8 @@ def add_command(
     """Add a command that can use plugins and may show progress."""
 
     def prepared(arguments: argparse.Namespace) -> int | None:
-        from gistnlp._progress import Progress
-        from gistnlp.config._plugins import import_plugins
+        from gistnlp.plugins import import_plugins
+        from gistnlp.progress import Progress
 
         Progress.file_friendly = arguments.file_friendly_logging
         import_plugins(arguments.include_package)

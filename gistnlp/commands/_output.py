@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from gistnlp._display._text import format_metric, printable
-from gistnlp._paths import atomic
+from gistnlp.display import format_metric, printable
 from gistnlp.errors import ConfigurationError
+from gistnlp.paths import atomic
 
 
 class StandardErrorHandler(logging.Handler):

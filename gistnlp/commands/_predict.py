@@ -20,8 +20,8 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from gistnlp._progress import Progress
     from gistnlp.inference import Predictor
+    from gistnlp.progress import Progress
 
     with contextlib.ExitStack() as stack:
         file = stack.enter_context(output_file(arguments.output_file, arguments.archive, arguments.input))

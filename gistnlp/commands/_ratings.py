@@ -5,9 +5,9 @@ import csv
 import json
 from pathlib import Path
 
-from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command, positive
 from gistnlp.commands._output import output_file, print_table
+from gistnlp.display import printable
 from gistnlp.errors import ConfigurationError, DataError
 
 
@@ -35,9 +35,9 @@ def add_to(commands: Commands) -> None:
 
 
 def _sheet(arguments: argparse.Namespace) -> None:
-    from gistnlp.data._files import input_path, read_json_lines
-    from gistnlp.data.readers._styles import read_styles
-    from gistnlp.metrics._ratings import COLUMNS, make_sheet
+    from gistnlp.data.readers import read_styles
+    from gistnlp.files import input_path, read_json_lines
+    from gistnlp.metrics import COLUMNS, make_sheet
 
     for name in (arguments.output_file, arguments.key):
         if Path(name).expanduser().is_file() and not arguments.force:
@@ -60,9 +60,8 @@ def _sheet(arguments: argparse.Namespace) -> None:
 
 
 def _score(arguments: argparse.Namespace) -> None:
-    from gistnlp.data._files import input_path, read_json_lines
-    from gistnlp.data._tables import read_table
-    from gistnlp.metrics._ratings import QUESTIONS, score_sheets
+    from gistnlp.files import input_path, read_json_lines, read_table
+    from gistnlp.metrics import QUESTIONS, score_sheets
 
     sheets = (read_table(input_path(name)) for name in arguments.sheets)
     with output_file(arguments.output_file, arguments.key, *arguments.sheets) as file:

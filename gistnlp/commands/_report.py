@@ -2,9 +2,9 @@
 
 import argparse
 
-from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command
 from gistnlp.commands._output import output_file
+from gistnlp.display import printable
 from gistnlp.errors import ConfigurationError
 
 _MOST_SAMPLES = 100
@@ -19,7 +19,7 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from gistnlp._display._report import report
+    from gistnlp.reports import report
 
     if not 0 <= arguments.samples <= _MOST_SAMPLES:
         raise ConfigurationError(f"--samples is {arguments.samples}. Choose from 0 to {_MOST_SAMPLES}.")

@@ -5,9 +5,9 @@ import os
 import shlex
 import sys
 
-from gistnlp._display._text import printable
 from gistnlp.commands._options import Commands, add_command, add_overrides
 from gistnlp.commands._output import print_metrics
+from gistnlp.display import printable
 
 
 def add_to(commands: Commands) -> None:
@@ -23,8 +23,7 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int | None:
-    from gistnlp.training import train
-    from gistnlp.training._interrupts import Interrupted
+    from gistnlp.training import Interrupted, train
 
     leads = os.environ.get("RANK", "0") == "0" or os.environ.get("WORLD_SIZE", "1") == "1"
     try:

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gistnlp._paths import StrPath, bundled
 from gistnlp.errors import ConfigurationError, suggest
+from gistnlp.paths import StrPath, bundled
 
 Overrides = str | Mapping[str, Any] | None
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 import pydantic
 
-from gistnlp._paths import is_missing
 from gistnlp.config._lazy import MUST_EXIST, Eager, Lazy
-from gistnlp.config._registry import Configurable, Registrable
 from gistnlp.config._signatures import REQUIRED, parameters_of
 from gistnlp.errors import ConfigurationError, suggest
+from gistnlp.paths import is_missing
+from gistnlp.registry import Configurable, Registrable
 
 T = TypeVar("T")
 

@@ -6,8 +6,7 @@ import numpy as np
 from overrides import override
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from gistnlp.config import Registrable
-from gistnlp.config._unneeded import note_unneeded
+from gistnlp.config import Registrable, note_unneeded
 from gistnlp.errors import ConfigurationError, suggest
 
 Lengths = Mapping[str, np.ndarray]

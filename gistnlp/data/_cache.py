@@ -16,13 +16,13 @@ from typing import Any
 import filelock
 import numpy as np
 
-from gistnlp._paths import StrPath, cache_folder, fingerprint
 from gistnlp.data._columns import Column
 from gistnlp.data._dataset import Dataset, Purpose
-from gistnlp.data._files import Record, display_name, input_path
 from gistnlp.data._held_out import HeldOut
 from gistnlp.data._reader import DatasetReader
 from gistnlp.errors import DataError
+from gistnlp.files import Record, display_name, input_path
+from gistnlp.paths import StrPath, cache_folder, fingerprint
 
 logger = logging.getLogger(__name__)
 

@@ -10,13 +10,13 @@ from typing import Any, Literal
 import numpy as np
 import torch
 
-from gistnlp._devices import send
 from gistnlp.data._columns import Column, ColumnBuilder
 from gistnlp.data._fields import Encoding, Interner, Lookup, Segments
-from gistnlp.data._files import Record
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._vocabulary import Counts, Vocabulary
+from gistnlp.devices import send
 from gistnlp.errors import DataError
+from gistnlp.files import Record
 
 Purpose = Literal["train", "evaluate", "predict"]
 Batch = dict[str, Any]
@@ -45,14 +45,14 @@ class Dataset:
         are kept for scoring. To `predict`, targets are left out.
         """
         fields = {key: field for key, field in reader.fields.items() if purpose != "predict" or not field.target}
-        builders = {key: ColumnBuilder(field._typecode) for key, field in fields.items()}
+        builders = {key: ColumnBuilder(field.typecode) for key, field in fields.items()}
         if purpose == "evaluate":
             builders[_RECORDS] = ColumnBuilder("B")
         names = {key: field.source_key or key for key, field in fields.items()}
         strings = Interner()
         encodings = {}
         for key, field in fields.items():
-            tables = {table: ColumnBuilder(typecode) for table, typecode in field._tables.items()}
+            tables = {table: ColumnBuilder(typecode) for table, typecode in field.tables.items()}
             builders |= {f"@{key}.{table}": builder for table, builder in tables.items()}
             encodings[key] = Encoding(reader.tokenizer, strings, Counter(), tables, {})
 
@@ -60,8 +60,8 @@ class Dataset:
             try:
                 if record.get(key) is None:
                     raise DataError("it is missing or null.")
-                segments = fields[key]._encode(record[key], encodings[key])
-                needed = purpose == "evaluate" and fields[key].target and not fields[key]._scored_when_empty
+                segments = fields[key].encode(record[key], encodings[key])
+                needed = purpose == "evaluate" and fields[key].target and not fields[key].scored_when_empty
                 if needed and not any(map(len, segments)):
                     raise DataError("it is empty, so the record cannot be scored.")
                 return segments
@@ -74,10 +74,10 @@ class Dataset:
                 encoded = {key: encode(key, record, where) for key in fields}
                 empty = [key for key, segments in encoded.items() if not any(map(len, segments))]
                 if empty and purpose == "train":
-                    encodings[empty[0]].notes[f"{fields[empty[0]]._when_empty}, so skipped"] += 1
+                    encodings[empty[0]].notes[f"{fields[empty[0]].when_empty}, so skipped"] += 1
                     continue
                 if purpose == "evaluate":
-                    kept = {key: value for key, value in record.items() if not (key in fields and fields[key]._tables)}
+                    kept = {key: value for key, value in record.items() if not (key in fields and fields[key].tables)}
                     encoded[_RECORDS] = [json.dumps(kept, default=str).encode()]
                 for key, segments in encoded.items():
                     builders[key].append(segments)
@@ -90,7 +90,7 @@ class Dataset:
     def lengths(self) -> dict[str, np.ndarray]:
         """For each field, every record's number of tokens or values."""
         fields = {key: field for key, field in self.reader.fields.items() if key in self.columns}
-        return {key: field._lengths(self.columns[key], self._lookup(key)) for key, field in fields.items()}
+        return {key: field.lengths(self.columns[key], self._lookup(key)) for key, field in fields.items()}
 
     def records(self) -> list[Record]:
         """The records as the reader gave them. Only a data set made to `evaluate` has them."""
@@ -108,14 +108,14 @@ class Dataset:
         """How often each vocabulary entry occurs, by namespace."""
         counts: Counts = {}
         for key, field in self.reader.fields.items():
-            field._count(self.columns[key], self._lookup(key), counts)
+            field.count(self.columns[key], self._lookup(key), counts)
         return counts
 
     def batcher(self, vocab: Vocabulary, device: torch.device | str = "cpu") -> Callable[[Sequence[int]], Batch]:
         """A function from record numbers to the keyword arguments of a model's `forward`."""
         try:
             collators = {
-                key: field._collator(self.columns[key], self._lookup(key), vocab)
+                key: field.collator(self.columns[key], self._lookup(key), vocab)
                 for key, field in self.reader.fields.items()
                 if key in self.columns
             }
@@ -130,5 +130,5 @@ class Dataset:
         return gather
 
     def _lookup(self, key: str) -> Lookup:
-        tables = {table: self.columns[f"@{key}.{table}"] for table in self.reader.fields[key]._tables}
+        tables = {table: self.columns[f"@{key}.{table}"] for table in self.reader.fields[key].tables}
         return Lookup(self.strings, self.reader.token_indexers, tables, getattr(self.reader.tokenizer, "_words", None))

@@ -69,28 +69,28 @@ class Field:
         source_key: What users' files call this field, for messages, if the reader renames it.
     """
 
-    _typecode: ClassVar[str] = "i"
-    _tables: ClassVar[Mapping[str, str]] = {}
+    typecode: ClassVar[str] = "i"
+    tables: ClassVar[Mapping[str, str]] = {}
     """The names and typecodes of the field's own tables. A field that has any is left out of `Model.score`."""
-    _when_empty: ClassVar[str] = "empty"
-    _scored_when_empty: ClassVar[bool] = False
+    when_empty: ClassVar[str] = "empty"
+    scored_when_empty: ClassVar[bool] = False
 
     def __init__(self, target: bool = False, source_key: str | None = None) -> None:
         self.target = target
         self.source_key = source_key
 
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         """One record's value as numbers to store."""
         raise NotImplementedError
 
-    def _lengths(self, column: Column, lookup: Lookup) -> np.ndarray:
+    def lengths(self, column: Column, lookup: Lookup) -> np.ndarray:
         """Each record's size."""
         return column.lengths()
 
-    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+    def count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
         """Add the column's strings to the counts that the vocabulary is made from."""
 
-    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+    def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
         """A function from record numbers to this field's part of a batch."""
         raise NotImplementedError
 
@@ -116,7 +116,7 @@ class Text(Field):
         self.max_tokens = max_tokens
 
     @override
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         if isinstance(value, str):
             value = encoding.tokenizer.tokenize(value)
             if len(value) == encoding.tokenizer._max_length:
@@ -128,7 +128,7 @@ class Text(Field):
         return [list(map(encoding.strings.__getitem__, value[: self.max_tokens]))]
 
     @override
-    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+    def count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
         frequencies = _frequencies(column, lookup.strings)
         for indexer in lookup.indexers.values():
             counter = counts.setdefault(indexer.namespace, Counter())
@@ -137,7 +137,7 @@ class Text(Field):
                     counter[piece] += frequency
 
     @override
-    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+    def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
         tables = {name: indexer.index(lookup.strings, vocab) for name, indexer in lookup.indexers.items()}
 
         def collate(records: np.ndarray) -> TextBatch:
@@ -162,10 +162,10 @@ class TextList(Text):
     """
 
     @override
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         if not isinstance(value, list | tuple):
             raise DataError(f"expected a list of texts, got {reprlib.repr(value)}.")
-        return [segment for text in value for segment in Text._encode(self, text, encoding)]
+        return [segment for text in value for segment in Text.encode(self, text, encoding)]
 
 
 class Label(Field):
@@ -195,12 +195,12 @@ class Label(Field):
         return [self.normalize(value)]
 
     @override
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         labels = self._labels(value)
         return [[encoding.strings[label] for label in labels] if all(labels) else []]
 
     @override
-    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+    def count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
         labels = dict(_frequencies(column, lookup.strings))
         counts.setdefault(self.namespace, Counter()).update(labels)
         spellings: dict[str, str] = {}
@@ -209,7 +209,7 @@ class Label(Field):
                 logger.warning("%r and %r are learned as two labels. If they are one, spell them alike.", other, label)
 
     @override
-    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+    def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
         table = np.zeros(len(lookup.strings), np.int64)
         for index in np.unique(column.values):
             table[index] = vocab.get_token_index(lookup.strings[index], self.namespace)
@@ -230,7 +230,7 @@ class NumberedLabel(Label):
         return [label]
 
     @override
-    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+    def count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
         highest = max(int(label) for label, _ in _frequencies(column, lookup.strings))
         counter = counts.setdefault(self.namespace, Counter())
         for number in range(highest + 1):
@@ -250,10 +250,10 @@ class Tags(Label):
 class Numbers(Field):
     """A list of finite numbers. It becomes a float tensor, padded with 0."""
 
-    _typecode = "f"
+    typecode = "f"
 
     @override
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         if not isinstance(value, list | tuple) or not all(
             isinstance(number, int | float) and math.isfinite(number) for number in value
         ):
@@ -261,5 +261,5 @@ class Numbers(Field):
         return [value]
 
     @override
-    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+    def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
         return lambda records: torch.from_numpy(column.gather(records)[0])

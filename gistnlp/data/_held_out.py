@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gistnlp.data._fields import Label
-from gistnlp.data._files import Record
 from gistnlp.data._reader import DatasetReader
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.files import Record
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ import numpy as np
 from overrides import override
 from pydantic import NonNegativeInt, PositiveInt
 
-from gistnlp.config import Registrable
-from gistnlp.config._unneeded import note_unneeded
+from gistnlp.config import Registrable, note_unneeded
 from gistnlp.data._tokenizers import CharacterTokenizer
 from gistnlp.data._vocabulary import Vocabulary
 

@@ -10,12 +10,12 @@ import torch
 from overrides import override
 from torch import Tensor
 
-from gistnlp._devices import send
 from gistnlp.data._columns import Column
 from gistnlp.data._fields import Collate, Encoding, Field, Lookup, Segments, Text
 from gistnlp.data._text_batch import TextBatch
-from gistnlp.data._tokenizers import first_words
 from gistnlp.data._vocabulary import Counts, Vocabulary
+from gistnlp.devices import send
+from gistnlp.text import first_words
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class ParagraphBatch:
 class Paragraphs(Field):
     """A list of strings, each tokenised and stored once however many records have it."""
 
-    _tables = {"tokens": "i", "offsets": "i", "bytes": "B"}
+    tables = {"tokens": "i", "offsets": "i", "bytes": "B"}
 
     def __init__(self, max_paragraphs: int | None, max_tokens: int) -> None:
         super().__init__()
         self.max_paragraphs, self.max_tokens = max_paragraphs, max_tokens
 
     @override
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         if self.max_paragraphs and len(value) > self.max_paragraphs:
             encoding.notes[f"cut to the first {self.max_paragraphs}"] += 1
         if not encoding.rows:
@@ -73,17 +73,17 @@ class Paragraphs(Field):
         return encoding.rows.setdefault(digest, len(encoding.rows))
 
     @override
-    def _lengths(self, column: Column, lookup: Lookup) -> np.ndarray:
+    def lengths(self, column: Column, lookup: Lookup) -> np.ndarray:
         running = np.append(0, lookup.tables["tokens"].lengths()[column.values].cumsum())
         return np.diff(running[column.segment_offsets])
 
     @override
-    def _count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
-        Text()._count(lookup.tables["tokens"], lookup, counts)
+    def count(self, column: Column, lookup: Lookup, counts: Counts) -> None:
+        Text().count(lookup.tables["tokens"], lookup, counts)
 
     @override
-    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
-        texts = Text()._collator(lookup.tables["tokens"], lookup, vocab)
+    def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+        texts = Text().collator(lookup.tables["tokens"], lookup, vocab)
 
         def collate(records: np.ndarray) -> ParagraphBatch:
             stored = column.gather(records)[0]
@@ -112,15 +112,15 @@ def _to_bytes(text: str) -> bytes:
 class Matches(Field):
     """Where answers stand, as (paragraph, start, end) in characters. It becomes (batch, matches, 3), padded with 0."""
 
-    _when_empty = "in no paragraph"
-    _scored_when_empty = True
+    when_empty = "in no paragraph"
+    scored_when_empty = True
 
     @override
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         return [[number for match in value for number in match]]
 
     @override
-    def _collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+    def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
         def collate(records: np.ndarray) -> Tensor:
             flat = torch.from_numpy(column.gather(records)[0]).long()
             return torch.nn.functional.pad(flat, (0, -flat.size(1) % 3)).view(len(records), -1, 3)

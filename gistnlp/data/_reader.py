@@ -5,9 +5,9 @@ from pathlib import Path
 
 from gistnlp.config import Registrable
 from gistnlp.data._fields import Field
-from gistnlp.data._files import Record, Row, read_json_lines
 from gistnlp.data._indexers import SingleIdTokenIndexer, TokenIndexer
 from gistnlp.data._tokenizers import SpacyTokenizer, Tokenizer
+from gistnlp.files import Record, Row, read_json_lines
 
 
 class DatasetReader(Registrable):
@@ -22,7 +22,6 @@ class DatasetReader(Registrable):
         max_instances: Train and evaluate on only this many records of each file.
     """
 
-    _builtins = "gistnlp.data.readers"
     fields: Mapping[str, Field] = {}
 
     def __init__(

@@ -10,8 +10,9 @@ from pydantic import Field
 
 from gistnlp.data._hub import require_extra, storage_key, subwords_of
 from gistnlp.data._indexers import TokenIndexer
-from gistnlp.data._tokenizers import Tokenizer, is_word
+from gistnlp.data._tokenizers import Tokenizer
 from gistnlp.data._vocabulary import Vocabulary
+from gistnlp.text import is_word
 
 Window = Annotated[int, Field(ge=4)]
 

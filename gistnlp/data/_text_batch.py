@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import torch
 from torch import Tensor
 
-from gistnlp._devices import send
+from gistnlp.devices import send
 
 Words = Callable[[list[str]], tuple[list[str], list[int]]]
 

@@ -2,15 +2,14 @@
 
 import functools
 import re
-import unicodedata
 from typing import Any, Literal
 
 from overrides import override
 
-from gistnlp.config import Registrable
-from gistnlp.config._unneeded import note_unneeded
+from gistnlp.config import Registrable, note_unneeded
 from gistnlp.data._vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
+from gistnlp.text import is_word, respell, token_pattern
 
 
 class Tokenizer(Registrable):
@@ -154,44 +153,6 @@ def _spacy_tokenizer(language: str) -> Any:
         ) from error
 
 
-_LETTER = r"[\w\u0300-\u036f]"  # With combining accents.
-_CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
-_RUN = rf"(?:(?!{_CLITIC}){_LETTER})+"
-_UNIT = r"[ap]m|[kcm]?m|[km]?g|mph|kmh|ft|lb|oz|[kmg]b"
-_FIRST_PARTS = rf"can(?=not\b) | gon(?=na\b) | got(?=ta\b) | \d+(?:[.,:]\d+)*(?=(?:{_UNIT})\b) |"
-
-
-def _token_pattern(split_compounds: bool) -> re.Pattern[str]:
-    joiners = "'’&" if split_compounds else "'’&-"
-    return re.compile(
-        rf"""
-        {_FIRST_PARTS if split_compounds else ""}
-          [a-z]+(?=[ ])                # Most words: a short cut, for speed.
-        | -[lr][rsc]b-                 # A bracket, as the Penn Treebank spells it.
-        | {_CLITIC}
-        | (?:[a-z]\.){{2,}}            # U.S.
-        | {_RUN} (?:(?: (?<=\d)[.,:](?=\d) | (?!{_CLITIC})[{joiners}] ) {_RUN})*  # 3.50, o'clock, well-known
-        | \.{{3}} | -{{2,}} | `` | ''
-        | [^\s\ufeff\u200b]
-        """,
-        re.IGNORECASE | re.VERBOSE,
-    )
-
-
-_RESPELLINGS = {
-    **dict.fromkeys(["``", "''", "“", "”"], '"'),
-    **dict.fromkeys(["`", "‘"], "'"),
-    **dict.fromkeys(["–", "—", "---"], "--"),
-    "…": "...",
-    "-lrb-": "(",
-    "-rrb-": ")",
-    "-lsb-": "[",
-    "-rsb-": "]",
-    "-lcb-": "{",
-    "-rcb-": "}",
-}
-
-
 @Tokenizer.register("words")
 class WordTokenizer(Tokenizer):
     """A quick tokenizer for English, in the Penn Treebank's manner.
@@ -207,45 +168,20 @@ class WordTokenizer(Tokenizer):
     """
 
     def __init__(self, lowercase: bool = True, keep_punctuation: bool = True, split_compounds: bool = False) -> None:
-        self._pattern = _token_pattern(split_compounds)
+        self._pattern = token_pattern(split_compounds)
         self.lowercase = lowercase
         self.keep_punctuation = keep_punctuation
 
     @override
     def spans(self, text: str) -> list[tuple[int, int]]:
         matches = self._pattern.finditer(text)
-        return [match.span() for match in matches if self.keep_punctuation or is_word(_respell(match[0], True))]
+        return [match.span() for match in matches if self.keep_punctuation or is_word(respell(match[0], True))]
 
     @override
     def tokenize(self, text: str) -> list[str]:
-        tokens = [_respell(token, self.lowercase) for token in self._pattern.findall(text)]
+        tokens = [respell(token, self.lowercase) for token in self._pattern.findall(text)]
         return tokens if self.keep_punctuation else list(filter(is_word, tokens))
 
     @override
     def _tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
-        return [_respell(text[start:end], self.lowercase) for start, end in spans]
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def _respell(token: str, lowercase: bool) -> str:
-    token = unicodedata.normalize("NFC", token)
-    lower = token.lower()
-    return _RESPELLINGS.get(lower) or (lower if lowercase else token).replace("’", "'")
-
-
-def first_words(text: str, count: int) -> str:
-    """`text` up to the end of its first `count` space-separated words: enough for that many tokens."""
-    parts = text.split(None, count)
-    return text[: len(text) - len(parts[count])] if len(parts) > count else text
-
-
-def is_word(token: str) -> bool:
-    """Whether a token has a letter or a digit."""
-    return token.isalnum() or any(map(str.isalnum, token))
-
-
-def detokenize(tokens: list[str]) -> str:
-    """Join tokens as English is written: `he 's " here " .` becomes `he's "here".`"""
-    text = re.sub(r'" (.*?) "', r'"\1"', " ".join(tokens))
-    text = re.sub(r"(?<=\w) - (?=\w)", "-", text)
-    return re.sub(rf" (?={_CLITIC}|[.,;:!?%)\]}}]+(?: |$|\"))|(?<=[(\[{{$£€]) ", "", text, flags=re.IGNORECASE)
+        return [respell(text[start:end], self.lowercase) for start, end in spans]

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote, unquote
 
-from gistnlp._paths import atomic, resolve
 from gistnlp.errors import DataError
+from gistnlp.paths import atomic, resolve
 
 FOLDER = "vocabulary"
 _PATTERNS = "non_padded_namespaces.txt"

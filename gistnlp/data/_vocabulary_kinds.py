@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
-from gistnlp._paths import resolve
 from gistnlp.config import FromParent, InputFile
-from gistnlp.data._files import open_bytes
 from gistnlp.data._vocabulary import NON_PADDED, PADDING_TOKEN, UNKNOWN_TOKEN, Counts, Vocabulary
 from gistnlp.data._vocabulary_files import read_vocabulary
 from gistnlp.errors import ConfigurationError, suggest
+from gistnlp.files import open_bytes
+from gistnlp.paths import resolve
 
 
 @Vocabulary.register("from_instances")

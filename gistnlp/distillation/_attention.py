@@ -9,14 +9,13 @@ from overrides import override
 from pydantic import Field, PositiveInt
 from torch import Tensor
 
-from gistnlp._devices import choose_device, has_bfloat16
 from gistnlp.archive import load_archive
 from gistnlp.config import FromParent, InputFile
-from gistnlp.data import Dataset
-from gistnlp.data._files import Row
-from gistnlp.data._hub import from_pretrained, loading
+from gistnlp.data import Dataset, from_pretrained, loading
+from gistnlp.devices import choose_device, has_bfloat16
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.files import Row
 
 CudaDevice = Annotated[int | None, FromParent("cuda_device")]
 

@@ -13,16 +13,16 @@ from typing import Any, BinaryIO, get_args
 import filelock
 import numpy as np
 
-from gistnlp._paths import StrPath, cache_folder, fingerprint, resolve
-from gistnlp._progress import Progress
-from gistnlp.archive import _find
+from gistnlp.archive import find_archive
 from gistnlp.config import parse
-from gistnlp.config._plugins import import_plugins
 from gistnlp.data import Record, Tokenizer, read_json_lines
-from gistnlp.data._files import Row, open_bytes, take_shard
-from gistnlp.data.readers._salience import FORMAT_VERSION
+from gistnlp.data.readers import FORMAT_VERSION
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average, normalize
 from gistnlp.errors import ConfigurationError
+from gistnlp.files import Row, open_bytes, take_shard
+from gistnlp.paths import StrPath, cache_folder, fingerprint, resolve
+from gistnlp.plugins import import_plugins
+from gistnlp.progress import Progress
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def distill(
         raise ConfigurationError("Weights, temperature and max_tokens must be above 0; mean, arithmetic or geometric.")
     path, output, configs = resolve(data), Path(output_file).expanduser(), list(map(_source_config, teachers))
     plans = [parse(SalienceSource, config, f"teacher {number}") for number, config in enumerate(configs, start=1)]
-    inputs = [path, *(_find(config["path"]) for config in configs if config["type"] == "archive")]
+    inputs = [path, *(find_archive(config["path"]) for config in configs if config["type"] == "archive")]
     if not path.is_file() or (output.exists() and (not output.is_file() or any(map(output.samefile, inputs)))):
         raise ConfigurationError("The input and the output must be ordinary files, and the output no other file given.")
     tokenizer = tokenizer or {"type": "words", "split_compounds": True}

@@ -9,8 +9,8 @@ import numpy as np
 from overrides import override
 from pydantic import Field, NonNegativeFloat
 
-from gistnlp.data._english import is_content, singular, word_set
 from gistnlp.distillation._source import Document, Mean, SalienceSource
+from gistnlp.text import is_content, singular, word_set
 
 _BEFORE_NOUN = word_set("the a an its their his of in from for with at on by")
 _BEFORE_VERB = word_set(

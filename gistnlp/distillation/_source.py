@@ -8,7 +8,7 @@ import numpy as np
 
 from gistnlp.config import Registrable
 from gistnlp.data import Tokenizer
-from gistnlp.data._tokenizers import first_words
+from gistnlp.text import first_words
 
 Mean = Literal["arithmetic", "geometric"]
 Spans = Sequence[tuple[int, int]]

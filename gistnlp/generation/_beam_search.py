@@ -7,8 +7,8 @@ import torch
 from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 
-from gistnlp._devices import send
 from gistnlp.config import Registrable
+from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation._scoring import Constraint, FinalSequenceScorer, SequenceLogProbabilityScorer
 

@@ -1,8 +1,8 @@
 """Using a trained model."""
 
-from gistnlp.inference import _fitting  # noqa: F401
+from gistnlp.gist import Gist
+from gistnlp.inference import _scorers  # noqa: F401
 from gistnlp.inference._ask import ask
-from gistnlp.inference._gist import Gist
-from gistnlp.inference._predictor import Predictor
+from gistnlp.inference._predictor import AttentionPredictor, Predictor
 
-__all__ = ["Gist", "Predictor", "ask"]
+__all__ = ["AttentionPredictor", "Gist", "Predictor", "ask"]

@@ -3,12 +3,12 @@
 import logging
 from pathlib import Path
 
-from gistnlp._paths import StrPath, resolve
 from gistnlp.data import Record
-from gistnlp.data._files import read_text
-from gistnlp.data._retrieval import passages, retrieve
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.files import read_text
+from gistnlp.gist import passages, retrieve
 from gistnlp.inference._predictor import Predictor
+from gistnlp.paths import StrPath, resolve
 
 logger = logging.getLogger(__name__)
 

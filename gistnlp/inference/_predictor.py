@@ -9,13 +9,11 @@ from typing import Annotated, Any
 import torch
 from overrides import override
 
-from gistnlp._paths import StrPath
 from gistnlp.archive import Archive, load_archive
-from gistnlp.config import FromParent, Registrable
-from gistnlp.config._loading import Overrides
-from gistnlp.data import Dataset, Record
-from gistnlp.data._batching import BucketBatchSampler
-from gistnlp.data._files import Row, display_name, input_path, take_shard
+from gistnlp.config import FromParent, Overrides, Registrable
+from gistnlp.data import BucketBatchSampler, Dataset, Record
+from gistnlp.files import Row, display_name, input_path, take_shard
+from gistnlp.paths import StrPath
 
 logger = logging.getLogger(__name__)
 

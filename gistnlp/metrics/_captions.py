@@ -11,7 +11,7 @@ from pathlib import Path
 
 from overrides import override
 
-from gistnlp.data._tokenizers import WordTokenizer
+from gistnlp.data import WordTokenizer
 from gistnlp.metrics._scorer import TextScorer
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gistnlp.data import Label, Record
-from gistnlp.data._files import Row
 from gistnlp.errors import DataError
+from gistnlp.files import Row
 
 QUESTIONS = {
     "style": "in that style? (yes or no)",

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 from overrides import override
 
-from gistnlp.data._english import sentence_spans
 from gistnlp.metrics._scorer import TextScorer
+from gistnlp.text import sentence_spans
 
 _NAMES = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_lsum": "rougeLsum"}
 

@@ -10,8 +10,7 @@ from gistnlp.config import Lazy
 from gistnlp.data import Label, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError, suggest
 from gistnlp.model import Model
-from gistnlp.modules import Dropout, FeedForward, GistBlend, Seq2SeqEncoder, Seq2VecEncoder, TextFieldEmbedder
-from gistnlp.modules._dropout import Rate
+from gistnlp.modules import Dropout, FeedForward, GistBlend, Rate, Seq2SeqEncoder, Seq2VecEncoder, TextFieldEmbedder
 
 
 @Model.register("basic_classifier")

@@ -12,11 +12,7 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.model import Model
-from gistnlp.modules import Dropout, Seq2SeqEncoder, TextFieldEmbedder
-from gistnlp.modules._attention import MultiHeadAttention
-from gistnlp.modules._dropout import Rate
-from gistnlp.modules._linear import Linear
-from gistnlp.modules._masks import NEVER
+from gistnlp.modules import NEVER, Dropout, Linear, MultiHeadAttention, Rate, Seq2SeqEncoder, TextFieldEmbedder
 
 _WINDOWS_AT_ONCE = 16
 _LEAST_SCORE = 1e-30

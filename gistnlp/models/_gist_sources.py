@@ -8,10 +8,10 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from gistnlp._devices import send
-from gistnlp.archive import _embedded
+from gistnlp.archive import embed_archive
 from gistnlp.config import InputFile
 from gistnlp.data import Dataset, TextBatch, Vocabulary
+from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.models._gist_detector import GistDetector
 from gistnlp.modules import GistSource
@@ -37,7 +37,7 @@ class _Detecting(GistSource):
 
     def __init__(self, vocab: Vocabulary, archive_file: str | None, with_parameters: bool) -> None:
         super().__init__()
-        detector, self._reader = _embedded(vocab, archive_file or "", BUNDLED_DETECTOR, with_parameters)
+        detector, self._reader = embed_archive(vocab, archive_file or "", BUNDLED_DETECTOR, with_parameters)
         if not isinstance(detector, GistDetector):
             raise ConfigurationError(f"{archive_file} holds a {type(detector).__name__}, not a gist_detector.")
         self.detector = detector

@@ -8,17 +8,14 @@ import torch
 from overrides import override
 from torch import Tensor, nn
 
-from gistnlp._devices import send
-from gistnlp.data import Record, TextBatch, Vocabulary
-from gistnlp.data._hub import subwords_of
-from gistnlp.data._subwords import Window
+from gistnlp.data import Record, TextBatch, Vocabulary, Window, subwords_of
+from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
 from gistnlp.metrics import TextScorer
 from gistnlp.model import Model
 from gistnlp.models._text_generator import TextGenerator
-from gistnlp.modules._backbones import gather_rows, load_network, read_in_windows, window_of
-from gistnlp.modules._decoder import State
+from gistnlp.modules import State, gather_rows, load_network, read_in_windows, window_of
 
 _IGNORED = -100
 

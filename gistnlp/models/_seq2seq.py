@@ -8,22 +8,30 @@ import torch
 from overrides import override
 from torch import Tensor
 
-from gistnlp._devices import send
 from gistnlp.config import Lazy
-from gistnlp.data import Record, TextBatch, Vocabulary
-from gistnlp.data._tokenizers import detokenize
-from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID
+from gistnlp.data import PADDING_ID, UNKNOWN_ID, Record, TextBatch, Vocabulary
+from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
 from gistnlp.metrics import TextScorer
 from gistnlp.model import Model
 from gistnlp.models._text_generator import UNKNOWN_WORD, TextGenerator
-from gistnlp.modules import Decoded, Decoder, Dropout, Embedding, Memory, Seq2SeqEncoder, TextFieldEmbedder
-from gistnlp.modules._decoder import State
-from gistnlp.modules._dropout import Rate
-from gistnlp.modules._embedders import indexed
-from gistnlp.modules._output_head import OutputHead
-from gistnlp.modules._static import in_round_shape, is_static
+from gistnlp.modules import (
+    Decoded,
+    Decoder,
+    Dropout,
+    Embedding,
+    Memory,
+    OutputHead,
+    Rate,
+    Seq2SeqEncoder,
+    State,
+    TextFieldEmbedder,
+    in_round_shape,
+    indexed,
+    is_static,
+)
+from gistnlp.text import detokenize
 
 # Each holds a space, so that no tokenizer makes it out of a user's text.
 _START, _END = "<start of text>", "<end of text>"

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import Label, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.metrics._spans import PREFIXES, span_scores
+from gistnlp.metrics import PREFIXES, span_scores
 from gistnlp.model import Model
 from gistnlp.models._classifier import known_labels
 from gistnlp.modules import Seq2SeqEncoder, TextFieldEmbedder

@@ -11,10 +11,10 @@ from pydantic import NonNegativeFloat
 from torch import Tensor, nn
 
 from gistnlp.config import Registrable
-from gistnlp.config._registry import Configurable
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._initializers import Initializer, fresh_modules
 from gistnlp.modules._names import named_parameters
+from gistnlp.registry import Configurable
 
 logger = logging.getLogger(__name__)
 

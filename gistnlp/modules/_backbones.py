@@ -7,9 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gistnlp._devices import send
-from gistnlp.data import Vocabulary
-from gistnlp.data._hub import Options, Subwords, from_pretrained, loading, storage_key
+from gistnlp.data import Options, Subwords, Vocabulary, from_pretrained, loading, storage_key
+from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._dropout import Dropout
 from gistnlp.modules._linear import Linear

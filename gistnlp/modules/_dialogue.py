@@ -5,9 +5,9 @@ from overrides import override
 from pydantic import PositiveInt
 from torch import Tensor
 
-from gistnlp._devices import send
 from gistnlp.config import InputDim, Lazy
 from gistnlp.data import TextBatch
+from gistnlp.devices import send
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
 from gistnlp.modules._masks import NEVER, Layout

@@ -9,17 +9,14 @@ from overrides import override
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from gistnlp._paths import is_missing
-from gistnlp.config import FromParent, InputFile, Lazy, Registrable
-from gistnlp.config._unneeded import note_unneeded
-from gistnlp.data import Dataset, DatasetReader, TextBatch, Vocabulary
-from gistnlp.data._subwords import PretrainedIndexer
-from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID
+from gistnlp.config import FromParent, InputFile, Lazy, Registrable, note_unneeded
+from gistnlp.data import PADDING_ID, UNKNOWN_ID, Dataset, DatasetReader, PretrainedIndexer, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError, DataError, suggest
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._linear import Linear
 from gistnlp.modules._poolers import Seq2VecEncoder
 from gistnlp.modules._vectors import read_vectors
+from gistnlp.paths import is_missing
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import InputDim
-from gistnlp.config._registry import Configurable
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._activations import Activation
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._linear import Linear
+from gistnlp.registry import Configurable
 
 T = TypeVar("T")
 

@@ -7,19 +7,17 @@ import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
-from gistnlp._devices import send
 from gistnlp.config import FromParent, Lazy, Registrable
-from gistnlp.config._registry import Configurable
-from gistnlp.data import Record, TextBatch
-from gistnlp.data._fields import Interner
+from gistnlp.data import Interner, Record, TextBatch
+from gistnlp.devices import send
 from gistnlp.modules._masks import NEVER
+from gistnlp.registry import Configurable
 
 
 class GistSource(nn.Module, Registrable):
     """Says how much each token matters. `forward(text)` gives (batch, length) logits."""
 
     default_implementation = "detector"
-    _builtins = "gistnlp.models"
 
 
 class GistBlend(nn.Module, Configurable):

@@ -6,14 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from gistnlp.config import FromParent, InputDim
-from gistnlp.config._registry import Configurable
-from gistnlp.data._vocabulary import UNKNOWN_ID
+from gistnlp.data import UNKNOWN_ID
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._decoder import Decoded
 from gistnlp.modules._dropout import Rate
 from gistnlp.modules._embedders import Embedding
 from gistnlp.modules._linear import Linear
 from gistnlp.modules._masks import NEVER, Layout
+from gistnlp.registry import Configurable
 
 _MAX_GATE_LOGIT = 50.0  # Keeps both sides of the mixture possible, and so the loss finite.
 

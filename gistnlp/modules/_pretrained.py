@@ -7,17 +7,19 @@ import torch
 from overrides import override
 from torch import Tensor, nn
 
-from gistnlp._devices import send
 from gistnlp.config import InputDim
-from gistnlp.data import DatasetReader, TextBatch, Vocabulary
-from gistnlp.data._hub import subwords_of
-from gistnlp.data._subwords import (
+from gistnlp.data import (
+    DatasetReader,
     PretrainedIndexer,
     PretrainedTransformerIndexer,
     PretrainedTransformerMismatchedIndexer,
     PretrainedTransformerTokenizer,
+    TextBatch,
+    Vocabulary,
     Window,
+    subwords_of,
 )
+from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._backbones import gather_rows, is_stored, load_network, read_in_windows, window_of
 from gistnlp.modules._dropout import Dropout, Rate

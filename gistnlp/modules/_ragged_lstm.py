@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from gistnlp._devices import send
+from gistnlp.devices import send
 from gistnlp.modules._linear import Linear, apply_gates
 
 

@@ -7,12 +7,10 @@ import torch
 from overrides import override
 from torch import Tensor
 
-from gistnlp._devices import send
-from gistnlp.data import Dataset, Text, TextBatch, Vocabulary
-from gistnlp.data._english import is_content, singular
-from gistnlp.data._tokenizers import is_word
-from gistnlp.data._vocabulary import UNKNOWN_ID
+from gistnlp.data import UNKNOWN_ID, Dataset, Text, TextBatch, Vocabulary
+from gistnlp.devices import send
 from gistnlp.modules._embedders import TokenEmbedder, indexed
+from gistnlp.text import is_content, is_word, singular
 
 
 @TokenEmbedder.register("surface_features")

@@ -6,9 +6,9 @@ from collections.abc import Container
 
 import numpy as np
 
-from gistnlp._paths import resolve
-from gistnlp.data._files import open_bytes
 from gistnlp.errors import DataError
+from gistnlp.files import open_bytes
+from gistnlp.paths import resolve
 
 
 def read_vectors(location: str, width: int, wanted: Container[str]) -> dict[str, np.ndarray]:

@@ -1,9 +1,22 @@
 """The Trainer, its optimizers and schedulers, and evaluation."""
 
 from gistnlp.training._callbacks import TrainerCallback
-from gistnlp.training._evaluation import evaluate
+from gistnlp.training._evaluation import evaluate, evaluator_for
+from gistnlp.training._experiment import Experiment
+from gistnlp.training._interrupts import Interrupted
 from gistnlp.training._optimizers import Optimizer
+from gistnlp.training._schedule import Stage
 from gistnlp.training._schedulers import LearningRateScheduler
 from gistnlp.training._train import train
 
-__all__ = ["LearningRateScheduler", "Optimizer", "TrainerCallback", "evaluate", "train"]
+__all__ = [
+    "Experiment",
+    "Interrupted",
+    "LearningRateScheduler",
+    "Optimizer",
+    "Stage",
+    "TrainerCallback",
+    "evaluate",
+    "evaluator_for",
+    "train",
+]

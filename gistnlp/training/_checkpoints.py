@@ -10,8 +10,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from gistnlp._paths import atomic
 from gistnlp.errors import ArchiveError
+from gistnlp.paths import atomic
 
 _FORMAT_VERSION = 1
 _TREE = "tree"

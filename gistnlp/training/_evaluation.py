@@ -5,15 +5,12 @@ from dataclasses import dataclass
 
 import torch
 
-from gistnlp._paths import StrPath
-from gistnlp._progress import Progress
-from gistnlp.archive import Archive, _reader_key, load_archive
-from gistnlp.config import parse
-from gistnlp.config._loading import Overrides
-from gistnlp.data import DataLoader, Dataset, Record
-from gistnlp.data._batching import Batches
-from gistnlp.data._cache import read_dataset
+from gistnlp.archive import Archive, load_archive, reader_key_of
+from gistnlp.config import Overrides, parse
+from gistnlp.data import Batches, DataLoader, Dataset, Record, read_dataset
 from gistnlp.model import Model
+from gistnlp.paths import StrPath
+from gistnlp.progress import Progress
 from gistnlp.training._ranks import ALONE, Ranks
 from gistnlp.training._updater import weighted_loss
 
@@ -107,5 +104,5 @@ def evaluator_for(archive: Archive, data: StrPath, batch_size: int | None = None
     key = "validation_data_loader" if archive.config.get("validation_data_loader") else "data_loader"
     settings = {"batch_sampler": {"type": "bucket", "batch_size": batch_size}} if batch_size else archive.config[key]
     loader = parse(DataLoader, settings, key).construct()
-    dataset = read_dataset(archive.dataset_reader, data, "evaluate", archive.config[_reader_key(archive.config)])
+    dataset = read_dataset(archive.dataset_reader, data, "evaluate", archive.config[reader_key_of(archive.config)])
     return Evaluator(archive.model, dataset, loader, archive.device)

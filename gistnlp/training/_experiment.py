@@ -12,13 +12,10 @@ import torch
 from pydantic import Field, PositiveFloat
 
 from gistnlp.config import InputFile, Lazy
-from gistnlp.data import DataLoader, Dataset, DatasetReader, Vocabulary
-from gistnlp.data._vocabulary import Counts
-from gistnlp.data._vocabulary_kinds import CountedVocabulary
+from gistnlp.data import CountedVocabulary, Counts, DataLoader, Dataset, DatasetReader, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
-from gistnlp.modules import TextFieldEmbedder, TokenEmbedder
-from gistnlp.modules._initializers import fresh_modules
+from gistnlp.modules import TextFieldEmbedder, TokenEmbedder, fresh_modules
 from gistnlp.training._launch import Distributed
 from gistnlp.training._schedule import Schedule
 

@@ -18,9 +18,9 @@ from typing import Annotated, Any, Literal, TypeVar
 import torch
 from pydantic import Field
 
-from gistnlp._progress import Progress
-from gistnlp.config._registry import Configurable
 from gistnlp.errors import ConfigurationError, UserError
+from gistnlp.progress import Progress
+from gistnlp.registry import Configurable
 from gistnlp.training._interrupts import DeferredSignals, Interrupted
 from gistnlp.training._ranks import LostRankError
 

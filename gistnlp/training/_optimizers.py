@@ -8,7 +8,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 
 from gistnlp.config import FromParent, Registrable
 from gistnlp.errors import ConfigurationError, suggest
-from gistnlp.modules._dropout import Rate
+from gistnlp.modules import Rate
 
 Parameters = Annotated[list[tuple[str, torch.nn.Parameter]], FromParent("model_parameters")]
 Groups = list[tuple[list[re.Pattern[str]], dict[str, bool | NonNegativeFloat | tuple[Rate, Rate]]]] | None

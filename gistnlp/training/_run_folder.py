@@ -13,12 +13,11 @@ from typing import Any
 
 import filelock
 
-from gistnlp._paths import atomic, write_text
-from gistnlp.archive import _FILE_NAME
+from gistnlp.archive import ARCHIVE_NAME
 from gistnlp.config import load_config
-from gistnlp.data import Vocabulary
-from gistnlp.data._vocabulary_files import FOLDER, write_vocabulary
+from gistnlp.data import FOLDER, Vocabulary, write_vocabulary
 from gistnlp.errors import ConfigurationError
+from gistnlp.paths import atomic, write_text
 from gistnlp.training._schedule import Checkpointer
 
 _MARKER = ".gistnlp_run"
@@ -36,7 +35,7 @@ class RunFolder:
             raise ConfigurationError("Pass --recover to go on with a run, or --force to start it again, not both.")
         self.path, self.config, self.recover, self.force = path, config, recover, force
         self.checkpoint = path / "checkpoint.safetensors"
-        self.archive = path / _FILE_NAME
+        self.archive = path / ARCHIVE_NAME
         self._log = logging.handlers.MemoryHandler(capacity=1)  # Holds lines back until it has a file.
         self._check()
 

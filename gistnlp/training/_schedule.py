@@ -7,11 +7,10 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from gistnlp.config import Lazy, Registrable
-from gistnlp.config._registry import Configurable
-from gistnlp.config._unneeded import note_unneeded
+from gistnlp.config import Lazy, Registrable, note_unneeded
 from gistnlp.data import DataLoader
 from gistnlp.errors import ConfigurationError
+from gistnlp.registry import Configurable
 from gistnlp.training._callbacks import TrainerCallback
 from gistnlp.training._optimizers import Optimizer
 from gistnlp.training._schedulers import LearningRateScheduler

@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 from overrides import override
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from gistnlp.config import Registrable
-from gistnlp.config._unneeded import note_unneeded
+from gistnlp.config import Registrable, note_unneeded
 from gistnlp.errors import ConfigurationError
 
 

@@ -13,18 +13,16 @@ from typing import Any
 
 import torch
 
-from gistnlp._devices import choose_device, without_subnormals
-from gistnlp._paths import SAMPLE_PREFIX, StrPath, resolve
-from gistnlp._progress import Progress
-from gistnlp.archive import _reader_key, _save_archive
-from gistnlp.config import load_config, parse
-from gistnlp.config._loading import Overrides
-from gistnlp.config._plugins import import_plugins
-from gistnlp.data._cache import read_dataset
-from gistnlp.data._held_out import HeldOut
+from gistnlp.archive import reader_key_of, save_archive
+from gistnlp.config import Overrides, load_config, parse
+from gistnlp.data import HeldOut, read_dataset
+from gistnlp.devices import choose_device, without_subnormals
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
-from gistnlp.modules._names import named_parameters
+from gistnlp.modules import named_parameters
+from gistnlp.paths import SAMPLE_PREFIX, StrPath, resolve
+from gistnlp.plugins import import_plugins
+from gistnlp.progress import Progress
 from gistnlp.training._evaluation import Evaluator
 from gistnlp.training._experiment import Experiment
 from gistnlp.training._interrupts import DeferredSignals, Interrupted
@@ -89,7 +87,7 @@ def _run(trainer: Trainer, test: Evaluator | None, run: RunFolder, ranks: Ranks)
             if signals.received and ranks.size == 1:
                 raise Interrupted(signals.received, run.path)
 
-        ranks.from_leader(lambda: _save_archive(run.archive, trainer.model, run.config))
+        ranks.from_leader(lambda: save_archive(run.archive, trainer.model, run.config))
         logger.info("The model is in %s.", run.archive)
         if test:
             scores = test.run(after_batch=stop_if_asked, ranks=ranks).metrics
@@ -146,7 +144,7 @@ def _prepare(experiment: Experiment, run: RunFolder, ranks: Ranks) -> tuple[Trai
     dataset = read_dataset(reader, experiment.train_data_path, "train", reader_config, held_out)
     datasets, counted = {"train": dataset}, experiment.datasets_for_vocab_creation
     if experiment.validation_dataset_reader:
-        reader, reader_config = experiment.validation_dataset_reader.construct(), run.config[_reader_key(run.config)]
+        reader, reader_config = experiment.validation_dataset_reader.construct(), run.config[reader_key_of(run.config)]
     if path := experiment.train_data_path if held_out else experiment.validation_data_path:
         datasets["validation"] = read_dataset(reader, path, "evaluate", reader_config, held_out)
     if experiment.test_data_path and (experiment.evaluate_on_test or "test" in counted):

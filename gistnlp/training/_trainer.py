@@ -11,13 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gistnlp._devices import has_bfloat16
-from gistnlp._progress import Progress
-from gistnlp.archive import _copy_weights, _load_weights
-from gistnlp.data import DataLoader, Dataset
-from gistnlp.data._batching import Batches
+from gistnlp.archive import copy_weights, load_weights
+from gistnlp.data import Batches, DataLoader, Dataset
+from gistnlp.devices import has_bfloat16
 from gistnlp.errors import ConfigurationError, UserError, suggest
 from gistnlp.model import Model
+from gistnlp.progress import Progress
 from gistnlp.training._checkpoints import load_checkpoint, random_state, save_checkpoint, set_random_state
 from gistnlp.training._evaluation import Evaluator
 from gistnlp.training._interrupts import DeferredSignals, Interrupted
@@ -116,7 +115,7 @@ class Trainer:
                     self._end_epoch(stage)
                     self._save_if(self.checkpointer.save_completed_epochs)
                 if self.stage.best_weights:
-                    _load_weights(self.model, self.stage.best_weights, "the best epoch")
+                    load_weights(self.model, self.stage.best_weights, "the best epoch")
                 self.run.stages += 1
                 self.stage, self.updaters = _StageState(), []
                 self._save_if(True)
@@ -194,7 +193,7 @@ class Trainer:
             score = sum(sign * scores[name] for name, sign in stage.signs.items())
             score = -math.inf if math.isnan(score) else score
             if not self.stage.scores or score > max(self.stage.scores):
-                self.stage.best_weights = _copy_weights(self.model)
+                self.stage.best_weights = copy_weights(self.model)
                 metrics["best_epoch"] = self.run.epochs
                 metrics |= {f"best_validation_{name}": value for name, value in scores.items()}
                 summary += " (best)"
@@ -236,7 +235,7 @@ class Trainer:
     def _save(self, generators: list[dict[str, Any]]) -> None:
         state = {
             "data": self.data_digest,
-            "weights": _copy_weights(self.model),
+            "weights": copy_weights(self.model),
             "optimizers": [updater.optimizer.state_dict() for updater in self.updaters],
             "random": generators[0],
             "other_ranks": generators[1:],
@@ -257,7 +256,7 @@ class Trainer:
         self.run, self.stage = _RunState(**state["run"]), _StageState(**state["stage"])
         losses = {name: totals.to(self.device) for name, totals in state["epoch"]["losses"].items()}
         self.epoch = dataclasses.replace(_EpochState(**state["epoch"]), losses=losses)
-        _load_weights(self.model, state["weights"], str(self.folder.checkpoint))
+        load_weights(self.model, state["weights"], str(self.folder.checkpoint))
         if state["optimizers"]:
             self.updaters = self._updaters(self.stages[self.run.stages])
             for updater, saved in zip(self.updaters, state["optimizers"], strict=True):

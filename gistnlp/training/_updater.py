@@ -7,11 +7,10 @@ import torch
 from torch import Tensor
 
 from gistnlp.config import Lazy
-from gistnlp.data._dataset import Batch
+from gistnlp.data import Batch
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
-from gistnlp.modules._applicators import Named, warn_of_unused
-from gistnlp.modules._names import named_parameters
+from gistnlp.modules import Named, named_parameters, warn_of_unused
 from gistnlp.training._graphs import Graphs
 from gistnlp.training._optimizers import Adam
 from gistnlp.training._ranks import ALONE, Ranks

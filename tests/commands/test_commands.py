@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gistnlp import _progress
+from gistnlp import progress
 from gistnlp.commands._components import catalogue
 from gistnlp.config._signatures import parameters_of
 from tests.support import DIALOGUES, dialogue, read_lines, write_lines
@@ -101,8 +101,8 @@ def test_every_built_in_setting_has_a_meaning(command):
 
 def test_progress_gives_throughput_and_time_left(monkeypatch, caplog):
     times = iter([0, 10, 40])
-    monkeypatch.setattr(_progress, "time", type("Clock", (), {"monotonic": lambda: next(times)}))
-    with caplog.at_level(logging.INFO, "gistnlp"), _progress.Progress("Epoch", 10, "tokens", done=2) as progress:
-        progress.advance(1000)
-        progress.advance(3000, lambda: "loss 1.5")
+    monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": lambda: next(times)}))
+    with caplog.at_level(logging.INFO, "gistnlp"), progress.Progress("Epoch", 10, "tokens", done=2) as shown:
+        shown.advance(1000)
+        shown.advance(3000, lambda: "loss 1.5")
     assert caplog.messages == ["Epoch: 4/10, 100 tokens/s, loss 1.5, 0:02:00 left"]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from gistnlp.config import load_config, parse
 from gistnlp.config._loading import bundled_configs
-from gistnlp.config._plugins import import_plugins
 from gistnlp.errors import ConfigurationError
+from gistnlp.plugins import import_plugins
 from gistnlp.training._experiment import Experiment
 
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp._paths import cache_folder
 from gistnlp.config import parse
 from gistnlp.data import Dataset, DatasetReader, Label, Numbers, Text, TextList, Vocabulary
 from gistnlp.data._cache import read_dataset
 from gistnlp.data._vocabulary_kinds import CountedVocabulary
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.paths import cache_folder
 from tests.support import text_batch, write_lines
 
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp.data._english import sentence_spans, singular
 from gistnlp.data._tokenizers import SpacyTokenizer, WordTokenizer
+from gistnlp.text._english import singular
+from gistnlp.text._sentences import sentence_spans
 
 
 @pytest.mark.parametrize(

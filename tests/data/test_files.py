@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp._paths import atomic, resolve
-from gistnlp.data import _files, read_json_lines, read_lines, read_table
+from gistnlp.data import read_json_lines, read_lines, read_table
 from gistnlp.errors import DataError
+from gistnlp.files import _records
+from gistnlp.paths import atomic, resolve
 
 LINES = '{"text": "café \x85 x"}\n{"text": "b"}\n'
 ROWS = [{"text": "café \x85 x"}, {"text": "b"}]
@@ -54,7 +55,7 @@ def test_broken_json_lines_name_the_place(data, message):
 
 
 def test_a_record_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(_files, "MAX_RECORD_CHARACTERS", 16)
+    monkeypatch.setattr(_records, "MAX_RECORD_CHARACTERS", 16)
     with pytest.raises(DataError, match="at most 16 characters"):
         list(read_json_lines(saved(LINES)))
 

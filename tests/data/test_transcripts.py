@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistnlp.data.readers._dialogues import DialogueReader
-from gistnlp.data.readers._transcripts import _named_turns
+from gistnlp.documents._transcripts import _named_turns
 from gistnlp.errors import DataError
 
 TURNS = [["ann lee", "Is the café open at 9:30?"], ["bo", "Yes, see https://example.org & ask."]]

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from gistnlp import Gist
 from gistnlp.data._tokenizers import SpacyTokenizer, WordTokenizer
+from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.inference import _compression, _gist, _keywords
-from gistnlp.inference._scored_text import ScoredText
+from gistnlp.gist import ScoredTokens, _compression, _gist, _keywords
+from gistnlp.gist._scored_text import ScoredText
 from gistnlp.models._gist_sources import BUNDLED_DETECTOR
 from tests.support import ROOT
 
@@ -46,7 +47,10 @@ def scored(text, **scores):
     """A text in which each token scores 1, unless it is named."""
     tokenizer = WordTokenizer(split_compounds=True)
     tokens = tokenizer.tokenize(text)
-    return ScoredText(text, tokens, np.array(tokenizer.spans(text)), np.array([scores.get(one, 1.0) for one in tokens]))
+    return ScoredText(
+        Document.from_text(text),
+        ScoredTokens(tokens, np.array(tokenizer.spans(text)), np.array([scores.get(one, 1.0) for one in tokens])),
+    )
 
 
 def shortened(text, budget, unit="auto", keep=(), **scores):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import spacy
 
-from gistnlp.metrics._preservation import bleu, cosine, entity
+from gistnlp.metrics.preservation import bleu, cosine, entity
 
 
 def test_bleu_by_hand_whatever_the_case_and_spacing():

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import gistnlp
 from gistnlp.archive import load_archive
 from gistnlp.data import Dataset
-from gistnlp.data._files import Row
 from gistnlp.errors import UserError
+from gistnlp.files._records import Row
 from gistnlp.inference import ask
 from gistnlp.models._gist_sources import DetectorSource
 from gistnlp.models._openqa import _pairs

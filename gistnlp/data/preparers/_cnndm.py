@@ -7,11 +7,11 @@ from pathlib import Path
 
 from overrides import override
 
-from gistnlp._paths import resolve
-from gistnlp.data._files import Record, read_lines
 from gistnlp.data.preparers._preparer import Preparer, download
 from gistnlp.data.readers._summaries import close_sentence
 from gistnlp.errors import DataError
+from gistnlp.files import Record, read_lines
+from gistnlp.paths import resolve
 
 logger = logging.getLogger(__name__)
 

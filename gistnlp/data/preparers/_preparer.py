@@ -8,10 +8,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from gistnlp._paths import atomic, resolve
 from gistnlp.config import Registrable
-from gistnlp.data._files import Record
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.files import Record
+from gistnlp.paths import atomic, resolve
 
 logger = logging.getLogger(__name__)
 

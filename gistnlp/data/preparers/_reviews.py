@@ -10,11 +10,11 @@ from pathlib import Path
 from overrides import override
 
 from gistnlp.data._fields import Label
-from gistnlp.data._files import Record, Row, read_json_lines
 from gistnlp.data._tokenizers import WordTokenizer
 from gistnlp.data.preparers._preparer import Preparer, download
 from gistnlp.data.readers._styles import read_one_style, read_rows, style_file
 from gistnlp.errors import DataError
+from gistnlp.files import Record, Row, read_json_lines
 
 logger = logging.getLogger(__name__)
 

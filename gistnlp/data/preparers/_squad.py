@@ -6,10 +6,10 @@ from pathlib import Path
 
 from overrides import override
 
-from gistnlp.data._files import Record
-from gistnlp.data._retrieval import retrieve
 from gistnlp.data.preparers._preparer import Preparer, download, halves, official_json
 from gistnlp.errors import DataError
+from gistnlp.files import Record
+from gistnlp.gist import retrieve
 
 URL = "https://rajpurkar.github.io/SQuAD-explorer/dataset/{}-v1.1.json"
 _PARAGRAPHS = 20

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from overrides import override
 
-from gistnlp.data._files import Record, read_text
-from gistnlp.data._retrieval import passages, retrieve
 from gistnlp.data.preparers._preparer import Preparer, download, halves, official_json
 from gistnlp.errors import DataError
+from gistnlp.files import Record, read_text
+from gistnlp.gist import passages, retrieve
 
 logger = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from typing import Any
 
 from overrides import override
 
-from gistnlp.data._files import Record
 from gistnlp.data._tokenizers import WordTokenizer
 from gistnlp.data.preparers._preparer import Preparer, download
 from gistnlp.errors import DataError
+from gistnlp.files import Record
 
 logger = logging.getLogger(__name__)
 

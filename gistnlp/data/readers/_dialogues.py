@@ -8,12 +8,13 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Encoding, Segments, Text, TextList
-from gistnlp.data._files import Record, Row
 from gistnlp.data._reader import DatasetReader
-from gistnlp.data._shortening import Cut, _Shortener, shortener_for
+from gistnlp.data._shortening import Cut, shortener_for
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
-from gistnlp.data.readers._transcripts import read_conversations, targets_beside, turns_of
+from gistnlp.documents import read_conversations, targets_beside, turns_of
 from gistnlp.errors import DataError
+from gistnlp.files import Record, Row
+from gistnlp.gist import GistShortener
 
 _DIALOGSUM_KEYS = {"descriptions": "summary", "topics": "topic"}
 
@@ -22,7 +23,7 @@ class _Turns(TextList):
     """`[speaker, text]` pairs. Consecutive turns by one speaker become one segment."""
 
     def __init__(
-        self, max_turn_tokens: int, max_tokens: int, separator: str | None, shortener: _Shortener | None
+        self, max_turn_tokens: int, max_tokens: int, separator: str | None, shortener: GistShortener | None
     ) -> None:
         super().__init__(max_tokens, source_key="dialogue")
         self.max_turn_tokens = max_turn_tokens
@@ -30,7 +31,7 @@ class _Turns(TextList):
         self._shortener = shortener
 
     @override
-    def _encode(self, value: Any, encoding: Encoding) -> Segments:
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
         assert self.max_tokens
         ending = [self.separator] if self.separator else []
         spoken = [(speaker, text, tokens) for speaker, text in value if (tokens := encoding.tokenizer.tokenize(text))]

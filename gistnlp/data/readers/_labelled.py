@@ -9,11 +9,10 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Label, NumberedLabel, Text
-from gistnlp.data._files import Record, Row, display_name, located_lines, open_bytes, read_json_lines, read_text
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._shortening import Cut, FittedText, shortener_for
-from gistnlp.data._tables import read_table
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.files import Record, Row, display_name, located_lines, open_bytes, read_json_lines, read_table, read_text
 
 logger = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Text
-from gistnlp.data._files import Record, Row, display_name, read_json_lines, read_json_values
 from gistnlp.data._paragraphs import Matches, Paragraphs
 from gistnlp.data._reader import DatasetReader
-from gistnlp.data._tokenizers import first_words
 from gistnlp.errors import DataError
+from gistnlp.files import Record, Row, display_name, read_json_lines, read_json_values
+from gistnlp.text import first_words
 
 _SHORTEST_THUNLP_PARAGRAPH = 6
 

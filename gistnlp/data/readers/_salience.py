@@ -5,10 +5,10 @@ from typing import Any
 from overrides import override
 
 from gistnlp.data._fields import Numbers, Text
-from gistnlp.data._files import Record, Row
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
 from gistnlp.errors import DataError
+from gistnlp.files import Record, Row
 
 FORMAT_VERSION = 1
 """Of the soft targets that `distill` writes."""

@@ -9,11 +9,10 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Label, Text
-from gistnlp.data._files import Record, Row, located_lines, read_json_lines, read_text
 from gistnlp.data._reader import DatasetReader
-from gistnlp.data._tables import read_table
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
 from gistnlp.errors import DataError
+from gistnlp.files import Record, Row, located_lines, read_json_lines, read_table, read_text
 
 _COMPRESSED = r"(?:\.(?:gz|xz|bz2))?"
 _TABLE = re.compile(rf".*\.[ct]sv{_COMPRESSED}", re.IGNORECASE)

@@ -6,9 +6,10 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Text
-from gistnlp.data._files import Record, Row
 from gistnlp.data._reader import DatasetReader
-from gistnlp.data._tokenizers import Tokenizer, WordTokenizer, first_words
+from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
+from gistnlp.files import Record, Row
+from gistnlp.text import first_words
 
 
 def close_sentence(line: str) -> str:

@@ -9,9 +9,9 @@ from overrides import override
 from pydantic import Field
 
 from gistnlp.data._fields import Tags, Text
-from gistnlp.data._files import STANDARD_INPUT, Record, Row, display_name, read_text
 from gistnlp.data._reader import DatasetReader
 from gistnlp.errors import DataError
+from gistnlp.files import STANDARD_INPUT, Record, Row, display_name, read_text
 
 Delimiter = Annotated[str, Field(min_length=1)]
 

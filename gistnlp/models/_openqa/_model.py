@@ -9,16 +9,14 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor
 
 from gistnlp.config import Lazy
-from gistnlp.data import Record, TextBatch, Vocabulary
-from gistnlp.data._paragraphs import ParagraphBatch
+from gistnlp.data import ParagraphBatch, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.metrics._answers import answer_scores, ranking_scores
+from gistnlp.metrics import answer_scores, ranking_scores
 from gistnlp.model import Model
 from gistnlp.models._openqa._pairs import PairEncoder
 from gistnlp.models._openqa._parts import Reader, Selector
 from gistnlp.models._openqa._spans import Gold, best_answer, best_spans
-from gistnlp.modules import GistBlend, GistSource
-from gistnlp.modules._masks import NEVER
+from gistnlp.modules import NEVER, GistBlend, GistSource
 
 _EPSILON = 1e-16
 

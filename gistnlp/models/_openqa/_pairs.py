@@ -8,12 +8,9 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import Lazy
-from gistnlp.config._registry import Configurable
-from gistnlp.data import TextBatch
-from gistnlp.data._paragraphs import ParagraphBatch
-from gistnlp.modules import Dropout, Seq2SeqEncoder, TextFieldEmbedder
-from gistnlp.modules._dropout import Rate
-from gistnlp.modules._masks import NEVER
+from gistnlp.data import ParagraphBatch, TextBatch
+from gistnlp.modules import NEVER, Dropout, Rate, Seq2SeqEncoder, TextFieldEmbedder
+from gistnlp.registry import Configurable
 
 _GROUP_TOKENS = 3000
 """Paragraphs differ widely in length, so they are encoded in groups of like length and of about this size."""

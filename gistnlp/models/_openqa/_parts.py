@@ -3,11 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from gistnlp.data import TextBatch
-from gistnlp.data._paragraphs import ParagraphBatch
+from gistnlp.data import ParagraphBatch, TextBatch
 from gistnlp.models._openqa._pairs import Group, PairEncoder
-from gistnlp.modules import GistBlend
-from gistnlp.modules._masks import NEVER
+from gistnlp.modules import NEVER, GistBlend
 
 
 class _Part(nn.Module):

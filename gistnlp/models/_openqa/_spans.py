@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from gistnlp.data import Record
-from gistnlp.data._paragraphs import ParagraphBatch
+from gistnlp.data import ParagraphBatch, Record
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.generation._beam_search import State
+from gistnlp.generation import State
 from gistnlp.model import Model
 from gistnlp.models._style import _adversaries
 from gistnlp.models._style._transfer import Advance, StyleTransfer

@@ -10,13 +10,12 @@ from torch.nn.functional import softplus
 
 from gistnlp.config import Lazy
 from gistnlp.data import TextBatch, Vocabulary
-from gistnlp.generation._beam_search import State
+from gistnlp.generation import State
 from gistnlp.model import Model
 from gistnlp.models._style import _adversaries
 from gistnlp.models._style._transfer import Advance, StyleTransfer
 from gistnlp.models._style._words import BOUNDARY, INDEXER, WordSoftmax, shifted
-from gistnlp.modules import Dropout, Embedding, Seq2VecEncoder
-from gistnlp.modules._dropout import Rate
+from gistnlp.modules import Dropout, Embedding, Rate, Seq2VecEncoder
 
 
 @Model.register("cross_aligned")

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import torch
 
-from gistnlp._paths import is_missing
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import InputFile
-from gistnlp.config._registry import Configurable
 from gistnlp.data import Dataset, Label, Record
-from gistnlp.data._files import Row
 from gistnlp.errors import ConfigurationError
-from gistnlp.metrics import _preservation
+from gistnlp.files import Row
+from gistnlp.metrics import preservation
 from gistnlp.models._style._language_model import LanguageModel
-from gistnlp.modules._vectors import read_any_vectors
+from gistnlp.modules import read_any_vectors
+from gistnlp.paths import is_missing
+from gistnlp.registry import Configurable
 
 logger = logging.getLogger(__name__)
 
@@ -74,9 +74,9 @@ class Evaluators(Configurable):
         if (classifier := self.files["classifier"]) and not is_missing(classifier):
             metrics["accuracy"] = self._accuracy(transfers, classifier)
         outputs = [transfer.output for transfer in transfers]
-        metrics["self_bleu"] = _preservation.bleu(outputs, [[transfer.source] for transfer in transfers])[0]
+        metrics["self_bleu"] = preservation.bleu(outputs, [[transfer.source] for transfer in transfers])[0]
         if rewritten := [transfer for transfer in transfers if transfer.references]:
-            metrics["bleu"] = _preservation.bleu(*zip(*((t.output, t.references) for t in rewritten), strict=True))[0]
+            metrics["bleu"] = preservation.bleu(*zip(*((t.output, t.references) for t in rewritten), strict=True))[0]
         metrics["distinct_outputs"] = len(set(outputs)) / len(outputs)
         if len(transfers) >= _FEWEST_TO_WATCH:
             _watch(transfers, metrics)
@@ -88,15 +88,15 @@ class Evaluators(Configurable):
         metrics: dict[str, float] = {}
         pairs = [(transfer.source, transfer.output) for transfer in transfers]
         if name := self._file("vectors", "cosine"):
-            wanted = {word for pair in pairs for text in pair for word in _preservation.words(text)}
-            metrics["cosine"] = _preservation.cosine(pairs, read_any_vectors(name, wanted | {"the"}))
+            wanted = {word for pair in pairs for text in pair for word in preservation.words(text)}
+            metrics["cosine"] = preservation.cosine(pairs, read_any_vectors(name, wanted | {"the"}))
         metrics |= self._entity(pairs)
         if name := self._file("language_model", "perplexity"):
             metrics |= self._perplexity([output for _, output in pairs], name)
         most = {len(transfer.references) for transfer in transfers} - {0}
         for metric, counts in (("self_bleu", {1}), ("bleu", most)):
             if counts:
-                signature = _preservation.bleu([""] * len(counts), [["a"] * count for count in counts])[1]
+                signature = preservation.bleu([""] * len(counts), [["a"] * count for count in counts])[1]
                 logger.info("%s is sacrebleu's %s.", metric, signature)
         return metrics
 
@@ -144,7 +144,7 @@ class Evaluators(Configurable):
         import spacy
 
         tagger = spacy.load(self.tagger, exclude=["parser", "ner", "lemmatizer"])
-        if (share := _preservation.entity(pairs, tagger)) is None:
+        if (share := preservation.entity(pairs, tagger)) is None:
             logger.warning("entity is left out: %s finds no noun in any input.", self.tagger)
             return {}
         logger.info("entity counts the nouns that %s %s finds.", self.tagger, tagger.meta["version"])

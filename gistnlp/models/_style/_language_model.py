@@ -10,9 +10,7 @@ from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.models._style._words import WordSoftmax, shifted
-from gistnlp.modules import Dropout, Embedding, Seq2SeqEncoder
-from gistnlp.modules._dropout import Rate
-from gistnlp.modules._encoders import RecurrentEncoder
+from gistnlp.modules import Dropout, Embedding, Rate, RecurrentEncoder, Seq2SeqEncoder
 
 
 @Model.register("recurrent_language_model")

@@ -7,15 +7,13 @@ import torch
 from overrides import override
 from torch import Tensor
 
-from gistnlp.data import Label, Record, TextBatch, Vocabulary
-from gistnlp.data._tokenizers import detokenize
-from gistnlp.data._vocabulary import UNKNOWN_ID
+from gistnlp.data import UNKNOWN_ID, Label, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError, suggest
-from gistnlp.generation import BeamSearch
-from gistnlp.generation._beam_search import State
+from gistnlp.generation import BeamSearch, State
 from gistnlp.model import Model
 from gistnlp.models._style._evaluators import Evaluators, Transfer
 from gistnlp.models._style._words import BOUNDARY, WordSoftmax
+from gistnlp.text import detokenize
 
 Advance = Callable[[Tensor, State], tuple[Tensor, State]]
 """From each row's last word and a decoder's state, to the decoder's output and its next state."""

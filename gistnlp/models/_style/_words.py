@@ -9,11 +9,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear, pad
 
 from gistnlp.config import FromParent, InputDim
-from gistnlp.config._registry import Configurable
-from gistnlp.data import TextBatch
-from gistnlp.data._vocabulary import PADDING_ID
-from gistnlp.modules import Embedding
-from gistnlp.modules._embedders import indexed
+from gistnlp.data import PADDING_ID, TextBatch
+from gistnlp.modules import Embedding, indexed
+from gistnlp.registry import Configurable
 
 INDEXER = "tokens"
 BOUNDARY = PADDING_ID

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from gistnlp._display._text import escaped
 from gistnlp.archive import load_archive
 from gistnlp.data import DatasetReader, Record
+from gistnlp.display import escaped
 from gistnlp.errors import ConfigurationError
-from gistnlp.inference._predictor import AttentionPredictor, Predictor
+from gistnlp.inference import AttentionPredictor, Predictor
 
 _CHARACTERS, _TOKENS, _MAPS, _MAP_TOKENS = 700, 400, 4, 25
 _NOT_TEXT = ("id", "matches", "salience", "source_tokens", "output_tokens")

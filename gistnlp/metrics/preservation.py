@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gistnlp.data._tokenizers import WordTokenizer, detokenize
+from gistnlp.data import WordTokenizer
+from gistnlp.text import detokenize
 
 words = WordTokenizer(split_compounds=True).tokenize
 """Both sides of every comparison go through this, so that letter case and spacing count for nothing."""

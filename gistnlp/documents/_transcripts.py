@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from gistnlp.data._files import Record, Row, located_lines, read_json_lines, read_lines, read_text
-from gistnlp.data._tables import read_table
 from gistnlp.errors import DataError
+from gistnlp.files import Record, Row, located_lines, read_json_lines, read_lines, read_table, read_text
 
 _TIME = r"[\[(]?\d[\d/.-]{0,10}[ ,T]{0,2}\d{0,2}:\d\d[\d:.]{0,8}(?: ?[AaPp][Mm])?[\])]?"
 _NAME = r"#?[^\W\d][\w.'’@#-]{0,30}(?: [\w.'’-]{1,30}){0,3}(?: \([^():]{1,30}\))?"

@@ -5,9 +5,9 @@ import io
 import itertools
 from collections.abc import Iterator
 
-from gistnlp._paths import StrPath
-from gistnlp.data._files import MAX_RECORD_CHARACTERS, Row, display_name, read_text
 from gistnlp.errors import DataError
+from gistnlp.files._records import MAX_RECORD_CHARACTERS, Row, display_name, read_text
+from gistnlp.paths import StrPath
 
 _BLANK = ' ,;\t\r\n"'
 

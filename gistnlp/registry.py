@@ -1,6 +1,5 @@
 """Names for components, so that a config can ask for them by `type`."""
 
-import importlib
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
@@ -9,6 +8,9 @@ from gistnlp.errors import ConfigurationError, suggest
 _Component = TypeVar("_Component", bound=Callable[..., Any])
 
 _REGISTRIES: dict[type["Registrable"], dict[str, Callable[..., Any]]] = {}
+
+BUILT_INS: dict[str, Callable[[], object]] = {}
+"""For a kind of component, a function that registers its built-in implementations. `gistnlp` itself fills this in."""
 
 
 class Configurable:
@@ -20,9 +22,6 @@ class Registrable(Configurable):
 
     default_implementation: ClassVar[str | None] = None
     """The name that is used when a config gives no `type`."""
-
-    _builtins: ClassVar[str | None] = None
-    """The package that registers the built-in implementations, where it is not this class's own."""
 
     @classmethod
     def register(
@@ -66,7 +65,7 @@ class Registrable(Configurable):
 
     @classmethod
     def _registry(cls) -> dict[str, Callable[..., Any]]:
-        if cls._builtins:
-            importlib.import_module(cls._builtins)
         kind = next(base for base in cls.__mro__ if Registrable in base.__bases__)
+        if register_built_ins := BUILT_INS.get(kind.__name__):
+            register_built_ins()
         return _REGISTRIES.setdefault(kind, {})

@@ -5,8 +5,8 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gistnlp.data._english import is_content, singular
-from gistnlp.inference._scored_text import ScoredText
+from gistnlp.gist._scored_text import ScoredText
+from gistnlp.text import is_content, singular
 
 # Chosen on CNN/Daily Mail's validation articles, against the noun phrases of their summaries.
 _MAX_WORDS = 3

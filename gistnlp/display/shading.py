@@ -5,8 +5,8 @@ import html
 from collections.abc import Iterator
 from typing import Any
 
-from gistnlp._display import _page
-from gistnlp._display._text import escaped, printable
+from gistnlp.display import page
+from gistnlp.display._text import escaped, printable
 
 Tokens = list[dict[str, Any]]
 
@@ -23,7 +23,7 @@ mark { color: inherit; border-radius: 3px }
 .s1 { background: #fff6cc } .s2 { background: #ffe88f } .s3 { background: #ffd04d } .s4 { background: #ffab2e }
 """
 _LEGEND = " ".join(f'<mark class="s{shade}">&nbsp;{least}+&nbsp;</mark>' for shade, least in enumerate(_THRESHOLDS, 1))
-PAGE_START = f"{_page.start('Gist', _STYLE)}\n<header>Times the average word's importance:\n{_LEGEND}</header>"
+PAGE_START = f"{page.start('Gist', _STYLE)}\n<header>Times the average word's importance:\n{_LEGEND}</header>"
 
 
 def _pieces(text: str, tokens: Tokens) -> Iterator[tuple[str, int, float]]:

@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from gistnlp.data._english import is_content, singular, with_line_feeds
 from gistnlp.errors import ConfigurationError
-from gistnlp.inference._negation import negation_needs
-from gistnlp.inference._scored_text import ScoredText, Span
+from gistnlp.gist._negation import negation_needs
+from gistnlp.gist._scored_text import ScoredText
+from gistnlp.text import Span, is_content, singular, with_line_feeds
 
 Unit = Literal["auto", "sentence", "word"]
 

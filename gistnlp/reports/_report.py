@@ -8,13 +8,12 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from gistnlp._display import _page
-from gistnlp._display._charts import Line, color, line_chart
-from gistnlp._display._samples import samples
-from gistnlp._display._text import escaped, format_metric, shown_value
-from gistnlp._paths import is_remote, resolve
-from gistnlp.archive import _FILE_NAME
+from gistnlp.archive import ARCHIVE_NAME
+from gistnlp.display import escaped, format_metric, page, shown_value
 from gistnlp.errors import DataError, UserError
+from gistnlp.paths import is_remote, resolve
+from gistnlp.reports._charts import Line, color, line_chart
+from gistnlp.reports._samples import samples
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +71,7 @@ def report(folders: Sequence[str], data: str | None, count: int) -> str:
         "Samples": "".join(f"<h3>{run.label}</h3>\n{_samples(run, data, count)}" for run in runs if count),
     }
     body = (f"<h2>{title}</h2>\n{content}" for title, content in sections.items() if content)
-    return "\n".join([_page.start("Runs", _STYLE), "<h1>Runs</h1>", *body, _page.END]) + "\n"
+    return "\n".join([page.start("Runs", _STYLE), "<h1>Runs</h1>", *body, page.END]) + "\n"
 
 
 def _read_object(path: Path) -> dict[str, Any]:
@@ -159,7 +158,7 @@ def _leaves(node: Any, path: str) -> Iterator[tuple[str, str]]:
 
 
 def _samples(run: _Run, data: str | None, count: int) -> str:
-    if not (run.folder / _FILE_NAME).exists():
+    if not (run.folder / ARCHIVE_NAME).exists():
         return _note("This run has no archive yet.")
     if data:
         return samples(run.folder, resolve(data), count)

@@ -1,7 +1,7 @@
 """Which words would change their meaning if a negation were dropped."""
 
-from gistnlp.data._english import is_content, word_set
-from gistnlp.inference._scored_text import ScoredText
+from gistnlp.gist._scored_text import ScoredText
+from gistnlp.text import is_content, word_set
 
 _NEGATIONS = word_set(
     "not n't no never cannot without neither nor none nobody nothing nowhere hardly scarcely barely "

@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gistnlp._paths import StrPath, resolve
 from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.paths import StrPath, resolve
 
 Record = dict[str, Any]
 T = TypeVar("T")

@@ -1,0 +1,74 @@
+"""Splitting English into words with one regular expression, and joining them again."""
+
+import functools
+import re
+import unicodedata
+
+Span = tuple[int, int]
+"""A start and an end in characters, so that `text[start:end]` is the span."""
+
+
+_LETTER = r"[\w\u0300-\u036f]"  # With combining accents.
+_CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
+_RUN = rf"(?:(?!{_CLITIC}){_LETTER})+"
+_UNIT = r"[ap]m|[kcm]?m|[km]?g|mph|kmh|ft|lb|oz|[kmg]b"
+_FIRST_PARTS = rf"can(?=not\b) | gon(?=na\b) | got(?=ta\b) | \d+(?:[.,:]\d+)*(?=(?:{_UNIT})\b) |"
+
+
+@functools.cache
+def token_pattern(split_compounds: bool) -> re.Pattern[str]:
+    """Matches each token, in the Penn Treebank's manner. `split_compounds` splits `well-known` and `10km`."""
+    joiners = "'’&" if split_compounds else "'’&-"
+    return re.compile(
+        rf"""
+        {_FIRST_PARTS if split_compounds else ""}
+          [a-z]+(?=[ ])                # Most words: a short cut, for speed.
+        | -[lr][rsc]b-                 # A bracket, as the Penn Treebank spells it.
+        | {_CLITIC}
+        | (?:[a-z]\.){{2,}}            # U.S.
+        | {_RUN} (?:(?: (?<=\d)[.,:](?=\d) | (?!{_CLITIC})[{joiners}] ) {_RUN})*  # 3.50, o'clock, well-known
+        | \.{{3}} | -{{2,}} | `` | ''
+        | [^\s\ufeff\u200b]
+        """,
+        re.IGNORECASE | re.VERBOSE,
+    )
+
+
+_RESPELLINGS = {
+    **dict.fromkeys(["``", "''", "“", "”"], '"'),
+    **dict.fromkeys(["`", "‘"], "'"),
+    **dict.fromkeys(["–", "—", "---"], "--"),
+    "…": "...",
+    "-lrb-": "(",
+    "-rrb-": ")",
+    "-lsb-": "[",
+    "-rsb-": "]",
+    "-lcb-": "{",
+    "-rcb-": "}",
+}
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def respell(token: str, lowercase: bool) -> str:
+    """A token with one spelling for its accents, quotes, dashes and brackets."""
+    token = unicodedata.normalize("NFC", token)
+    lower = token.lower()
+    return _RESPELLINGS.get(lower) or (lower if lowercase else token).replace("’", "'")
+
+
+def first_words(text: str, count: int) -> str:
+    """`text` up to the end of its first `count` space-separated words: enough for that many tokens."""
+    parts = text.split(None, count)
+    return text[: len(text) - len(parts[count])] if len(parts) > count else text
+
+
+def is_word(token: str) -> bool:
+    """Whether a token has a letter or a digit."""
+    return token.isalnum() or any(map(str.isalnum, token))
+
+
+def detokenize(tokens: list[str]) -> str:
+    """Join tokens as English is written: `he 's " here " .` becomes `he's "here".`"""
+    text = re.sub(r'" (.*?) "', r'"\1"', " ".join(tokens))
+    text = re.sub(r"(?<=\w) - (?=\w)", "-", text)
+    return re.sub(rf" (?={_CLITIC}|[.,;:!?%)\]}}]+(?: |$|\"))|(?<=[(\[{{$£€]) ", "", text, flags=re.IGNORECASE)
