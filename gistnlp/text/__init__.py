@@ -1,12 +1,13 @@
 """Words, sentences and what can be known of English without a model."""
 
-from gistnlp.text._english import STOP_WORDS, is_content, singular, word_set
+from gistnlp.text._english import STOP_WORDS, content_stems, is_content, singular, stem, word_set
 from gistnlp.text._sentences import sentence_spans, with_line_feeds
 from gistnlp.text._words import Span, detokenize, first_words, is_word, respell, token_pattern
 
 __all__ = [
     "STOP_WORDS",
     "Span",
+    "content_stems",
     "detokenize",
     "first_words",
     "is_content",
@@ -14,6 +15,7 @@ __all__ = [
     "respell",
     "sentence_spans",
     "singular",
+    "stem",
     "token_pattern",
     "with_line_feeds",
     "word_set",

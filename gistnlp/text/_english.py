@@ -1,6 +1,11 @@
-"""What the gist detector knows about English without a tagger: function words and plurals."""
+"""What the gist detector knows about English without a tagger: function words, plurals and stems."""
 
 import functools
+import re
+import threading
+import unicodedata
+
+import Stemmer
 
 from gistnlp.text._words import is_word
 
@@ -43,3 +48,33 @@ def singular(token: str) -> str:
     if len(token) > 4 and token.endswith("ies"):
         return token[:-3] + "y"
     return token[:-1] if len(token) > 3 and token.endswith("s") and not token.endswith(("ss", "us", "is")) else token
+
+
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMER_LOCK = threading.Lock()  # A stemmer keeps its state between calls.
+_NOT_SEARCHED = (STOP_WORDS | word_set("s t d m ll re ve don doesn didn isn aren wasn weren")) - word_set("""
+    one two three four five six seven eight nine ten eleven twelve fifteen twenty forty fifty sixty hundred
+    first last next third former latter half back well due ca
+""")
+_SEARCH_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ACCENTS = re.compile(r"[\u0300-\u036f\u00ad]")
+
+
+@functools.lru_cache(maxsize=1 << 17)
+def stem(word: str) -> str:
+    """The Snowball stem of a lower-case English word: `refunds` and `refunded` give `refund`."""
+    with _STEMMER_LOCK:
+        return str(_STEMMER.stemWord(word))
+
+
+def content_stems(text: str) -> list[str]:
+    """The stems by which a text is searched: in order and in lower case, without accents or function words.
+
+    Numbers count, in digits or in words. Each Chinese or Japanese character is a word.
+    """
+    if text.isascii():
+        words = _ASCII_WORD.findall(text.lower())
+    else:
+        words = _SEARCH_WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold())
+    return [stem(word) for word in words if word not in _NOT_SEARCHED]
