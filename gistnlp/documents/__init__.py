@@ -2,5 +2,15 @@
 
 from gistnlp.documents._document import Block, Document
 from gistnlp.documents._transcripts import read_conversations, targets_beside, turns_of
+from gistnlp.documents.conversations import Turn, is_subtitles, subtitle_turns
 
-__all__ = ["Block", "Document", "read_conversations", "targets_beside", "turns_of"]
+__all__ = [
+    "Block",
+    "Document",
+    "Turn",
+    "is_subtitles",
+    "read_conversations",
+    "subtitle_turns",
+    "targets_beside",
+    "turns_of",
+]

@@ -1,32 +1,22 @@
-"""Reading text and JSON Lines, with errors that name the file, line and field."""
+"""Reading JSON Lines, with errors that name the file, line and field."""
 
-import bz2
-import gzip
 import io
 import itertools
 import json
-import lzma
-import math
 import reprlib
-import sys
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.paths import StrPath, resolve
+from gistnlp.files._formats import require_text
+from gistnlp.files._text import display_name, open_bytes
+from gistnlp.paths import StrPath
 
 Record = dict[str, Any]
 T = TypeVar("T")
 
-STANDARD_INPUT = Path("-")
 MAX_RECORD_CHARACTERS = 64_000_000
 MAX_NESTING = 100
-
-_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
-_DECOMPRESSORS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 9)}
 
 
 class Row(dict[str, Any]):
@@ -81,54 +71,6 @@ def take_shard(records: Iterable[T], shard: tuple[int, int]) -> Iterator[T]:
     return itertools.islice(records, number - 1, None, count)
 
 
-def display_name(path: StrPath) -> str:
-    """What messages call a file."""
-    return "standard input" if Path(path) == STANDARD_INPUT else str(path)
-
-
-def input_path(location: StrPath) -> Path:
-    """The local path of an input, where `-` stays as it is."""
-    return STANDARD_INPUT if Path(location) == STANDARD_INPUT else resolve(location)
-
-
-@contextmanager
-def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
-    """Open a file, or standard input for `-`, and decompress it if it is compressed."""
-    try:
-        from_input = Path(path) == STANDARD_INPUT
-        with open(sys.stdin.fileno() if from_input else path, "rb", closefd=not from_input) as file:
-            # By content, not by suffix: a downloaded file has none.
-            start = file.peek(8)
-            opener = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
-            yield opener(file) if opener else file
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise DataError(f"{display_name(path)} cannot be read: {error}.") from error
-
-
-def read_text(path: StrPath) -> str:
-    """The whole of a file that is saved as UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_bytes
-
-    with open_bytes(path) as file:
-        matches = from_bytes(file.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    if not matches:
-        raise DataError(f"{display_name(path)} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(min(matches, key=lambda match: match.encoding == "cp1252"))  # Its own ranking misreads a UTF-8 `£5`.
-
-
-def read_lines(path: StrPath) -> Iterator[str]:
-    """The lines of a text file that are not blank. A line feed ends a line, or if it has none, a carriage return."""
-    return (line for line, _ in located_lines(read_text(path), path))
-
-
-def located_lines(text: str, path: StrPath) -> Iterator[tuple[str, str]]:
-    """The same lines of a file's text, each with where it is."""
-    name = display_name(path)
-    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), start=1):
-        if line.strip():
-            yield line.removesuffix("\r"), f"{name}, line {number}"
-
-
 def read_json_lines(path: StrPath) -> Iterator[Row]:
     """The objects of a JSON Lines file, one at a time. Blank lines are skipped."""
     return itertools.starmap(Row, read_json_values(path))
@@ -138,7 +80,9 @@ def read_json_values(path: StrPath) -> Iterator[tuple[Any, str]]:
     """Each line's JSON value, and where it is."""
     name = display_name(path)
     with open_bytes(path) as file:
-        encoding = json.detect_encoding(file.peek(4)[:4])
+        encoding = json.detect_encoding(start := file.peek(4))
+        if encoding == "utf-8":
+            require_text(start, name)
         text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="\n")
         try:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), start=1):

@@ -6,7 +6,8 @@ import itertools
 from collections.abc import Iterator
 
 from gistnlp.errors import DataError
-from gistnlp.files._records import MAX_RECORD_CHARACTERS, Row, display_name, read_text
+from gistnlp.files._records import MAX_RECORD_CHARACTERS, Row
+from gistnlp.files._text import display_name, read_text
 from gistnlp.paths import StrPath
 
 _BLANK = ' ,;\t\r\n"'

@@ -1,0 +1,57 @@
+"""What a conversation is read into."""
+
+import logging
+import re
+from dataclasses import dataclass, field
+
+from gistnlp.files import split_lines
+
+logger = logging.getLogger(__name__)
+
+# Terminal colours, and the byte-order and direction marks that exports put round names and times.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*[mK]|[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message, or one stretch of speech. Times are seconds from the start of a recording."""
+
+    speaker: str | None
+    text: str
+    start: float | None = None
+    end: float | None = None
+
+
+@dataclass
+class Reading:
+    """What one layout makes of a file."""
+
+    turns: list[Turn] = field(default_factory=list)
+    recognised: int = 0
+    """How many of the file's lines have a form that is particular to the layout. The highest count wins."""
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    """The lines that have words but are in no turn, each as where it is (`line 3`) and its text."""
+
+    def report(self, name: str) -> list[Turn]:
+        """Warn of what was left out, and return the turns that have words, each on one line."""
+        if self.left_out:
+            (where, first), count = self.left_out[0], len(self.left_out)
+            lines = "1 line is" if count == 1 else f"{count:,} lines are"
+            logger.warning("%s: %s not speech, and left out. The first is %s: %r", name, lines, where, first[:100])
+        turns = (turn for turn in self.turns if turn.text.strip())
+        return [Turn(one_line(turn.speaker or "") or None, one_line(turn.text), turn.start, turn.end) for turn in turns]
+
+
+def visible_lines(text: str) -> list[str]:
+    """All of a text's lines, without invisible marks or white space at their ends."""
+    return [line.rstrip() for line in split_lines(_INVISIBLE.sub("", text))]
+
+
+def one_line(text: str) -> str:
+    """A text with single spaces between its words."""
+    return " ".join(text.split())
+
+
+def seconds(time: str) -> float:
+    """The seconds in `1:02:03.5`, `02:03,500` or `2:03`."""
+    return sum(float(part) * 60**power for power, part in enumerate(reversed(time.replace(",", ".").split(":"))))
