@@ -1,6 +1,7 @@
 """From a file or a string to a `Document`: its text, and the blocks that give it structure."""
 
-from gistnlp.documents._document import Block, Document
+from gistnlp.documents._blocks import Block
+from gistnlp.documents._document import Document
 from gistnlp.documents._transcripts import read_conversations, targets_beside, turns_of
 from gistnlp.documents.conversations import Turn, is_subtitles, subtitle_turns
 

@@ -2,29 +2,13 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Literal
 
+from gistnlp.documents import _inline
+from gistnlp.documents._blocks import Block, Outline
+from gistnlp.documents._markdown import MarkdownReader, is_markdown
+from gistnlp.documents._plain import add_plain
+from gistnlp.documents._speakers import speaker_labels
 from gistnlp.text import Span, sentence_spans
-
-BlockKind = Literal["heading", "prose", "item", "code", "table", "turn"]
-
-
-@dataclass(frozen=True)
-class Block:
-    """One part of a document, as `text[start:end]` with its own markup and indentation.
-
-    A table has one block for each row. Its first block holds the header and the rule beneath it.
-    """
-
-    kind: BlockKind
-    start: int
-    end: int
-    prefix_end: int
-    """Where the content begins, after a heading's or an item's marker, or a turn's `Speaker: `."""
-    parent: int | None = None
-    """The index of the block that this one cannot be read without: a row's header, or the line that governs a list."""
-    heading: int | None = None
-    """The index of the nearest heading above. For a heading, that of the section which contains it."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +21,21 @@ class Document:
 
     @classmethod
     def from_text(cls, text: str, name: str = "") -> "Document":
-        """The document that a string holds."""
-        return cls(text, (Block("prose", 0, len(text), 0),) if text.strip() else (), name)
+        """The document that a string holds: Markdown, a conversation, or plain text."""
+        outline = Outline(text.replace("\r\n", " \n").replace("\r", "\n"))  # Offsets stay the same.
+        turns = speaker_labels(outline.text)
+        if is_markdown(outline.text):
+            MarkdownReader(outline, turns).read()
+        else:
+            add_plain(outline, 0, len(text), turns)
+        return cls(text, tuple(outline.blocks), name)
 
     @functools.cached_property
     def sentences(self) -> list[Span]:
-        """What is scored and kept as one: each sentence, heading, table row and block of code."""
+        """What is scored and kept as one: each sentence, heading, table row and block of code.
+
+        A block's first sentence starts where the block does, so it holds the marker or the speaker.
+        """
         return [span for span, _ in self._sentences]
 
     @functools.cached_property
@@ -51,12 +44,33 @@ class Document:
         return [block for _, block in self._sentences]
 
     @functools.cached_property
-    def _sentences(self) -> list[tuple[Span, int]]:
+    def markup(self) -> list[Span]:
+        """The sorted ranges within blocks that are not words of the content: markers, speakers, link targets, tags."""
         found = []
-        for index, block in enumerate(self.blocks):
-            if block.kind in ("heading", "code", "table"):
-                found.append(((block.start, block.end), index))
-            else:
-                spans = sentence_spans(self.text[block.start : block.end])
-                found += [((block.start + start, block.start + end), index) for start, end in spans]
+        for block in self.blocks:
+            if block.prefix_end > block.start:
+                found.append((block.start, block.prefix_end))
+            if block.kind != "code":
+                found += _inline.markup(self.text, block.prefix_end, block.end)
         return found
+
+    @functools.cached_property
+    def atoms(self) -> list[Span]:
+        """The sorted ranges that must not be cut open: inline code, links, emphasis and tags."""
+        blocks = (block for block in self.blocks if block.kind != "code")
+        return [span for block in blocks for span in _inline.atoms(self.text, block.prefix_end, block.end)]
+
+    @functools.cached_property
+    def _sentences(self) -> list[tuple[Span, int]]:
+        return [(span, index) for index, block in enumerate(self.blocks) for span in self._sentences_of(block)]
+
+    def _sentences_of(self, block: Block) -> list[Span]:
+        if block.kind in ("heading", "code", "table"):
+            return [(block.start, block.end)]
+        offset = block.prefix_end
+        spans = [(offset + start, offset + end) for start, end in sentence_spans(self.text[offset : block.end])]
+        if len(spans) < 2:
+            return [(block.start, block.end)]
+        spans[0] = (block.start, spans[0][1])
+        atoms = _inline.atoms(self.text, offset, block.end)
+        return _inline.joined(spans + atoms) if atoms else spans
