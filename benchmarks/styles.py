@@ -20,7 +20,7 @@ import gistnlp
 from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
 from gistnlp.data.preparers import prepare
-from gistnlp.models import Evaluators, Transfer
+from gistnlp.models import StyleEvaluators, Transfer
 from gistnlp.paths import write_text
 
 JUDGES = {"classifier": "evaluators/textcnn", "language_model": "evaluators/language_model"}
@@ -97,7 +97,7 @@ class Benchmark:
                 Transfer(row["text"], output, min(styles - {row["label"]}), row.texts("references"))
                 for row, output in zip(self.test, outputs, strict=True)
             ]
-            judges = Evaluators(**self.judges)
+            judges = StyleEvaluators(**self.judges)
             write_text(stored, json.dumps(judges.score(transfers) | judges.slow_score(transfers) | {"texts": outputs}))
         return json.loads(stored.read_text())
 

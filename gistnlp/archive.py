@@ -98,12 +98,12 @@ def embed_archive(
     loaded, `location` is not opened.
     """
     weights: dict[str, Tensor] = {}
-    if location not in vocab._restored:
+    if not vocab.embedded.is_restored(location):
         archive = load_archive(location or default, cuda_device=-1)
         parts = {"model": archive.config["model"], "dataset_reader": archive.config[reader_key_of(archive.config)]}
-        vocab._embedded[location] = parts | {"vocabulary": archive.model.vocab._to_json()}
+        vocab.embedded.add(location, parts | {"vocabulary": archive.model.vocab.to_json()})
         weights = archive.model.state_dict() if with_parameters else dict(archive.model.named_buffers())
-    stored = vocab._embedded[location]
+    stored = vocab.embedded[location]
     plan = parse(Model, stored["model"], "model", check_files=False)
     model = plan.construct(vocab=Vocabulary(**stored["vocabulary"]))
     model.load_state_dict(weights, strict=False)
@@ -112,18 +112,19 @@ def embed_archive(
 
 
 def save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:
-    config = {**config, "model": model._settings or config["model"]}
+    """Write a model with the config that built it. Equal models give equal bytes."""
+    config = {**config, "model": model.archived_config or config["model"]}
     parts: list[Lazy[Any]] = [
         parse(Model, config["model"], check_files=False),
         parse(DatasetReader, config[reader_key_of(config)], check_files=False),
     ]
-    modules = {module for part in parts for module in part._modules()}
+    modules = {module for part in parts for module in part.defining_modules()}
     meta = {
         "format_version": _FORMAT_VERSION,
         "gistnlp_version": gistnlp.__version__,
         "plugins": sorted(module for module in modules if module.partition(".")[0] != "gistnlp"),
     }
-    contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab._to_json())]
+    contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab.to_json())]
     contents.append(safetensors.torch.save(copy_weights(model)))
     with (
         atomic(path) as partial,
@@ -157,6 +158,7 @@ def copy_weights(model: Model) -> dict[str, Tensor]:
 
 
 def load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> None:
+    """Set a model's weights, or name the first one that does not fit. `where` names their file in that message."""
     wanted = {name: tuple(tensor.shape) for name, tensor in _distinct_weights(model).items()}
     found = {name: tuple(tensor.shape) for name, tensor in weights.items()}
     for name in sorted(wanted.keys() | found.keys()):
@@ -169,6 +171,7 @@ def load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> Non
 
 
 def find_archive(location: StrPath) -> Path:
+    """The archive at a path or URL, or in a run folder."""
     path = resolve(location)
     if path.is_dir() and not (path / ARCHIVE_NAME).is_file():
         raise ArchiveError(

@@ -24,8 +24,9 @@ class Model(nn.Module, Registrable):
         regularizer: Adds penalties on parameters to the training loss, by name.
     """
 
-    _pretrained = False
-    _settings: dict[str, Any] | None = None
+    has_pretrained_weights = False
+    """Set it on any module whose weights are already trained: initializers and word vectors then leave it alone."""
+    archived_config: dict[str, Any] | None = None
     """The config that builds this model again, where that is not the one that named it."""
 
     def __init__(
@@ -36,10 +37,10 @@ class Model(nn.Module, Registrable):
     ) -> None:
         super().__init__()
         self.vocab = vocab
-        self._initializer = initializer or InitializerApplicator()
-        self._regularizer = regularizer or RegularizerApplicator()
+        self.initializer_applicator = initializer or InitializerApplicator()
+        self.regularizer_applicator = regularizer or RegularizerApplicator()
 
-    def _in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:
+    def in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:
         """A training batch on the CPU, whose shapes alone decide the model's kernels. None if there is no such form."""
         return None
 

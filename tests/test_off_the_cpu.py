@@ -11,7 +11,7 @@ from tests.systems import GRAPHED, WAITLESS, config_of, parts_of
 def test_a_batch_padded_for_a_graph_gives_the_same_gradients(name):
     model, _, dataset = parts_of(tiny(name, records=8))
     batch = dataset.batcher(model.vocab)(range(4))
-    losses = [model(**one)["loss"] for one in (batch, model._in_static_form(batch))]
+    losses = [model(**one)["loss"] for one in (batch, model.in_static_form(batch))]
     found = [(loss, torch.autograd.grad(loss, list(model.parameters()), materialize_grads=True)) for loss in losses]
     torch.testing.assert_close(*found, rtol=1e-3, atol=1e-5)
 

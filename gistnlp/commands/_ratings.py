@@ -37,7 +37,7 @@ def add_to(commands: Commands) -> None:
 def _sheet(arguments: argparse.Namespace) -> None:
     from gistnlp.data.readers import read_styles
     from gistnlp.files import input_path, read_json_lines
-    from gistnlp.metrics import COLUMNS, make_sheet
+    from gistnlp.metrics.ratings import COLUMNS, make_sheet
 
     for name in (arguments.output_file, arguments.key):
         if Path(name).expanduser().is_file() and not arguments.force:
@@ -61,7 +61,7 @@ def _sheet(arguments: argparse.Namespace) -> None:
 
 def _score(arguments: argparse.Namespace) -> None:
     from gistnlp.files import input_path, read_json_lines, read_table
-    from gistnlp.metrics import QUESTIONS, score_sheets
+    from gistnlp.metrics.ratings import QUESTIONS, score_sheets
 
     sheets = (read_table(input_path(name)) for name in arguments.sheets)
     with output_file(arguments.output_file, arguments.key, *arguments.sheets) as file:

@@ -23,7 +23,7 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int | None:
-    from gistnlp.training import Interrupted, train
+    from gistnlp.training import TrainingInterrupted, train
 
     leads = os.environ.get("RANK", "0") == "0" or os.environ.get("WORLD_SIZE", "1") == "1"
     try:
@@ -36,7 +36,7 @@ def _run(arguments: argparse.Namespace) -> int | None:
             force=arguments.force,
             dry_run=arguments.dry_run,
         )
-    except Interrupted as stop:
+    except TrainingInterrupted as stop:
         command = ["gistnlp", "train", str(stop.folder / "config.json"), "-s", str(stop.folder), "--recover"]
         command += [word for name in arguments.include_package for word in ("--include-package", name)]
         if "TORCHELASTIC_RUN_ID" in os.environ:

@@ -56,7 +56,7 @@ class Lazy(Generic[T_co]):
         finally:
             _vocabulary.reset(token)
 
-    def _modules(self) -> Iterator[str]:
+    def defining_modules(self) -> Iterator[str]:
         """The modules that define this component and those inside it."""
         yield self._constructor.__module__
         pending = list(self._arguments.values())
@@ -65,7 +65,7 @@ class Lazy(Generic[T_co]):
             if isinstance(value, Eager):
                 pending.append(value.lazy)
             elif isinstance(value, Lazy):
-                yield from value._modules()
+                yield from value.defining_modules()
             elif isinstance(value, list | tuple | dict):
                 pending.extend(value.values() if isinstance(value, dict) else value)
 

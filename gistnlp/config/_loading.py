@@ -11,6 +11,7 @@ from gistnlp.errors import ConfigurationError, suggest
 from gistnlp.paths import StrPath, bundled
 
 Overrides = str | Mapping[str, Any] | None
+"""Changes to a config, as Jsonnet text or a dict. A key may be a dotted path."""
 
 _SPLITS = {
     "train_data_path": ("train",),

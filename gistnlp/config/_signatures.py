@@ -12,6 +12,7 @@ from typing import Annotated, Any, get_args, get_origin
 from gistnlp.errors import ConfigurationError
 
 REQUIRED = inspect.Parameter.empty
+"""The `default` of a parameter that has none."""
 
 
 @dataclass(frozen=True)

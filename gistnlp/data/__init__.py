@@ -5,6 +5,7 @@ from gistnlp.data._batching import Batches, BatchSampler, BucketBatchSampler, Da
 from gistnlp.data._cache import read_dataset
 from gistnlp.data._columns import Column
 from gistnlp.data._dataset import Batch, Dataset
+from gistnlp.data._embedded import EmbeddedParts
 from gistnlp.data._fields import (
     Collate,
     Encoding,
@@ -19,7 +20,6 @@ from gistnlp.data._fields import (
     TextList,
 )
 from gistnlp.data._held_out import HeldOut
-from gistnlp.data._hub import Options, Subwords, from_pretrained, loading, storage_key, subwords_of
 from gistnlp.data._indexers import TokenIndexer
 from gistnlp.data._paragraphs import ParagraphBatch
 from gistnlp.data._reader import DatasetReader
@@ -28,19 +28,18 @@ from gistnlp.data._subwords import (
     PretrainedTransformerIndexer,
     PretrainedTransformerMismatchedIndexer,
     PretrainedTransformerTokenizer,
-    Window,
 )
 from gistnlp.data._text_batch import TextBatch
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
 from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID, Counts, Vocabulary
-from gistnlp.data._vocabulary_files import FOLDER, write_vocabulary
+from gistnlp.data._vocabulary_files import VOCABULARY_FOLDER
 from gistnlp.data._vocabulary_kinds import CountedVocabulary
 from gistnlp.files import Record, read_json_lines, read_lines, read_table
 
 __all__ = [
-    "FOLDER",
     "PADDING_ID",
     "UNKNOWN_ID",
+    "VOCABULARY_FOLDER",
     "Batch",
     "BatchSampler",
     "Batches",
@@ -52,6 +51,7 @@ __all__ = [
     "DataLoader",
     "Dataset",
     "DatasetReader",
+    "EmbeddedParts",
     "Encoding",
     "Field",
     "HeldOut",
@@ -59,7 +59,6 @@ __all__ = [
     "Label",
     "Lookup",
     "Numbers",
-    "Options",
     "ParagraphBatch",
     "PretrainedIndexer",
     "PretrainedTransformerIndexer",
@@ -67,7 +66,6 @@ __all__ = [
     "PretrainedTransformerTokenizer",
     "Record",
     "Segments",
-    "Subwords",
     "Tags",
     "Text",
     "TextBatch",
@@ -75,15 +73,9 @@ __all__ = [
     "TokenIndexer",
     "Tokenizer",
     "Vocabulary",
-    "Window",
     "WordTokenizer",
-    "from_pretrained",
-    "loading",
     "read_dataset",
     "read_json_lines",
     "read_lines",
     "read_table",
-    "storage_key",
-    "subwords_of",
-    "write_vocabulary",
 ]

@@ -11,6 +11,7 @@ from gistnlp.errors import ConfigurationError, suggest
 
 Lengths = Mapping[str, np.ndarray]
 Batches = list[list[int]]
+"""The record numbers in each batch."""
 
 
 class BatchSampler(Registrable):

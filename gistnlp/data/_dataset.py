@@ -20,6 +20,7 @@ from gistnlp.files import Record
 
 Purpose = Literal["train", "evaluate", "predict"]
 Batch = dict[str, Any]
+"""The keyword arguments of a model's `forward`: each field's tensors, by the field's name."""
 
 _RECORDS = "@records"
 
@@ -131,4 +132,6 @@ class Dataset:
 
     def _lookup(self, key: str) -> Lookup:
         tables = {table: self.columns[f"@{key}.{table}"] for table in self.reader.fields[key].tables}
-        return Lookup(self.strings, self.reader.token_indexers, tables, getattr(self.reader.tokenizer, "_words", None))
+        return Lookup(
+            self.strings, self.reader.token_indexers, tables, getattr(self.reader.tokenizer, "join_subwords", None)
+        )

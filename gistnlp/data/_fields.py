@@ -23,7 +23,11 @@ from gistnlp.errors import DataError
 logger = logging.getLogger(__name__)
 
 Segments = Sequence[Sequence[Any]]
+"""What a field stores for one record: one or more runs of numbers."""
 Collate = Callable[[np.ndarray], Any]
+"""A function from record numbers to a field's part of their batch: a tensor, or anything else with `to(device)`."""
+
+_HOOKS = ("typecode", "tables", "when_empty", "scored_when_empty", "encode", "lengths", "count", "collator")
 
 
 class Interner(dict[str, int]):
@@ -78,6 +82,15 @@ class Field:
     def __init__(self, target: bool = False, source_key: str | None = None) -> None:
         self.target = target
         self.source_key = source_key
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        """In version 0.1 the hooks began with an underscore. A subclass may define and call them by either name."""
+        super().__init_subclass__(**kwargs)
+        for owner in (Field, cls):
+            for name in _HOOKS:
+                for defined, missing in ((name, f"_{name}"), (f"_{name}", name)):
+                    if defined in vars(owner) and missing not in vars(owner):
+                        setattr(owner, missing, vars(owner)[defined])
 
     def encode(self, value: Any, encoding: Encoding) -> Segments:
         """One record's value as numbers to store."""
@@ -149,7 +162,7 @@ class Text(Field):
                 segments=torch.from_numpy(segments),
                 strings=[lookup.strings[index] for index in distinct.tolist()],
                 ids={name: torch.from_numpy(table[distinct]).long() for name, table in tables.items()},
-                _words=lookup.words,
+                join_subwords=lookup.words,
             )
 
         return collate

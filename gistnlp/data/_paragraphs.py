@@ -65,7 +65,7 @@ class Paragraphs(Field):
             return 0
         if len(spans) > self.max_tokens:
             encoding.notes[f"cut to {self.max_tokens} tokens"] += 1
-        tokens = encoding.tokenizer._tokens_at(text, spans)[: self.max_tokens]
+        tokens = encoding.tokenizer.tokens_at(text, spans)[: self.max_tokens]
         spans = spans[: self.max_tokens]
         encoding.tables["tokens"].append([[encoding.strings[token] for token in tokens]])
         encoding.tables["offsets"].append([[offset for span in spans for offset in span]])

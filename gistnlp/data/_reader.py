@@ -37,7 +37,7 @@ class DatasetReader(Registrable):
     def _read(self, path: Path) -> Iterator[Record]:
         """The records of a file. By default it is JSON Lines, and each object goes through `parse`."""
         for row in read_json_lines(path):
-            yield self._parse_row(row)
+            yield self.parse_row(row)
 
     def parse(self, row: Row) -> Record:
         """The fields of one JSON object. By default they have the same names in both."""
@@ -55,5 +55,6 @@ class DatasetReader(Registrable):
         """Every file that `_read` opens for `path`."""
         return [path]
 
-    def _parse_row(self, row: Row) -> Row:
+    def parse_row(self, row: Row) -> Row:
+        """What `parse` gives, with the row's `id` and its place in the file. Your own `_read` may yield these."""
         return Row(row.identity() | self.parse(row), row.where)

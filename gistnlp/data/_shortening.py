@@ -28,8 +28,8 @@ class FittedText(Text):
         if isinstance(value, str):
             tokenizer = encoding.tokenizer
             sentences = [value[start:end] for start, end in sentence_spans(value)]
-            sizes = [max(0, len(tokenizer.tokenize(sentence)) - tokenizer._added) for sentence in sentences]
-            if sum(sizes) > (budget := self.max_tokens - tokenizer._added) and len(sentences) > 1:
+            sizes = [max(0, len(tokenizer.tokenize(sentence)) - tokenizer.num_special_tokens) for sentence in sentences]
+            if sum(sizes) > (budget := self.max_tokens - tokenizer.num_special_tokens) and len(sentences) > 1:
                 encoding.notes[f"cut down to {self.max_tokens} tokens by gist"] += 1
                 tokens = tokenizer.tokenize(
                     " ".join(sentences[i] for i in self._shortener.choose(sentences, sizes, budget))

@@ -2,19 +2,16 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from overrides import override
-from pydantic import Field
 
-from gistnlp.data._hub import require_extra, storage_key, subwords_of
 from gistnlp.data._indexers import TokenIndexer
 from gistnlp.data._tokenizers import Tokenizer
 from gistnlp.data._vocabulary import Vocabulary
+from gistnlp.data.hub import WindowLength, require_extra, storage_key, subwords_of
 from gistnlp.text import is_word
-
-Window = Annotated[int, Field(ge=4)]
 
 _MAX_WORD_PIECES = 32
 
@@ -34,7 +31,7 @@ class PretrainedTransformerTokenizer(Tokenizer):
         self,
         model_name: str,
         add_special_tokens: bool = True,
-        max_length: Window | None = None,
+        max_length: WindowLength | None = None,
         tokenizer_kwargs: dict[str, Any] | None = None,
         vocab: Vocabulary | None = None,
     ) -> None:
@@ -43,8 +40,8 @@ class PretrainedTransformerTokenizer(Tokenizer):
         self._subwords = subwords = subwords_of(model_name, tokenizer_kwargs, vocab)
         self._first, self._last = (subwords.first, subwords.last) if add_special_tokens else ([], [])
         self._max_length, self._version = max_length, subwords.description
-        self._added = len(self._first) + len(self._last)
-        self._kept = slice(max_length and max(1, max_length - self._added))
+        self.num_special_tokens = len(self._first) + len(self._last)
+        self._kept = slice(max_length and max(1, max_length - self.num_special_tokens))
         self._spelling = functools.lru_cache(maxsize=1 << 16)(self._spell)
 
     @override
@@ -58,10 +55,10 @@ class PretrainedTransformerTokenizer(Tokenizer):
         return list(map(self._subwords.backend.id_to_token, self._first + own + self._last)) if own else []
 
     @override
-    def _keep_in(self, vocab: Vocabulary) -> None:
-        vocab._embedded[self._key] = {"description": self._subwords.description, "unknown": self._subwords.unknown}
+    def embed_in(self, vocab: Vocabulary) -> None:
+        vocab.embedded.add(self._key, {"description": self._subwords.description, "unknown": self._subwords.unknown})
 
-    def _words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
+    def join_subwords(self, pieces: list[str]) -> tuple[list[str], list[int]]:
         """The words that `pieces` spell, and each piece's word. A special token has the word -1."""
         groups: list[list[int]] = []
         owners, is_open = [], False
@@ -97,7 +94,7 @@ class PretrainedIndexer(TokenIndexer):
         self,
         model_name: str,
         namespace: str = "tags",
-        max_length: Window | None = None,
+        max_length: WindowLength | None = None,
         tokenizer_kwargs: dict[str, Any] | None = None,
     ) -> None:
         require_extra()

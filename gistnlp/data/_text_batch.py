@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from gistnlp.devices import send
+from gistnlp.errors import ConfigurationError, suggest
 
 Words = Callable[[list[str]], tuple[list[str], list[int]]]
 
@@ -28,13 +29,22 @@ class TextBatch:
     """The distinct tokens. The first is the empty string."""
     ids: dict[str, Tensor]
     """For each indexer, the ids of the distinct tokens: (distinct,) or (distinct, characters)."""
-    _words: Words | None = field(default=None, repr=False)
-    """Where tokens are subwords: from a text's, to its words and each subword's word."""
+    join_subwords: Words | None = field(default=None, repr=False)
+    """Where tokens are subwords: a function from a text's tokens to its words and each subword's word."""
     _host: "TextBatch | None" = field(default=None, init=False, repr=False, compare=False)
 
     def tokens(self) -> list[list[str]]:
         """Each text's tokens."""
-        return [[self.strings[word] for word in row if word] for row in self._on_host().words.tolist()]
+        return [[self.strings[word] for word in row if word] for row in self.on_cpu().words.tolist()]
+
+    def ids_of(self, name: str) -> Tensor:
+        """The ids that the indexer called `name` gave to the distinct tokens."""
+        if name not in self.ids:
+            raise ConfigurationError(
+                f"The token embedder {name!r} needs one of dataset_reader.token_indexers to have the same name. "
+                + suggest(name, self.ids)
+            )
+        return self.ids[name]
 
     def select(self, rows: Tensor, positions: Tensor, mask: Tensor) -> "TextBatch":
         """Parts of these texts as a new batch: for each of `rows`, its `positions` where `mask` is true."""
@@ -48,7 +58,7 @@ class TextBatch:
             segments=self.segments[chosen] * mask,
             strings=[self.strings[index] for index in distinct.tolist()],
             ids={name: table[distinct] for name, table in self.ids.items()},
-            _words=self._words,
+            join_subwords=self.join_subwords,
         )
 
     def to(self, device: torch.device) -> "TextBatch":
@@ -61,6 +71,6 @@ class TextBatch:
             object.__setattr__(moved, "_host", self)
         return moved
 
-    def _on_host(self) -> "TextBatch":
+    def on_cpu(self) -> "TextBatch":
         """The same batch on the CPU. One that came from there is read without waiting for the GPU."""
         return self if self.mask.is_cpu else self._host or self.to(torch.device("cpu"))

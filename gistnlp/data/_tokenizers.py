@@ -16,7 +16,7 @@ class Tokenizer(Registrable):
     """Splits text into tokens. Implement `spans`; override `tokenize` if tokens are respelt."""
 
     default_implementation = "spacy"
-    _added = 0
+    num_special_tokens = 0
     """How many tokens of its own it puts around a text's."""
     _max_length: int | None = None
     """The most tokens that it gives."""
@@ -29,11 +29,11 @@ class Tokenizer(Registrable):
         """The tokens of `text`, one for each span."""
         return [text[start:end] for start, end in self.spans(text)]
 
-    def _tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
+    def tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
         """What `tokenize` gives, for a caller that already has the spans."""
         return self.tokenize(text)
 
-    def _keep_in(self, vocab: Vocabulary) -> None:
+    def embed_in(self, vocab: Vocabulary) -> None:
         """Leave with a model's vocabulary what makes this tokenizer again when the archive is loaded."""
 
 
@@ -61,7 +61,7 @@ class _MarkingTokenizer(Tokenizer):
 
     def __init__(self, start_tokens: list[str | int] | None = None, end_tokens: list[str | int] | None = None) -> None:
         self.start_tokens, self.end_tokens = (list(map(str, tokens or [])) for tokens in (start_tokens, end_tokens))
-        self._added = len(self.start_tokens) + len(self.end_tokens)
+        self.num_special_tokens = len(self.start_tokens) + len(self.end_tokens)
 
     def _split(self, text: str) -> list[tuple[str, int, int]]:
         """Each of the text's own tokens, with its start and end."""
@@ -183,5 +183,5 @@ class WordTokenizer(Tokenizer):
         return tokens if self.keep_punctuation else list(filter(is_word, tokens))
 
     @override
-    def _tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
+    def tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
         return [respell(text[start:end], self.lowercase) for start, end in spans]

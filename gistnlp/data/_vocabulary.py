@@ -3,15 +3,22 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from gistnlp.config import Registrable
+from gistnlp.data._embedded import EmbeddedParts
+from gistnlp.data._vocabulary_files import write_vocabulary
 from gistnlp.errors import ConfigurationError, DataError, suggest
 
 PADDING_TOKEN, UNKNOWN_TOKEN = "@@PADDING@@", "@@UNKNOWN@@"
-PADDING_ID, UNKNOWN_ID = 0, 1
+PADDING_ID = 0
+"""The id of padding, in every namespace that does not hold labels."""
+UNKNOWN_ID = 1
+"""The id of a string that the vocabulary lacks, in those namespaces."""
 
 Counts = dict[str, Counter[str]]
+"""For each namespace, how often each string occurs."""
 
 NON_PADDED = ("*labels", "*tags")
 
@@ -34,9 +41,8 @@ class Vocabulary(Registrable):
         if len(set(special_tokens)) != 2:
             raise ConfigurationError("padding_token and oov_token must differ.")
         self._special = list(special_tokens)
-        # The config and vocabulary of each model inside this one, so that an archive needs none of their files.
-        self._embedded = dict(embedded or {})
-        self._restored = set(self._embedded)
+        self.embedded = EmbeddedParts(embedded)
+        """The pretrained parts of the model that has this vocabulary."""
         self._non_padded = list(non_padded_namespaces)
         self._tokens: dict[str, list[str]] = {}
         self._ids: dict[str, dict[str, int]] = {}
@@ -74,6 +80,22 @@ class Vocabulary(Registrable):
         """How many ids a namespace has."""
         return len(self._namespace(namespace))
 
+    def get_namespaces(self) -> list[str]:
+        """The namespaces that are in use."""
+        return list(self._tokens)
+
+    def get_tokens(self, namespace: str = "tokens") -> list[str]:
+        """A namespace's strings in the order of their ids. One that is not in use has none."""
+        return list(self._tokens.get(namespace, []))
+
+    def extend_from_vocab(self, vocab: "Vocabulary") -> None:
+        """Add another vocabulary's strings after this one's."""
+        self._add(vocab._all_strings())
+
+    def save_to_files(self, directory: Path) -> list[str]:
+        """Write a text file for each namespace, as AllenNLP does, and return the names of the files."""
+        return write_vocabulary(directory, self._all_strings(), self._non_padded)
+
     def _all_strings(self) -> dict[str, list[str]]:
         """Each namespace's strings in the order of their ids, without padding."""
         return {namespace: tokens[int(self._is_padded(namespace)) :] for namespace, tokens in self._tokens.items()}
@@ -87,11 +109,11 @@ class Vocabulary(Registrable):
             self._ids[namespace] = {token: index for index, token in enumerate(self._tokens[namespace])}
         return self._ids[namespace]
 
-    def _to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """The arguments that make this vocabulary again."""
         return {
             "tokens": self._tokens,
             "non_padded_namespaces": self._non_padded,
-            "embedded": self._embedded,
+            "embedded": self.embedded.to_json(),
             "special_tokens": self._special,
         }

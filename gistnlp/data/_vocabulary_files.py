@@ -11,7 +11,8 @@ from urllib.parse import quote, unquote
 from gistnlp.errors import DataError
 from gistnlp.paths import atomic, resolve
 
-FOLDER = "vocabulary"
+VOCABULARY_FOLDER = "vocabulary"
+"""What a run folder, and an archive of AllenNLP's, call the folder of these files."""
 _PATTERNS = "non_padded_namespaces.txt"
 _STORED = "vocabulary.json"
 _NEWLINE = "@@NEWLINE@@"
@@ -46,13 +47,13 @@ def read_vocabulary(location: str) -> dict[str, Any]:
 
 def _files(path: Path) -> Iterator[tuple[str, bytes]]:
     if path.is_dir():
-        folder = path / FOLDER if (path / FOLDER).is_dir() else path
+        folder = path / VOCABULARY_FOLDER if (path / VOCABULARY_FOLDER).is_dir() else path
         yield from ((file.name, file.read_bytes()) for file in sorted(folder.glob("[!.]*.txt")))
         return
     with tarfile.open(path) as tar:
         for member in tar:
             name = PurePosixPath(member.name)
-            wanted = name.name == _STORED or (name.match("[!.]*.txt") and name.parent.name in ("", FOLDER))
+            wanted = name.name == _STORED or (name.match("[!.]*.txt") and name.parent.name in ("", VOCABULARY_FOLDER))
             if wanted and member.isfile() and (file := tar.extractfile(member)):
                 if member.size > _MAX_BYTES:
                     raise DataError(f"{path}: {name} is larger than the limit of {_MAX_BYTES >> 30} GiB.")

@@ -11,7 +11,8 @@ from torch import Tensor
 
 from gistnlp.archive import load_archive
 from gistnlp.config import FromParent, InputFile
-from gistnlp.data import Dataset, from_pretrained, loading
+from gistnlp.data import Dataset
+from gistnlp.data.hub import from_pretrained, loading_from_hub
 from gistnlp.devices import choose_device, has_bfloat16
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average
 from gistnlp.errors import ConfigurationError, DataError
@@ -42,7 +43,7 @@ class TrainedTeacher(SalienceSource):
     def salience(self, documents: Sequence[Document], temperature: float, mean: Mean) -> list[np.ndarray]:
         model, reader = self.archive.model, self.archive.dataset_reader
         try:
-            rows = [reader._parse_row(Row({"text": one.text, "summary": one.summary}, "record")) for one in documents]
+            rows = [reader.parse_row(Row({"text": one.text, "summary": one.summary}, "record")) for one in documents]
             batch = Dataset.from_records(reader, rows, "evaluate").batcher(model.vocab, self.archive.device)
         except DataError as error:
             raise ConfigurationError(
@@ -82,7 +83,7 @@ class HuggingFaceTeacher(SalienceSource):
         cuda_device: CudaDevice = None,
     ) -> None:
         self.device = choose_device(cuda_device)
-        with loading(model_name, "an encoder-decoder") as transformers:
+        with loading_from_hub(model_name, "an encoder-decoder") as transformers:
             self.tokenizer = from_pretrained(transformers.AutoTokenizer, model_name, None)
             model = from_pretrained(transformers.AutoModelForSeq2SeqLM, model_name, {"attn_implementation": "eager"})
         self.model = model.to(self.device, torch.bfloat16 if has_bfloat16(self.device) else torch.float32).eval()

@@ -16,7 +16,7 @@ import numpy as np
 from gistnlp.archive import find_archive
 from gistnlp.config import parse
 from gistnlp.data import Record, Tokenizer, read_json_lines
-from gistnlp.data.readers import FORMAT_VERSION
+from gistnlp.data.readers import SOFT_TARGETS_VERSION
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average, normalize
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row, open_bytes, take_shard
@@ -96,7 +96,7 @@ def distill(
             while batch := list(itertools.islice(pending, _BATCH_SIZE)):
                 targets = _targets([document for _, document in batch], sources, weights, temperature, mean)
                 for (identity, document), salience in zip(batch, targets, strict=True):
-                    record = identity | {"format_version": FORMAT_VERSION, "tokens": document.tokens}
+                    record = identity | {"format_version": SOFT_TARGETS_VERSION, "tokens": document.tokens}
                     rounded = [float(f"{value:.5g}") if value else 0 for value in salience.tolist()]
                     file.write(json.dumps(record | {"salience": rounded}, separators=(",", ":")).encode() + b"\n")
                     notes.update(

@@ -12,8 +12,9 @@ from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation._scoring import Constraint, FinalSequenceScorer, SequenceLogProbabilityScorer
 
-State = dict[str, Tensor]
-Step = Callable[[Tensor, State], tuple[Tensor, State]]
+SearchState = dict[str, Tensor]
+"""Tensors with a row for each hypothesis, which beam search reorders with the hypotheses."""
+Step = Callable[[Tensor, SearchState], tuple[Tensor, SearchState]]
 
 
 class Hypothesis(NamedTuple):
@@ -61,7 +62,7 @@ class BeamSearch(Registrable):
         self.constraints = constraints
 
     @torch.no_grad()
-    def search(self, start: Tensor, state: State, step: Step, end: int) -> list[list[Hypothesis]]:
+    def search(self, start: Tensor, state: SearchState, step: Step, end: int) -> list[list[Hypothesis]]:
         """Each source's `n_best` sequences, best first.
 
         Args:

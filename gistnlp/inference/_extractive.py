@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from gistnlp.data import from_pretrained, loading
+from gistnlp.data.hub import from_pretrained, loading_from_hub
 from gistnlp.devices import choose_device
 from gistnlp.errors import ConfigurationError
 from gistnlp.paths import StrPath
@@ -74,7 +74,7 @@ class ExtractiveReader:
 
     def __init__(self, model: StrPath, cuda_device: int | None = None) -> None:
         name, self._device = str(model), choose_device(cuda_device)
-        with loading(name, "an extractive question-answering model") as transformers:
+        with loading_from_hub(name, "an extractive question-answering model") as transformers:
             config = from_pretrained(transformers.AutoConfig, name, None)
             if not any(kind.endswith("ForQuestionAnswering") for kind in config.architectures or []):
                 raise ConfigurationError(

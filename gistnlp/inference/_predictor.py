@@ -61,7 +61,7 @@ class Predictor(Registrable):
     def predict_batch_json(self, inputs: Iterable[Mapping[str, Any]]) -> list[Record]:
         """The predictions for any number of records."""
         rows = (Row(record, f"record {number}") for number, record in enumerate(inputs, start=1))
-        return list(self._stream(map(self.dataset_reader._parse_row, rows), "input", _BATCH_SIZE))
+        return list(self.stream(map(self.dataset_reader.parse_row, rows), "input", _BATCH_SIZE))
 
     def predict_file(
         self, path: StrPath, batch_size: int = _BATCH_SIZE, shard: tuple[int, int] = (1, 1)
@@ -72,15 +72,16 @@ class Predictor(Registrable):
         """
         records = take_shard(self.dataset_reader._read(source := input_path(path)), shard)
         is_live = not (source.is_file() or source.is_dir())  # Whoever fills a pipe may wait for each batch's answers.
-        return self._stream(records, display_name(path), batch_size, 1 if is_live else _SORTED_BATCHES)
+        return self.stream(records, display_name(path), batch_size, 1 if is_live else _SORTED_BATCHES)
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """A batch's predictions, from the outputs and inputs of the model's `forward`."""
         return self.model.decode(outputs, batch)
 
-    def _stream(
+    def stream(
         self, records: Iterable[Record], name: str, batch_size: int, batches: int = _SORTED_BATCHES
     ) -> Iterator[Record]:
+        """The predictions for a reader's records, in order. Messages call their source `name`."""
         notes: Counter[str] = Counter()
         numbered = enumerate(records, start=1)
         located = (row if isinstance(row, Row) else Row(row, f"{name}, record {number}") for number, row in numbered)

@@ -41,7 +41,7 @@ class _TorchScorer:
     def _tokens(self, text: str) -> ScoredTokens:
         model, reader = self._archive.model, self._archive.dataset_reader
         found = reader.tokenizer.spans(text)
-        tokens = reader.tokenizer._tokens_at(text, found)
+        tokens = reader.tokenizer.tokens_at(text, found)
         spans = np.fromiter(itertools.chain.from_iterable(found), np.int64).reshape(-1, 2)
         dataset = Dataset.from_records(reader, [{"tokens": tokens}], "predict")
         batch = dataset.batcher(model.vocab, self._archive.device)([0])["tokens"]

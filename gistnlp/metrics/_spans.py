@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-PREFIXES = {"BIO": "BI", "IOB1": "BI", "BIOUL": "BILU", "BMES": "BMES"}
+TAG_PREFIXES = {"BIO": "BI", "IOB1": "BI", "BIOUL": "BILU", "BMES": "BMES"}
+"""For each label encoding, the letters that a tag other than `O` may start with."""
 
 
 def spans(tags: Sequence[str]) -> set[tuple[str, int, int]]:

@@ -14,7 +14,7 @@ from gistnlp.models import (  # noqa: F401
 from gistnlp.models._gist_detector import GistDetector
 from gistnlp.models._gist_sources import BUNDLED_DETECTOR
 from gistnlp.models._openqa._model import question_scores
-from gistnlp.models._style._evaluators import Evaluators, Transfer
+from gistnlp.models._style._evaluators import StyleEvaluators, Transfer
 from gistnlp.models._style._transfer import StyleTransfer
 
-__all__ = ["BUNDLED_DETECTOR", "Evaluators", "GistDetector", "StyleTransfer", "Transfer", "question_scores"]
+__all__ = ["BUNDLED_DETECTOR", "GistDetector", "StyleEvaluators", "StyleTransfer", "Transfer", "question_scores"]

@@ -91,7 +91,7 @@ class BasicClassifier(Model):
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         if not self.gist:
             raise ConfigurationError("This classifier has no `gist`, so it has no word weights to show.")
-        weights = self.gist._shown(batch["tokens"], outputs["weights"])
+        weights = self.gist.explanations(batch["tokens"], outputs["weights"])
         return [record | shown for record, shown in zip(self.decode(outputs, batch), weights, strict=True)]
 
     @override
@@ -105,9 +105,11 @@ class BasicClassifier(Model):
 
 def known_labels(vocab: Vocabulary, namespace: str, count: int | None = None) -> list[str]:
     """The labels in the order of their ids. Numbered ones are filled up to `count`."""
-    labels = vocab._tokens.get(namespace, [])
+    labels = vocab.get_tokens(namespace)
     if not labels:
-        raise ConfigurationError(f"the data has no labels in {namespace!r}. {suggest(namespace, vocab._tokens)}")
+        raise ConfigurationError(
+            f"the data has no labels in {namespace!r}. {suggest(namespace, vocab.get_namespaces())}"
+        )
     if count and count > len(labels) and all(map(str.isdecimal, labels)):
         for number in range(count):
             vocab.add_token_to_namespace(str(number), namespace)

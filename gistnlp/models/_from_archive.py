@@ -18,8 +18,8 @@ def _from_archive(vocab: Vocabulary, archive_file: InputFile) -> Model:
     """
     archive = load_archive(archive_file, cuda_device=-1)
     merged, trained = archive.model.vocab, archive.model.state_dict()
-    sizes = {namespace: len(tokens) for namespace, tokens in merged._tokens.items()}
-    merged._add(vocab._all_strings())
+    sizes = {namespace: merged.get_vocab_size(namespace) for namespace in merged.get_namespaces()}
+    merged.extend_from_vocab(vocab)
     settings = {key: value for key, value in archive.config["model"].items() if key != "num_labels"}
     model = parse(Model, settings, "model", check_files=False).construct(vocab=merged)
     with torch.no_grad():
@@ -28,6 +28,6 @@ def _from_archive(vocab: Vocabulary, archive_file: InputFile) -> Model:
                 tensor[tuple(map(slice, trained[name].shape))] = trained[name]
     for module in model.modules():
         if isinstance(module, Embedding) and module.vocab is merged:
-            module._start_rows_from(sizes[module.namespace])
-    model._pretrained, model._settings = True, settings
+            module.initialize_new_rows(sizes[module.namespace])
+    model.has_pretrained_weights, model.archived_config = True, settings
     return model

@@ -33,7 +33,7 @@ class UniformSource(GistSource):
 class _Detecting(GistSource):
     """Reads the host's token strings through a detector's own vocabulary."""
 
-    _pretrained = True
+    has_pretrained_weights = True
 
     def __init__(self, vocab: Vocabulary, archive_file: str | None, with_parameters: bool) -> None:
         super().__init__()

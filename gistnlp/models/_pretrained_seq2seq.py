@@ -8,14 +8,16 @@ import torch
 from overrides import override
 from torch import Tensor, nn
 
-from gistnlp.data import Record, TextBatch, Vocabulary, Window, subwords_of
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data.hub import WindowLength, subwords_of
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
 from gistnlp.metrics import TextScorer
 from gistnlp.model import Model
 from gistnlp.models._text_generator import TextGenerator
-from gistnlp.modules import State, gather_rows, load_network, read_in_windows, window_of
+from gistnlp.modules import DecoderState
+from gistnlp.modules.backbones import gather_rows, load_network, read_in_windows, window_of
 
 _IGNORED = -100
 
@@ -53,7 +55,7 @@ class PretrainedSeq2Seq(TextGenerator):
         model_name: str,
         scorer: TextScorer,
         prefix: str = "",
-        max_length: Window | None = None,
+        max_length: WindowLength | None = None,
         beam_search: BeamSearch | None = None,
         output_key: str = "text",
         transformer_kwargs: dict[str, Any] | None = None,
@@ -112,7 +114,7 @@ class PretrainedSeq2Seq(TextGenerator):
         ]
 
     def _encode(self, text: TextBatch) -> _Source:
-        if text._words:
+        if text.join_subwords:
             raise ConfigurationError(
                 "pretrained_seq2seq splits words itself. Give its reader the tokenizer whitespace."
             )
@@ -157,7 +159,7 @@ class PretrainedSeq2Seq(TextGenerator):
         states, mask = source.states, source.mask
         forbidden = send(torch.tensor(self.forbidden, dtype=torch.long), mask.device)
 
-        def step(tokens: Tensor, state: State) -> tuple[Tensor, State]:
+        def step(tokens: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
             nonlocal cache, states, mask
             inputs, parents = tokens[:, None], state["rows"]
             if cache is None:

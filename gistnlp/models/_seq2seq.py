@@ -19,16 +19,15 @@ from gistnlp.models._text_generator import UNKNOWN_WORD, TextGenerator
 from gistnlp.modules import (
     Decoded,
     Decoder,
+    DecoderState,
     Dropout,
     Embedding,
     Memory,
     OutputHead,
     Rate,
     Seq2SeqEncoder,
-    State,
     TextFieldEmbedder,
     in_round_shape,
-    indexed,
     is_static,
 )
 from gistnlp.text import detokenize
@@ -128,11 +127,11 @@ class Seq2Seq(TextGenerator):
         return type(self) is Seq2Seq and all(map(is_static, self.children()))
 
     @override
-    def _in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:
+    def in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:
         if not self._is_static:
             return None
         new_words: dict[str, int] = {}
-        texts = {name: batch[name]._on_host() for name in ("source", "target")}
+        texts = {name: batch[name].on_cpu() for name in ("source", "target")}
         return {
             name: in_round_shape(replace(text, ids=text.ids | {_EXTENDED: self._extended_table(text, new_words)}))
             for name, text in texts.items()
@@ -170,12 +169,12 @@ class Seq2Seq(TextGenerator):
         """(batch, length). Words outside the vocabulary are numbered after it, and added to `new_words`."""
         if _EXTENDED in text.ids:
             return text.ids[_EXTENDED][text.words]
-        return send(self._extended_table(text._on_host(), new_words), text.words.device)[text.words]
+        return send(self._extended_table(text.on_cpu(), new_words), text.words.device)[text.words]
 
     def _extended_table(self, text: TextBatch, new_words: dict[str, int]) -> Tensor:
         table = [
             new_words.setdefault(string, self.head.vocab_size + len(new_words)) if index == UNKNOWN_ID else index
-            for string, index in zip(text.strings, indexed(text, _INDEXER).tolist(), strict=True)
+            for string, index in zip(text.strings, text.ids_of(_INDEXER).tolist(), strict=True)
         ]
         return torch.tensor(table)
 
@@ -195,7 +194,7 @@ class Seq2Seq(TextGenerator):
         size = self.head.vocab_size + len(source.new_words)
         forbidden = send(torch.tensor(self.forbidden), source.ids.device)
 
-        def step(tokens: Tensor, state: State) -> tuple[Tensor, State]:
+        def step(tokens: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
             decoded, state = self.decoder(self._embed_target(tokens[:, None]), fixed, state)
             return self.head.log_probs(decoded, source.ids, size).index_fill_(1, forbidden, -torch.inf), state
 

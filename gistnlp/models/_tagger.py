@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import Label, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.metrics import PREFIXES, span_scores
+from gistnlp.metrics import TAG_PREFIXES, span_scores
 from gistnlp.model import Model
 from gistnlp.models._classifier import known_labels
 from gistnlp.modules import Seq2SeqEncoder, TextFieldEmbedder
@@ -44,7 +44,7 @@ class SimpleTagger(Model):
             raise ConfigurationError("calculate_span_f1 needs a label_encoding.")
         self.scores_spans = bool(label_encoding) and calculate_span_f1 is not False
         for tag in self.tags if label_encoding and self.scores_spans else []:
-            if tag != "O" and not (tag[0] in PREFIXES[str(label_encoding)] and tag[1:2] in ("", "-", "_")):
+            if tag != "O" and not (tag[0] in TAG_PREFIXES[str(label_encoding)] and tag[1:2] in ("", "-", "_")):
                 raise ConfigurationError(f"label_encoding is {label_encoding}, but the data has the tag {tag!r}.")
         self.verbose_metrics = verbose_metrics
         self.text_field_embedder = text_field_embedder

@@ -4,16 +4,15 @@ from gistnlp.modules import _dialogue, _lstm_decoder, _pretrained, _surface_feat
 from gistnlp.modules._activations import Activation
 from gistnlp.modules._applicators import (
     InitializerApplicator,
-    Named,
+    NamedParameters,
     Regularizer,
     RegularizerApplicator,
-    warn_of_unused,
+    warn_of_unused_patterns,
 )
 from gistnlp.modules._attention import Attention, MultiHeadAttention
-from gistnlp.modules._backbones import gather_rows, load_network, read_in_windows, window_of
-from gistnlp.modules._decoder import Decoded, Decoder, State
+from gistnlp.modules._decoder import Decoded, Decoder, DecoderState
 from gistnlp.modules._dropout import Dropout, Rate
-from gistnlp.modules._embedders import Embedding, TextFieldEmbedder, TokenEmbedder, indexed
+from gistnlp.modules._embedders import Embedding, TextFieldEmbedder, TokenEmbedder
 from gistnlp.modules._encoders import Memory, RecurrentEncoder, Seq2SeqEncoder
 from gistnlp.modules._feedforward import FeedForward
 from gistnlp.modules._gist_blend import GistBlend, GistSource
@@ -32,6 +31,7 @@ __all__ = [
     "Attention",
     "Decoded",
     "Decoder",
+    "DecoderState",
     "Dropout",
     "Embedding",
     "FeedForward",
@@ -42,7 +42,7 @@ __all__ = [
     "Linear",
     "Memory",
     "MultiHeadAttention",
-    "Named",
+    "NamedParameters",
     "OutputHead",
     "Rate",
     "RecurrentEncoder",
@@ -50,19 +50,13 @@ __all__ = [
     "RegularizerApplicator",
     "Seq2SeqEncoder",
     "Seq2VecEncoder",
-    "State",
     "TextFieldEmbedder",
     "TokenEmbedder",
     "fresh_modules",
-    "gather_rows",
     "in_round_shape",
-    "indexed",
     "is_static",
     "linear",
-    "load_network",
     "named_parameters",
     "read_any_vectors",
-    "read_in_windows",
-    "warn_of_unused",
-    "window_of",
+    "warn_of_unused_patterns",
 ]

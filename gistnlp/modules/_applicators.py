@@ -19,10 +19,11 @@ from gistnlp.registry import Configurable
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Named = Sequence[tuple[str, nn.Parameter]]
+NamedParameters = Sequence[tuple[str, nn.Parameter]]
+"""Parameters, each after the name that a config's patterns are matched against."""
 
 
-def warn_of_unused(patterns: Sequence[re.Pattern[str]], parameters: Named, setting: str) -> None:
+def warn_of_unused_patterns(patterns: Sequence[re.Pattern[str]], parameters: NamedParameters, setting: str) -> None:
     """Name the patterns that choose nothing."""
     for pattern in patterns:
         if not any(pattern.search(name) for name, _ in parameters):
@@ -30,7 +31,7 @@ def warn_of_unused(patterns: Sequence[re.Pattern[str]], parameters: Named, setti
 
 
 def _first_matches(
-    rules: Sequence[tuple[re.Pattern[str], T]], parameters: Named
+    rules: Sequence[tuple[re.Pattern[str], T]], parameters: NamedParameters
 ) -> Iterator[tuple[str, nn.Parameter, T]]:
     for name, parameter in parameters:
         for rule in [rule for pattern, rule in rules if pattern.search(name)][:1]:
@@ -55,7 +56,9 @@ class InitializerApplicator(Configurable):
     def __call__(self, model: nn.Module) -> None:
         fresh = {id(parameter) for module in fresh_modules(model) for parameter in module.parameters(recurse=False)}
         parameters = [pair for pair in named_parameters(model) if id(pair[1]) in fresh]
-        warn_of_unused([pattern for pattern, _ in self.regexes] if fresh else [], parameters, "model.initializer")
+        warn_of_unused_patterns(
+            [pattern for pattern, _ in self.regexes] if fresh else [], parameters, "model.initializer"
+        )
         for name, parameter, fill in _first_matches(self.regexes, parameters):
             if not any(pattern.search(name) for pattern in self.prevent_regexes):
                 try:
@@ -110,5 +113,6 @@ class RegularizerApplicator(Configurable):
     def __init__(self, regexes: list[tuple[re.Pattern[str], Regularizer]] | None = None) -> None:
         self.regexes = regexes or []
 
-    def _terms(self, parameters: Named) -> list[tuple[Regularizer, nn.Parameter]]:
+    def terms(self, parameters: NamedParameters) -> list[tuple[Regularizer, nn.Parameter]]:
+        """Each parameter that a pattern chooses, after its regularizer."""
         return [(regularizer, parameter) for _, parameter, regularizer in _first_matches(self.regexes, parameters)]

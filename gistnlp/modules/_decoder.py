@@ -10,7 +10,8 @@ from gistnlp.modules._encoders import Memory
 
 MemoryDim = Annotated[int, FromParent("memory_dim")]
 
-State = dict[str, Tensor]
+DecoderState = dict[str, Tensor]
+"""What a decoder carries from one step to the next. Each tensor has a row for each hypothesis."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,12 @@ class Decoder(nn.Module, Registrable):
         """The width of `Decoded.gate_features`."""
         return self.get_output_dim()
 
-    def start(self, memory: Memory) -> tuple[Any, State]:
+    def start(self, memory: Memory) -> tuple[Any, DecoderState]:
         """What stays fixed for each source, and the first state: tensors with one row for each hypothesis."""
         raise NotImplementedError
 
-    def forward(self, inputs: Tensor, source: Any, state: State, mask: Tensor | None = None) -> tuple[Decoded, State]:
+    def forward(
+        self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
+    ) -> tuple[Decoded, DecoderState]:
         """Read (hypotheses, steps, width). Outputs where `mask` is false may hold anything finite."""
         raise NotImplementedError

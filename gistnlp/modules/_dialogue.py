@@ -54,7 +54,7 @@ class DialogueEncoder(Seq2SeqEncoder):
 
     @override
     def encode(self, inputs: Tensor, text: TextBatch) -> Memory:
-        host = text._on_host()
+        host = text.on_cpu()
         return self._encode(inputs, host.mask, host.segments)
 
     def forward(self, inputs: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:

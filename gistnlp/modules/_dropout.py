@@ -8,6 +8,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
+"""A config's share from 0 up to, but not including, 1: a dropout rate or a momentum."""
 
 _LEVELS = 1 << 16
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from gistnlp.config import FromParent, InputFile, Lazy, Registrable, note_unneeded
 from gistnlp.data import PADDING_ID, UNKNOWN_ID, Dataset, DatasetReader, PretrainedIndexer, TextBatch, Vocabulary
-from gistnlp.errors import ConfigurationError, DataError, suggest
+from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._linear import Linear
 from gistnlp.modules._poolers import Seq2VecEncoder
@@ -32,12 +32,12 @@ class TokenEmbedder(nn.Module, Registrable):
 
     def embed(self, text: TextBatch, name: str) -> Tensor:
         """(batch, length, width), from the indexer called `name`. Override it if context matters."""
-        return nn.functional.embedding(text.words, self(indexed(text, name)))
+        return nn.functional.embedding(text.words, self(text.ids_of(name)))
 
     def initialize(self, dataset: Dataset) -> None:
         """Called once, before training starts. An archive's weights already hold whatever this sets."""
 
-    def _check(self, reader: DatasetReader, name: str) -> None:
+    def check_reader(self, reader: DatasetReader, name: str) -> None:
         """Refuse an indexer called `name` whose ids mean something else than this embedder takes them to."""
         indexer = reader.token_indexers[name]
         for table in self.modules():
@@ -50,16 +50,6 @@ class TokenEmbedder(nn.Module, Registrable):
                     f"The token embedder {name!r} is made for the namespace {table.namespace!r}, but its indexer "
                     f"uses {indexer.namespace!r}. Set its vocab_namespace."
                 )
-
-
-def indexed(text: TextBatch, name: str) -> Tensor:
-    """The ids that the indexer called `name` gave to the distinct tokens."""
-    if name not in text.ids:
-        raise ConfigurationError(
-            f"The token embedder {name!r} needs one of dataset_reader.token_indexers to have the same name. "
-            + suggest(name, text.ids)
-        )
-    return text.ids[name]
 
 
 @TokenEmbedder.register("embedding")
@@ -132,7 +122,7 @@ class Embedding(TokenEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        ids = indexed(text, name)[text.words]
+        ids = text.ids_of(name)[text.words]
         if self.training and self.word_dropout:
             ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.word_dropout, UNKNOWN_ID)
         return self.forward(ids)
@@ -149,7 +139,7 @@ class Embedding(TokenEmbedder):
         if self.padding_index is not None:
             self.weight.data[self.padding_index] = 0
 
-    def _start_rows_from(self, first: int) -> None:
+    def initialize_new_rows(self, first: int) -> None:
         """Give words that are new to a trained table their vectors, or else ones like the old words'."""
         table = self.weight.data
         table[first:].normal_(float(table[:first].mean()), float(table[:first].std()))
@@ -218,9 +208,10 @@ class TextFieldEmbedder(nn.Module, Registrable):
         """The width of the joined vectors."""
         return sum(embedder.get_output_dim() for embedder in self.token_embedders.values())
 
-    def _check(self, reader: DatasetReader) -> None:
+    def check_reader(self, reader: DatasetReader) -> None:
+        """Refuse a reader whose indexers do not fit the token embedders."""
         for name in self.token_embedders.keys() & reader.token_indexers.keys():
-            self.token_embedders[name]._check(reader, name)
+            self.token_embedders[name].check_reader(reader, name)
 
     def forward(self, text: TextBatch) -> Tensor:
         parts = [embedder.embed(text, name) for name, embedder in self.token_embedders.items()]

@@ -44,7 +44,9 @@ class GistBlend(nn.Module, Configurable):
 
     def forward(self, text: TextBatch) -> Tensor:
         """(batch, length): each text's weights. They sum to 1, and padding has none."""
-        logits = self._shared_among_subwords(text) if text._words else self.source(text).float() / self.temperature
+        logits = (
+            self._shared_among_subwords(text) if text.join_subwords else self.source(text).float() / self.temperature
+        )
         return logits.masked_fill(~text.mask, NEVER).softmax(-1)
 
     def blend_vector(self, context: Tensor, states: Tensor, weights: Tensor) -> Tensor:
@@ -58,8 +60,8 @@ class GistBlend(nn.Module, Configurable):
 
     def _shared_among_subwords(self, text: TextBatch) -> Tensor:
         """The source scores whole words, and each word's subwords share its weight. Special tokens get none."""
-        assert text._words
-        texts, owners = zip(*map(text._words, text.tokens()), strict=True)
+        assert text.join_subwords
+        texts, owners = zip(*map(text.join_subwords, text.tokens()), strict=True)
         strings, device = Interner(), text.mask.device
         words = _padded([[strings[word] for word in row] for row in texts], 0)
         mask = (words > 0) | (torch.arange(words.size(1)) == 0)
@@ -70,7 +72,7 @@ class GistBlend(nn.Module, Configurable):
         return (logits - sizes.clamp(min=1).log()).gather(1, places)
 
     @staticmethod
-    def _shown(text: TextBatch, weights: Tensor) -> list[Record]:
+    def explanations(text: TextBatch, weights: Tensor) -> list[Record]:
         """Each text's `tokens` and `weights`, for a model's `explain`."""
         rows = zip(text.tokens(), weights.tolist(), strict=True)
         return [{"tokens": tokens, "weights": row[: len(tokens)]} for tokens, row in rows]

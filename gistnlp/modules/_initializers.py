@@ -17,7 +17,7 @@ Fill = Callable[[Tensor], Any]
 
 def fresh_modules(module: nn.Module) -> Iterator[nn.Module]:
     """A model's modules, without those that came out of an archive."""
-    if not getattr(module, "_pretrained", False):
+    if not getattr(module, "has_pretrained_weights", False):
         yield module
         for child in module.children():
             yield from fresh_modules(child)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from gistnlp.config import InputDim, Lazy
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._attention import AdditiveAttention, Attention, Keys
-from gistnlp.modules._decoder import Decoded, Decoder, MemoryDim, State
+from gistnlp.modules._decoder import Decoded, Decoder, DecoderState, MemoryDim
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory
 from gistnlp.modules._linear import Linear, lstm_step
@@ -81,7 +81,7 @@ class LstmDecoder(Decoder):
         return self._gate_dim
 
     @override
-    def start(self, memory: Memory) -> tuple[Any, State]:
+    def start(self, memory: Memory) -> tuple[Any, DecoderState]:
         names = [f"{part}{depth}" for depth in range(self.num_layers) for part in ("hidden", "cell")]
         state = dict(zip(names, self.bridge(memory.final).relu().chunk(len(names), -1), strict=True))
         state["fed"] = memory.final.new_zeros(len(memory.final), 1, self._fed_dim)
@@ -89,7 +89,9 @@ class LstmDecoder(Decoder):
             state["coverage"] = memory.final.new_zeros(len(memory.final), 1, memory.mask.size(1))
         return self.attention.prepare(memory.states, memory.mask), state
 
-    def forward(self, inputs: Tensor, source: Any, state: State, mask: Tensor | None = None) -> tuple[Decoded, State]:
+    def forward(
+        self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
+    ) -> tuple[Decoded, DecoderState]:
         state = dict(state)
         if self.feeding == "none" and "coverage" not in state:  # No step waits for another's attention.
             return self._read(inputs, source, state), state
@@ -99,7 +101,7 @@ class LstmDecoder(Decoder):
         penalties = [step.penalty for step in steps if step.penalty is not None]
         return Decoded(features, gate_features, attention, torch.cat(penalties, 1) if penalties else None), state
 
-    def _read(self, inputs: Tensor, source: Keys, state: State) -> Decoded:
+    def _read(self, inputs: Tensor, source: Keys, state: DecoderState) -> Decoded:
         """Decode steps that do not depend on each other's attention, and update `state`."""
         if self.feeding != "none":
             inputs = self.merge(torch.cat([inputs, state["fed"]], -1))
@@ -114,7 +116,7 @@ class LstmDecoder(Decoder):
         gate_features = features if self.feeding == "output" else torch.cat([query, context, inputs], -1)
         return Decoded(features, gate_features, logits, penalty)
 
-    def _recur(self, inputs: Tensor, state: State) -> Tensor:
+    def _recur(self, inputs: Tensor, state: DecoderState) -> Tensor:
         for depth, lstm in enumerate(self.lstms):
             hidden, cell = state[f"hidden{depth}"], state[f"cell{depth}"]
             inputs = self.dropout(inputs) if depth else inputs
@@ -126,7 +128,7 @@ class LstmDecoder(Decoder):
             state[f"hidden{depth}"], state[f"cell{depth}"] = hidden, cell
         return inputs
 
-    def _attend(self, query: Tensor, source: Keys, state: State) -> tuple[Tensor, Tensor, Tensor | None]:
+    def _attend(self, query: Tensor, source: Keys, state: DecoderState) -> tuple[Tensor, Tensor, Tensor | None]:
         hypotheses, steps, width = query.shape
         sources, length = source.mask.shape
         query = query.reshape(sources, -1, width)  # (sources, hypotheses of each * steps, width)

@@ -16,15 +16,14 @@ from gistnlp.data import (
     PretrainedTransformerTokenizer,
     TextBatch,
     Vocabulary,
-    Window,
-    subwords_of,
 )
+from gistnlp.data.hub import WindowLength, subwords_of
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules._backbones import gather_rows, is_stored, load_network, read_in_windows, window_of
 from gistnlp.modules._dropout import Dropout, Rate
-from gistnlp.modules._embedders import TokenEmbedder, indexed
+from gistnlp.modules._embedders import TokenEmbedder
 from gistnlp.modules._poolers import Seq2VecEncoder
+from gistnlp.modules.backbones import gather_rows, is_stored, load_network, read_in_windows, window_of
 
 
 class _ScalarMix(nn.Module):
@@ -60,7 +59,7 @@ class _PretrainedEmbedder(TokenEmbedder):
         self,
         vocab: Vocabulary,
         model_name: str,
-        max_length: Window | None = None,
+        max_length: WindowLength | None = None,
         sub_module: Literal["encoder"] | None = None,
         train_parameters: bool = True,
         eval_mode: bool = False,
@@ -78,7 +77,7 @@ class _PretrainedEmbedder(TokenEmbedder):
             network.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
         self._scalar_mix = None if last_layer_only else _ScalarMix(network.config.num_hidden_layers)
         self.transformer_model = network.get_encoder() if network.config.is_encoder_decoder else network
-        self.transformer_model.requires_grad_(train_parameters)._pretrained = True
+        self.transformer_model.requires_grad_(train_parameters).has_pretrained_weights = True
         if pooler := getattr(network, "pooler", None):  # Nothing here uses it. bert_pooler has its own copy.
             pooler.requires_grad_(False)
         self.train()
@@ -93,7 +92,7 @@ class _PretrainedEmbedder(TokenEmbedder):
         return self._output_dim
 
     @override
-    def _check(self, reader: DatasetReader, name: str) -> None:
+    def check_reader(self, reader: DatasetReader, name: str) -> None:
         indexer, tokenizer = reader.token_indexers[name], reader.tokenizer
         if not isinstance(indexer, self._indexer) or indexer.model_name != self.model_name:
             raise ConfigurationError(
@@ -119,9 +118,9 @@ class PretrainedTransformerEmbedder(_PretrainedEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        first, last, host = self.subwords.first, self.subwords.last, text._on_host()
+        first, last, host = self.subwords.first, self.subwords.last, text.on_cpu()
         texts, shown = [], []
-        for row in indexed(host, name)[host.words].tolist():
+        for row in host.ids_of(name)[host.words].tolist():
             ids = [index - 1 for index in row if index]
             # Each window gets special tokens. Their states are shown where the text has them too.
             start = len(first) if ids[: len(first)] == first else 0
@@ -148,8 +147,8 @@ class PretrainedTransformerMismatchedEmbedder(_PretrainedEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        host = text._on_host()
-        pieces = indexed(host, name)[host.words]  # (batch, length, subwords)
+        host = text.on_cpu()
+        pieces = host.ids_of(name)[host.words]  # (batch, length, subwords)
         real, skipped = pieces > 0, len(self.subwords.first)
         texts = [(row[kept] - 1).tolist() for row, kept in zip(pieces, real, strict=True)]
         states, places = self._read(texts)
@@ -214,7 +213,7 @@ class BertPooler(Seq2VecEncoder):
             if dense.in_features != input_dim:
                 raise ConfigurationError(f"this pooler takes vectors {dense.in_features} wide, but gets {input_dim}.")
         self.pooler = nn.ModuleDict({"dense": dense.requires_grad_(requires_grad)})
-        self.dropout, self._output_dim, self._pretrained = Dropout(dropout), input_dim, True
+        self.dropout, self._output_dim, self.has_pretrained_weights = Dropout(dropout), input_dim, True
 
     @override
     def get_output_dim(self) -> int:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gistnlp.data import UNKNOWN_ID, Dataset, Text, TextBatch, Vocabulary
 from gistnlp.devices import send
-from gistnlp.modules._embedders import TokenEmbedder, indexed
+from gistnlp.modules._embedders import TokenEmbedder
 from gistnlp.text import is_content, is_word, singular
 
 
@@ -56,8 +56,8 @@ class SurfaceFeatures(TokenEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        counted = send(self._counted(text._on_host()), self.idf.device).to(self.idf)
-        rarity = self.idf[indexed(text, self.indexer)][text.words, None] / 5
+        counted = send(self._counted(text.on_cpu()), self.idf.device).to(self.idf)
+        rarity = self.idf[text.ids_of(self.indexer)][text.words, None] / 5
         return torch.cat([counted[..., :4], rarity, counted[..., 4:]], -1) * text.mask[..., None]
 
     @staticmethod

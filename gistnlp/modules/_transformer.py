@@ -12,7 +12,7 @@ from gistnlp.config import InputDim
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.modules._activations import Activation
 from gistnlp.modules._attention import BilinearAttention, Keys, MultiHeadAttention
-from gistnlp.modules._decoder import Decoded, Decoder, MemoryDim, State
+from gistnlp.modules._decoder import Decoded, Decoder, DecoderState, MemoryDim
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
 from gistnlp.modules._linear import Linear
@@ -205,14 +205,16 @@ class TransformerDecoder(_Stack, Decoder):
         self.pointer = BilinearAttention(self.width, memory_dim, scaled=True) if pointer == "separate" else None
 
     @override
-    def start(self, memory: Memory) -> tuple[Any, State]:
+    def start(self, memory: Memory) -> tuple[Any, DecoderState]:
         layout = Layout(memory.mask.shape, memory.mask)
         states, attentions = layout.flatten(memory.states), [layer.source_attention for layer in self.stack]
         keys = [attention.split_keys(layout.pad(attention.key_value(states)), memory.mask) for attention in attentions]
         empty = memory.states.new_zeros(len(memory.states), 0, 2 * self.width)
         return (memory, keys), {str(depth): empty for depth in range(len(self.stack))}
 
-    def forward(self, inputs: Tensor, source: Any, state: State, mask: Tensor | None = None) -> tuple[Decoded, State]:
+    def forward(
+        self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
+    ) -> tuple[Decoded, DecoderState]:
         memory, keys = source
         layout, done = Layout(inputs.shape, mask), state["0"].size(1)
         causal = inputs.new_ones(layout.length, done + layout.length, dtype=torch.bool).tril(done)

@@ -22,9 +22,9 @@ def samples(folder: Path, data: Path, count: int) -> str:
     archive = load_archive(folder)
     records = list(itertools.islice(archive.dataset_reader._read(data), count))
     try:
-        predictions = list(AttentionPredictor(archive)._stream(records, str(data), count))
+        predictions = list(AttentionPredictor(archive).stream(records, str(data), count))
     except ConfigurationError:  # The model has no weights to show.
-        predictions = list(Predictor(archive)._stream(records, str(data), count))
+        predictions = list(Predictor(archive).stream(records, str(data), count))
     tables = []
     for record, prediction in zip(records, predictions, strict=True):
         rows = [("", *row) for row in _given(archive.dataset_reader, record)]

@@ -3,7 +3,7 @@
 from gistnlp.training._callbacks import TrainerCallback
 from gistnlp.training._evaluation import evaluate, evaluator_for
 from gistnlp.training._experiment import Experiment
-from gistnlp.training._interrupts import Interrupted
+from gistnlp.training._interrupts import TrainingInterrupted
 from gistnlp.training._optimizers import Optimizer
 from gistnlp.training._schedule import Stage
 from gistnlp.training._schedulers import LearningRateScheduler
@@ -11,11 +11,11 @@ from gistnlp.training._train import train
 
 __all__ = [
     "Experiment",
-    "Interrupted",
     "LearningRateScheduler",
     "Optimizer",
     "Stage",
     "TrainerCallback",
+    "TrainingInterrupted",
     "evaluate",
     "evaluator_for",
     "train",

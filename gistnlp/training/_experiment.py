@@ -80,7 +80,7 @@ class Experiment:
             for namespace, counter in part.counts().items():
                 counts.setdefault(namespace, Counter()).update(counter)
         vocab = (self.vocabulary or Lazy(CountedVocabulary)).construct(counts=counts)
-        dataset.reader.tokenizer._keep_in(vocab)
+        dataset.reader.tokenizer.embed_in(vocab)
         model = self.model.construct(vocab=vocab)
         try:
             inspect.signature(model.forward).bind(**dataset.reader.fields)
@@ -91,8 +91,8 @@ class Experiment:
             ) from error
         for module in fresh_modules(model):
             if isinstance(module, TextFieldEmbedder):
-                module._check(dataset.reader)
+                module.check_reader(dataset.reader)
             if isinstance(module, TokenEmbedder):
                 module.initialize(dataset)
-        model._initializer(model)
+        model.initializer_applicator(model)
         return model

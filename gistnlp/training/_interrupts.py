@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any, Self
 
 
-class Interrupted(KeyboardInterrupt):
+class TrainingInterrupted(KeyboardInterrupt):
     """Training was asked to stop, and has saved its checkpoint."""
 
     def __init__(self, signal_number: int, folder: Path) -> None:
@@ -16,7 +16,7 @@ class Interrupted(KeyboardInterrupt):
         self.signal_number = signal_number
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Interrupted, (self.signal_number, self.folder)
+        return TrainingInterrupted, (self.signal_number, self.folder)
 
 
 class DeferredSignals:

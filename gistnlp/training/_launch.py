@@ -21,7 +21,7 @@ from pydantic import Field
 from gistnlp.errors import ConfigurationError, UserError
 from gistnlp.progress import Progress
 from gistnlp.registry import Configurable
-from gistnlp.training._interrupts import DeferredSignals, Interrupted
+from gistnlp.training._interrupts import DeferredSignals, TrainingInterrupted
 from gistnlp.training._ranks import LostRankError
 
 T = TypeVar("T")
@@ -96,7 +96,7 @@ def _watch(leader: int, pipes: list[Connection]) -> list[Any]:
                 if isinstance(message, BaseException):
                     failed_at = failed_at or time.monotonic()
     results = [outcomes[rank] for rank in sorted(outcomes)]
-    if is_told and failed_at and not any(isinstance(result, Interrupted) for result in results):
+    if is_told and failed_at and not any(isinstance(result, TrainingInterrupted) for result in results):
         raise KeyboardInterrupt  # Before training began.
     return results
 

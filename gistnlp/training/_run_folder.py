@@ -15,7 +15,7 @@ import filelock
 
 from gistnlp.archive import ARCHIVE_NAME
 from gistnlp.config import load_config
-from gistnlp.data import FOLDER, Vocabulary, write_vocabulary
+from gistnlp.data import VOCABULARY_FOLDER, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.paths import atomic, write_text
 from gistnlp.training._schedule import Checkpointer
@@ -80,7 +80,7 @@ class RunFolder:
 
     def write_vocabulary(self, vocab: Vocabulary) -> None:
         """Write `vocabulary/`, unless the user has put something of that name here."""
-        folder = self.path / FOLDER
+        folder = self.path / VOCABULARY_FOLDER
         if folder.exists() and not (folder / _MARKER).exists():
             return
         folder.mkdir(exist_ok=True)
@@ -89,7 +89,7 @@ class RunFolder:
             for path in self._files("|".join(map(re.escape, written.read().split())), folder):
                 path.unlink()
             written.truncate(0)
-            written.write(" ".join(write_vocabulary(folder, vocab._all_strings(), vocab._non_padded)))
+            written.write(" ".join(vocab.save_to_files(folder)))
 
     def keep_checkpoint(self, label: str, rules: Checkpointer) -> None:
         """Copy the checkpoint if more than one is to be kept, and drop the copies that no longer are."""

@@ -25,7 +25,7 @@ from gistnlp.plugins import import_plugins
 from gistnlp.progress import Progress
 from gistnlp.training._evaluation import Evaluator
 from gistnlp.training._experiment import Experiment
-from gistnlp.training._interrupts import DeferredSignals, Interrupted
+from gistnlp.training._interrupts import DeferredSignals, TrainingInterrupted
 from gistnlp.training._launch import launch
 from gistnlp.training._ranks import Ranks, join
 from gistnlp.training._run_folder import RunFolder
@@ -67,7 +67,7 @@ def train(
     if len(devices) > 1 and ranks.size == 1 and not dry_run:
         choose_device(max(devices))
         job = functools.partial(train, settings, path, recover=recover, force=force)
-        return launch(job, len(devices), set(plan._modules()) - {"__main__"})
+        return launch(job, len(devices), set(plan.defining_modules()) - {"__main__"})
     with run.collecting_log() if ranks.leads else _quietly(), without_subnormals():
         trainer, test = _prepare(experiment, run, ranks)
         if dry_run:
@@ -85,7 +85,7 @@ def _run(trainer: Trainer, test: Evaluator | None, run: RunFolder, ranks: Ranks)
 
         def stop_if_asked() -> None:
             if signals.received and ranks.size == 1:
-                raise Interrupted(signals.received, run.path)
+                raise TrainingInterrupted(signals.received, run.path)
 
         ranks.from_leader(lambda: save_archive(run.archive, trainer.model, run.config))
         logger.info("The model is in %s.", run.archive)
@@ -152,14 +152,14 @@ def _prepare(experiment: Experiment, run: RunFolder, ranks: Ranks) -> tuple[Trai
     for name in set(counted) - set(datasets):
         raise ConfigurationError(f"datasets_for_vocab_creation has {name!r}, but there is no {name}_data_path.")
     model = experiment.build_model(dataset, [datasets[name] for name in datasets if name in counted]).to(device)
-    reader.tokenizer._keep_in(model.vocab)
+    reader.tokenizer.embed_in(model.vocab)
 
     def evaluator(name: str) -> Evaluator | None:
         loader = experiment.validation_data_loader or experiment.data_loader
         return Evaluator(model, datasets[name], loader, device) if name in datasets else None
 
     validation, test = evaluator("validation"), evaluator("test") if experiment.evaluate_on_test else None
-    sizes = ", ".join(f"{len(tokens):,} {namespace}" for namespace, tokens in model.vocab._tokens.items())
+    sizes = ", ".join(f"{model.vocab.get_vocab_size(name):,} {name}" for name in model.vocab.get_namespaces())
     logger.info("Vocabulary: %s. Model: %s parameters, on %s.", sizes, f"{_count_parameters(model):,}", device)
     trainer = Trainer(
         experiment.trainer,

@@ -19,7 +19,7 @@ from gistnlp.model import Model
 from gistnlp.progress import Progress
 from gistnlp.training._checkpoints import load_checkpoint, random_state, save_checkpoint, set_random_state
 from gistnlp.training._evaluation import Evaluator
-from gistnlp.training._interrupts import DeferredSignals, Interrupted
+from gistnlp.training._interrupts import DeferredSignals, TrainingInterrupted
 from gistnlp.training._ranks import Ranks
 from gistnlp.training._run_folder import RunFolder
 from gistnlp.training._schedule import Checkpointer, Schedule, Stage
@@ -230,7 +230,7 @@ class Trainer:
             self.ranks.from_leader(lambda: self._save(generators))
             self.saved_at = time.monotonic()
         if signal_number:
-            raise Interrupted(signal_number, self.folder.path)
+            raise TrainingInterrupted(signal_number, self.folder.path)
 
     def _save(self, generators: list[dict[str, Any]]) -> None:
         state = {

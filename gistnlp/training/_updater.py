@@ -10,7 +10,7 @@ from gistnlp.config import Lazy
 from gistnlp.data import Batch
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
-from gistnlp.modules import Named, named_parameters, warn_of_unused
+from gistnlp.modules import NamedParameters, named_parameters, warn_of_unused_patterns
 from gistnlp.training._graphs import Graphs
 from gistnlp.training._optimizers import Adam
 from gistnlp.training._ranks import ALONE, Ranks
@@ -43,15 +43,17 @@ class Updater:
         self.parameters = [parameter for group in self.optimizer.param_groups for parameter in group["params"]]
         self.base_rates = [group["lr"] for group in self.optimizer.param_groups]
         changed = set(self.parameters)
-        self.penalties = model._regularizer._terms([pair for pair in named if pair[1] in changed])
+        self.penalties = model.regularizer_applicator.terms([pair for pair in named if pair[1] in changed])
         self.graphs: Graphs | None = None
 
     def warn_of_unused_patterns(self) -> None:
         """Name the regular expressions that match no parameter."""
         named = named_parameters(self.model)
-        warn_of_unused(self.phase.no_grad or [], named, "trainer.no_grad")
-        warn_of_unused(getattr(self.optimizer, "_patterns", []), named, "parameter_groups")
-        warn_of_unused([pattern for pattern, _ in self.model._regularizer.regexes], named, "model.regularizer")
+        warn_of_unused_patterns(self.phase.no_grad or [], named, "trainer.no_grad")
+        warn_of_unused_patterns(getattr(self.optimizer, "_patterns", []), named, "parameter_groups")
+        warn_of_unused_patterns(
+            [pattern for pattern, _ in self.model.regularizer_applicator.regexes], named, "model.regularizer"
+        )
 
     def update(self, batches: Sequence[tuple[Batch, int]], clock: Clock) -> Tensor:
         """Learn from batches, each with its number of records. Returns their total loss and total weight."""
@@ -78,7 +80,7 @@ class Updater:
         totals = torch.zeros(2, dtype=torch.float64, device=device)
         is_pooled = len(batches) > 1 or self.ranks.size > 1
         for batch, records in batches:
-            if self.replays and device.type == "cuda" and (static := self.model._in_static_form(batch)):
+            if self.replays and device.type == "cuda" and (static := self.model.in_static_form(batch)):
                 self.graphs = self.graphs or Graphs(lambda texts: self._loss(texts, 0, False), self.parameters)
                 if (replayed := self.graphs.run(static, is_pooled)) is not None:
                     totals += replayed
@@ -99,7 +101,7 @@ class Updater:
         return totals
 
 
-def _select(model: Model, phase: Phase) -> Named:
+def _select(model: Model, phase: Phase) -> NamedParameters:
     named = [
         (name, parameter)
         for name, parameter in named_parameters(model)

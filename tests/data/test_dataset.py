@@ -3,11 +3,12 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gistnlp.config import parse
-from gistnlp.data import Dataset, DatasetReader, Label, Numbers, Text, TextList, Vocabulary
+from gistnlp.data import Dataset, DatasetReader, Field, Label, Numbers, Text, TextList, Vocabulary
 from gistnlp.data._cache import read_dataset
 from gistnlp.data._vocabulary_kinds import CountedVocabulary
 from gistnlp.errors import ConfigurationError, DataError
@@ -106,8 +107,33 @@ def test_a_damaged_or_unwritable_cache_is_no_obstacle(monkeypatch):
 def test_vocabulary_limits_and_round_trip():
     counts = {"tokens": Counter({"rare": 1, "a\x85b": 5, "c\n": 3, "d": 2}), "labels": Counter("xyz")}
     vocab = CountedVocabulary(counts, min_count={"tokens": 2}, max_vocab_size=2)
-    vocab = Vocabulary(**json.loads(json.dumps(vocab._to_json())))
+    vocab = Vocabulary(**json.loads(json.dumps(vocab.to_json())))
     assert [vocab.get_token_index(token) for token in ("a\x85b", "c\n", "d", "rare")] == [2, 3, 1, 1]
     assert [vocab.get_token_index(label, "labels") for label in "xyz"] == [0, 1, 2]
     with pytest.raises(ConfigurationError, match="Did you mean 'tokens'"):
         CountedVocabulary(counts, min_count={"token": 2})
+
+
+def test_a_field_written_with_the_underscored_hooks_of_version_0_1_works():
+    class Doubled(Numbers):
+        _when_empty = "without numbers"
+
+        def _encode(self, value, encoding):
+            return super()._encode([2 * number for number in value], encoding)
+
+    class Length(Field):
+        _typecode = "f"
+
+        def _encode(self, value, encoding):
+            return [[len(value) / 2]]
+
+        def _collator(self, column, lookup, vocab):
+            return lambda records: torch.from_numpy(column.gather(records)[0][:, 0])
+
+    class Reader(DatasetReader):
+        fields = {"numbers": Doubled(), "length": Length()}
+
+    dataset = Dataset.from_records(Reader(), [{"numbers": [1, 2], "length": "abc"}], "predict")
+    batch = dataset.batcher(Vocabulary(), torch.device("cpu"))([0])
+    assert (batch["numbers"].tolist(), batch["length"].tolist()) == ([[2, 4]], [1.5])
+    assert Doubled.when_empty == "without numbers"

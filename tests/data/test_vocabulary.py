@@ -30,7 +30,7 @@ def test_allennlps_files_saved_on_windows():
     Path("labels.txt").write_bytes(b"yes\r\nno\r\n")
     vocab = build(type="from_files", directory=".", oov_token="<unk>")
     assert vocab._tokens == {"labels": ["yes", "no"], "tokens": ["@@PADDING@@", "<unk>", "the"]}
-    assert Vocabulary(**vocab._to_json())._tokens == vocab._tokens
+    assert Vocabulary(**vocab.to_json())._tokens == vocab._tokens
     with pytest.raises(DataError, match="not a vocabulary's folder or an archive"):
         build(type="from_files", directory="tokens.txt")
 

@@ -12,7 +12,7 @@ from gistnlp import Predictor
 from gistnlp.config import load_config, parse
 from gistnlp.data import Dataset
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.models._style._evaluators import Evaluators, Transfer
+from gistnlp.models._style._evaluators import StyleEvaluators, Transfer
 from gistnlp.models._style._words import BOUNDARY, shifted
 from gistnlp.training._experiment import Experiment
 from gistnlp.training._schedulers import Clock
@@ -161,7 +161,7 @@ def test_a_wrong_judge_is_named(runs, command):
 def test_accuracy_is_the_share_given_the_target_style(runs):
     good, bad = "The soup at this cafe was tasty.", "The waiter was rude today."
     outputs = [(good, "positive"), (bad, "negative"), (bad, "positive"), ("", "positive"), ("", "negative")]
-    judges = Evaluators(classifier=str(runs / "textcnn"))
+    judges = StyleEvaluators(classifier=str(runs / "textcnn"))
     assert judges.score([Transfer("x", *pair) for pair in outputs])["accuracy"] == 2 / 5
 
 
@@ -173,14 +173,14 @@ def test_perplexity_counts_words_and_not_their_end(runs):
         states = model.encoder.rightward[0](model.embedding(torch.tensor(ids)))[0]
         losses += [-model.head.log_probs(states)[step, word].item() for step, word in enumerate(ids[1:])]
     transfers = [Transfer("x", text, "positive") for text in ("We loved the soup", "", "the cook")]
-    found = Evaluators(language_model=str(runs / "language_model"), tagger="absent").slow_score(transfers)
+    found = StyleEvaluators(language_model=str(runs / "language_model"), tagger="absent").slow_score(transfers)
     assert found == {"perplexity": pytest.approx(math.exp(sum(losses) / 6), rel=1e-4)}
 
 
 @pytest.mark.parametrize(("outputs", "warns"), [(6, True), (7, False)])
 def test_collapse_is_shown_and_warned_of(outputs, warns, caplog):
     caplog.set_level(logging.INFO, "gistnlp")
-    metrics = Evaluators().score([Transfer(f"text {n}", f"out {n % outputs}", "formal") for n in range(12)])
+    metrics = StyleEvaluators().score([Transfer(f"text {n}", f"out {n % outputs}", "formal") for n in range(12)])
     assert metrics["distinct_outputs"] == outputs / 12
     assert ("collapsed" in caplog.text, caplog.text.count("as formal: out")) == (warns, 3)
 

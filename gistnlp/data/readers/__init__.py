@@ -1,7 +1,7 @@
 """The built-in dataset readers. Importing this package registers them."""
 
 from gistnlp.data.readers import _dialogues, _labelled, _questions, _salience, _styles, _summaries, _tagged  # noqa: F401
-from gistnlp.data.readers._salience import FORMAT_VERSION
+from gistnlp.data.readers._salience import SOFT_TARGETS_VERSION
 from gistnlp.data.readers._styles import read_styles
 
-__all__ = ["FORMAT_VERSION", "read_styles"]
+__all__ = ["SOFT_TARGETS_VERSION", "read_styles"]

@@ -96,7 +96,7 @@ class DialogueReader(DatasetReader):
 
     @override
     def _read(self, path: Path) -> Iterator[Record]:
-        return map(self._parse_row, read_conversations(path, self.target_key))
+        return map(self.parse_row, read_conversations(path, self.target_key))
 
     @override
     def _files(self, path: Path) -> list[Path]:

@@ -74,7 +74,7 @@ class ClassificationReader(DatasetReader):
     @override
     def _read(self, path: Path) -> Iterator[Record]:
         named = [_SUFFIXES[suffix] for suffix in map(str.lower, path.suffixes) if suffix in _SUFFIXES]
-        return map(self._parse_row, _FORMATS[self.format or ["jsonl", *named][-1]](path))
+        return map(self.parse_row, _FORMATS[self.format or ["jsonl", *named][-1]](path))
 
     @override
     def parse(self, row: Row) -> Record:

@@ -99,7 +99,7 @@ class ThunlpReader(QuestionsReader):
         for row, line in itertools.zip_longest(read_json_lines(questions), read_json_values(documents)):
             if row is None or line is None:
                 raise DataError(f"{questions} and {documents} must have a line for each question, but one has fewer.")
-            yield self._parse_row(Row(row | {"paragraphs": list(_documents(*line))}, row.where))
+            yield self.parse_row(Row(row | {"paragraphs": list(_documents(*line))}, row.where))
 
 
 def _documents(entries: Any, where: str) -> Iterator[str]:

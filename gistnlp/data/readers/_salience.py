@@ -10,8 +10,8 @@ from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row
 
-FORMAT_VERSION = 1
-"""Of the soft targets that `distill` writes."""
+SOFT_TARGETS_VERSION = 1
+"""The format version of the soft targets that `distill` writes."""
 
 
 @DatasetReader.register("salience")
@@ -29,7 +29,7 @@ class SalienceReader(DatasetReader):
 
     @override
     def parse(self, row: Row) -> Record:
-        if row.get("format_version", FORMAT_VERSION) not in range(1, FORMAT_VERSION + 1):
+        if row.get("format_version", SOFT_TARGETS_VERSION) not in range(1, SOFT_TARGETS_VERSION + 1):
             raise DataError(f"{row.where}: these soft targets are in a newer format. Upgrade gistnlp.")
         if row.get("tokens") is None:
             record = {"text": row.text("text"), "tokens": self.tokenizer.tokenize(row.text("text"))}

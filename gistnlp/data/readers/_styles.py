@@ -87,7 +87,7 @@ class StyleReader(DatasetReader):
 
     @override
     def _read(self, path: Path) -> Iterator[Record]:
-        return map(self._parse_row, read_styles(path))
+        return map(self.parse_row, read_styles(path))
 
     @override
     def parse(self, row: Row) -> Record:

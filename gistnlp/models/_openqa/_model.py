@@ -125,7 +125,7 @@ class OpenQa(Model):
         if not (gist := self.reader.gist or self.selector.gist):
             raise ConfigurationError("This model has neither `selector_gist` nor `reader_gist`, so it has no weights.")
         paragraphs, predictions = batch["paragraphs"], self.decode(outputs, batch)
-        shown = gist._shown(paragraphs.text, gist(paragraphs.text))
+        shown = gist.explanations(paragraphs.text, gist(paragraphs.text))
         return [
             prediction | (shown[rows[prediction["paragraph"]]] if prediction["answer"] else {})
             for prediction, rows in zip(predictions, paragraphs.rows.tolist(), strict=True)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.generation import State
+from gistnlp.generation import SearchState
 from gistnlp.model import Model
 from gistnlp.models._style import _adversaries
 from gistnlp.models._style._transfer import Advance, StyleTransfer
@@ -129,7 +129,7 @@ class Arae(StyleTransfer):
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         if not self.gist:
             raise ConfigurationError("This model has no `gist`, so it has no word weights to show.")
-        weights = self.gist._shown(batch["tokens"], self.gist(batch["tokens"]))
+        weights = self.gist.explanations(batch["tokens"], self.gist(batch["tokens"]))
         return [record | shown for record, shown in zip(self.decode(outputs, batch), weights, strict=True)]
 
     def _encode(self, tokens: TextBatch) -> Tensor:
@@ -167,8 +167,8 @@ class Arae(StyleTransfer):
         return self.confusion_weight * _adversaries.confusion(logits, label, flipped=self.confusion == "flipped")
 
     @override
-    def _start(self, codes: Tensor, style: int) -> tuple[State, Advance]:
-        def advance(words: Tensor, state: State) -> tuple[Tensor, State]:
+    def _start(self, codes: Tensor, style: int) -> tuple[SearchState, Advance]:
+        def advance(words: Tensor, state: SearchState) -> tuple[Tensor, SearchState]:
             before = (state["hidden"][None], state["cell"][None]) if "hidden" in state else None
             outputs, (hidden, cell) = self.decoders[style](words[None], state["codes"], before)
             return outputs[0], state | {"hidden": hidden[0], "cell": cell[0]}

@@ -10,7 +10,7 @@ from torch.nn.functional import softplus
 
 from gistnlp.config import Lazy
 from gistnlp.data import TextBatch, Vocabulary
-from gistnlp.generation import State
+from gistnlp.generation import SearchState
 from gistnlp.model import Model
 from gistnlp.models._style import _adversaries
 from gistnlp.models._style._transfer import Advance, StyleTransfer
@@ -157,8 +157,8 @@ class CrossAligned(StyleTransfer):
         }
 
     @override
-    def _start(self, codes: Tensor, style: int) -> tuple[State, Advance]:
-        def advance(words: Tensor, state: State) -> tuple[Tensor, State]:
+    def _start(self, codes: Tensor, style: int) -> tuple[SearchState, Advance]:
+        def advance(words: Tensor, state: SearchState) -> tuple[Tensor, SearchState]:
             hidden = self.decoder(self.embedding(words), state["hidden"])
             return hidden, {"hidden": hidden}
 

@@ -47,7 +47,7 @@ class Transfer(NamedTuple):
         return cls(source, prediction["text"], prediction["label"], record.get("references", ()))
 
 
-class Evaluators(Configurable):
+class StyleEvaluators(Configurable):
     """What judges a transfer model. None of it is saved in its archive. A metric that lacks one is left out.
 
     Args:
@@ -113,7 +113,7 @@ class Evaluators(Configurable):
         fields = archive.dataset_reader.fields.values()
         if isinstance(archive.model, LanguageModel) or not any(isinstance(f, Label) and f.target for f in fields):
             raise ConfigurationError(f"{name} holds no classifier. {_REMEDIES['classifier']}")
-        known = archive.model.vocab._tokens.get("labels", [])
+        known = archive.model.vocab.get_tokens("labels")
         for label in sorted({transfer.label for transfer in transfers} - set(known)):
             raise ConfigurationError(
                 f"The classifier {name} knows the labels {', '.join(known)}, and not the style {label!r}. "
@@ -154,7 +154,7 @@ class Evaluators(Configurable):
 def _predict(archive: Archive, texts: list[str]) -> list[Record]:
     """What an evaluator says of each text. Texts of like length share a batch."""
     reader, model = archive.dataset_reader, archive.model
-    rows = (reader._parse_row(Row({"text": text}, "an output")) for text in texts)
+    rows = (reader.parse_row(Row({"text": text}, "an output")) for text in texts)
     gather = Dataset.from_records(reader, rows, "predict").batcher(model.vocab)
     order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
     found: dict[int, Record] = {}

@@ -9,13 +9,13 @@ from torch import Tensor
 
 from gistnlp.data import UNKNOWN_ID, Label, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError, suggest
-from gistnlp.generation import BeamSearch, State
+from gistnlp.generation import BeamSearch, SearchState
 from gistnlp.model import Model
-from gistnlp.models._style._evaluators import Evaluators, Transfer
+from gistnlp.models._style._evaluators import StyleEvaluators, Transfer
 from gistnlp.models._style._words import BOUNDARY, WordSoftmax
 from gistnlp.text import detokenize
 
-Advance = Callable[[Tensor, State], tuple[Tensor, State]]
+Advance = Callable[[Tensor, SearchState], tuple[Tensor, SearchState]]
 """From each row's last word and a decoder's state, to the decoder's output and its next state."""
 
 
@@ -35,7 +35,7 @@ class StyleTransfer(Model):
         vocab: Vocabulary,
         beam_search: BeamSearch | None = None,
         target_label: str | int | None = None,
-        evaluators: Evaluators | None = None,
+        evaluators: StyleEvaluators | None = None,
     ) -> None:
         super().__init__(vocab)
         self.styles = [vocab.get_token_from_index(index, "labels") for index in range(vocab.get_vocab_size("labels"))]
@@ -51,10 +51,10 @@ class StyleTransfer(Model):
                 raise ConfigurationError(f"target_label: there is no style {target!r}. {suggest(target, names)}")
             self.targets = dict.fromkeys(names, target)
         self.beam_search = beam_search or BeamSearch(beam_size=1, max_steps=200)
-        self.evaluators = evaluators or Evaluators()
+        self.evaluators = evaluators or StyleEvaluators()
         self._latest: tuple[TextBatch, list[Tensor]] | None = None
 
-    def _start(self, codes: Tensor, style: int) -> tuple[State, Advance]:
+    def _start(self, codes: Tensor, style: int) -> tuple[SearchState, Advance]:
         """The first state of the decoder that writes `codes` in a style, and its step."""
         raise NotImplementedError
 
@@ -84,7 +84,7 @@ class StyleTransfer(Model):
     def _write(self, codes: Tensor, style: int) -> list[str]:
         first_state, advance = self._start(codes, style)
 
-        def step(words: Tensor, state: State) -> tuple[Tensor, State]:
+        def step(words: Tensor, state: SearchState) -> tuple[Tensor, SearchState]:
             output, state = advance(words, state)
             log_probs = self.head.log_probs(output)
             log_probs[:, UNKNOWN_ID] = -torch.inf

@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy, linear, pad
 
 from gistnlp.config import FromParent, InputDim
 from gistnlp.data import PADDING_ID, TextBatch
-from gistnlp.modules import Embedding, indexed
+from gistnlp.modules import Embedding
 from gistnlp.registry import Configurable
 
 INDEXER = "tokens"
@@ -24,7 +24,7 @@ _Layer = tuple[Tensor, Tensor]
 
 def shifted(text: TextBatch) -> tuple[Tensor, Tensor, Tensor]:
     """(batch, length + 1) each: what a decoder reads, what it should write, and where the steps are real."""
-    ids = indexed(text, INDEXER)[text.words]
+    ids = text.ids_of(INDEXER)[text.words]
     return pad(ids, (1, 0), value=BOUNDARY), pad(ids, (0, 1), value=BOUNDARY), pad(text.words > 0, (1, 0), value=True)
 
 

@@ -7,12 +7,30 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field
+
+from gistnlp.data._embedded import EmbeddedParts
 from gistnlp.data._vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
 
-Options = Mapping[str, Any] | None
+__all__ = [
+    "HubOptions",
+    "Subwords",
+    "WindowLength",
+    "from_pretrained",
+    "loading_from_hub",
+    "require_extra",
+    "storage_key",
+    "subwords_of",
+]
+
+HubOptions = Mapping[str, Any] | None
+"""Keyword arguments for one of transformers' `Auto` classes."""
+
+WindowLength = Annotated[int, Field(ge=4)]
+"""A config's number of subwords that a network reads at once, special tokens included."""
 
 
 def require_extra() -> None:
@@ -22,8 +40,8 @@ def require_extra() -> None:
 
 
 @contextlib.contextmanager
-def loading(name: str, kind: str) -> Iterator[Any]:
-    """Yields transformers, and turns its complaints about `name` into ours."""
+def loading_from_hub(name: str, kind: str) -> Iterator[Any]:
+    """Yield the `transformers` module, and turn its errors about the model `name` into a `ConfigurationError`."""
     require_extra()
     import transformers
 
@@ -36,13 +54,13 @@ def loading(name: str, kind: str) -> Iterator[Any]:
         ) from error
 
 
-def from_pretrained(loader: Any, name: str, options: Options) -> Any:
+def from_pretrained(loader: Any, name: str, options: HubOptions) -> Any:
     """Load with one of transformers' `Auto` classes. Code that comes with a model is never run."""
     return loader.from_pretrained(os.path.expanduser(name), **{**(options or {}), "trust_remote_code": False})
 
 
-def storage_key(part: str, name: str, options: Options = None) -> str:
-    """Where a vocabulary keeps the description of a model's tokenizer or network."""
+def storage_key(part: str, name: str, options: HubOptions = None) -> str:
+    """The key in `vocab.embedded` of a model's tokenizer or network."""
     return f"hf {part}: {name} {json.dumps(options or {}, sort_keys=True)}"
 
 
@@ -75,21 +93,22 @@ class Subwords:
         return (self.encode(f" {word}").ids or [self.unknown]) if word else []
 
     def id_of(self, piece: str) -> int:
+        """A subword's id, or that of the unknown token."""
         index = self.backend.token_to_id(piece.encode(errors="replace").decode())
         return self.unknown if index is None else int(index)
 
 
-def subwords_of(name: str, options: Options = None, vocab: Vocabulary | None = None) -> Subwords:
+def subwords_of(name: str, options: HubOptions = None, vocab: Vocabulary | None = None) -> Subwords:
     """A model's tokenizer: the one that `vocab` keeps, or else the model's own, which `vocab` then keeps."""
     require_extra()
-    store, key = vocab._embedded if vocab else {}, storage_key("tokenizer", name, options)
+    store, key = vocab.embedded if vocab else EmbeddedParts(), storage_key("tokenizer", name, options)
     if key not in store:
-        with loading(name, "a tokenizer") as transformers:
+        with loading_from_hub(name, "a tokenizer") as transformers:
             tokenizer = from_pretrained(transformers.AutoTokenizer, name, options)
             if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
                 raise ValueError("it has no tokenizer.json.")
         unknown = tokenizer.unk_token_id
-        store[key] = {"description": tokenizer.backend_tokenizer.to_str(), "unknown": unknown or 0}
+        store.add(key, {"description": tokenizer.backend_tokenizer.to_str(), "unknown": unknown or 0})
     return _parsed(store[key]["description"], store[key]["unknown"])
 
 

@@ -13,6 +13,8 @@ from gistnlp.data import Label, Record
 from gistnlp.errors import DataError
 from gistnlp.files import Row
 
+__all__ = ["COLUMNS", "QUESTIONS", "make_sheet", "score_sheets"]
+
 QUESTIONS = {
     "style": "in that style? (yes or no)",
     "content": "content kept (0 to 5)",
@@ -20,6 +22,7 @@ QUESTIONS = {
 }
 """Each question's name in the results, and its column in the sheet."""
 COLUMNS = ["item", "original", "rewrite", "wanted style", *QUESTIONS.values()]
+"""The header of a sheet."""
 
 _ANSWERS = dict.fromkeys(["yes", "y", "true", "1"], 1.0) | dict.fromkeys(["no", "n", "false", "0"], 0.0)
 

@@ -7,11 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gistnlp.data import Options, Subwords, Vocabulary, from_pretrained, loading, storage_key
+from gistnlp.data import Vocabulary
+from gistnlp.data.hub import HubOptions, Subwords, from_pretrained, loading_from_hub, storage_key
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._dropout import Dropout
 from gistnlp.modules._linear import Linear
+
+__all__ = ["gather_rows", "is_stored", "load_network", "read_in_windows", "window_of"]
 
 _DEFAULT_WINDOW = 512
 _TOKENS_AT_ONCE = 1 << 14
@@ -25,19 +28,19 @@ class _Dropout(Dropout):
         return self.rate
 
 
-def is_stored(vocab: Vocabulary, name: str, options: Options) -> bool:
+def is_stored(vocab: Vocabulary, name: str, options: HubOptions) -> bool:
     """Whether the weights will come from an archive."""
-    return storage_key("network", name, options) in vocab._restored
+    return vocab.embedded.is_restored(storage_key("network", name, options))
 
 
-def load_network(vocab: Vocabulary, name: str, options: Options, generates: bool = False) -> Any:
+def load_network(vocab: Vocabulary, name: str, options: HubOptions, generates: bool = False) -> Any:
     """A pretrained network. `vocab` keeps its shape, from which an archive's is built with no download."""
     key = storage_key("network", name, options)
-    with loading(name, "an encoder-decoder" if generates else "an encoder") as transformers:
+    with loading_from_hub(name, "an encoder-decoder" if generates else "an encoder") as transformers:
         loader = transformers.AutoModelForSeq2SeqLM if generates else transformers.AutoModel
         attention = {"attn_implementation": "eager"} if generates else {}  # The only one that shows its weights.
-        if key in vocab._restored:
-            stored = vocab._embedded[key]
+        if vocab.embedded.is_restored(key):
+            stored = vocab.embedded[key]
             config = transformers.AutoConfig.for_model(**_shape(stored["config"]))
             network = loader.from_config(config, trust_remote_code=False, **attention)
             if generates and not stored["tied"]:
@@ -46,14 +49,14 @@ def load_network(vocab: Vocabulary, name: str, options: Options, generates: bool
         else:
             network = from_pretrained(loader, name, {**(options or {}), **attention})
             tied = generates and network.get_output_embeddings().weight is network.get_input_embeddings().weight
-            vocab._embedded[key] = {"config": _shape(json.loads(network.config.to_json_string(False))), "tied": tied}
+            vocab.embedded.add(key, {"config": _shape(json.loads(network.config.to_json_string(False))), "tied": tied})
     for parent in list(network.modules()):
         for attribute, child in parent.named_children():
             if type(child) is nn.Dropout:
                 setattr(parent, attribute, _Dropout(child.p))
             elif type(child) is nn.Linear:
                 child.__class__ = Linear
-    network._pretrained = True
+    network.has_pretrained_weights = True
     return network.float()
 
 

@@ -1,0 +1,37 @@
+"""What an archive keeps of the pretrained parts inside its model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class EmbeddedParts:
+    """The descriptions of a model's pretrained parts: a detector's config, a hub tokenizer, a hub network's shape.
+
+    An archive stores them, so that loading it needs none of the files or downloads that training read.
+    A component reaches them as `vocab.embedded`, under a key that names its source.
+
+    Args:
+        restored: The descriptions that an archive holds. A new model has none.
+    """
+
+    def __init__(self, restored: Mapping[str, Any] | None = None) -> None:
+        self._descriptions = dict(restored or {})
+        self._restored = frozenset(self._descriptions)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._descriptions
+
+    def __getitem__(self, key: str) -> Any:
+        return self._descriptions[key]
+
+    def add(self, key: str, description: Any) -> None:
+        """Keep a JSON-ready description for the archive."""
+        self._descriptions[key] = description
+
+    def is_restored(self, key: str) -> bool:
+        """Whether the part came from an archive, which then also holds its weights."""
+        return key in self._restored
+
+    def to_json(self) -> dict[str, Any]:
+        """Every description, by its key."""
+        return dict(self._descriptions)
