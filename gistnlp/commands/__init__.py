@@ -16,6 +16,7 @@ from gistnlp.commands import (
     _components,
     _distill,
     _evaluate,
+    _export,
     _gist,
     _predict,
     _prepare,
@@ -35,7 +36,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="gistnlp", description="Train, score and use models that find the gist.")
     parser.add_argument("--version", action="version", version=f"gistnlp {gistnlp.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (_gist, _train, _evaluate, _predict, _ask, _report, _prepare, _distill, _ratings, _components):
+    for command in (
+        _gist,
+        _train,
+        _evaluate,
+        _predict,
+        _ask,
+        _report,
+        _prepare,
+        _distill,
+        _export,
+        _ratings,
+        _components,
+    ):
         command.add_to(commands)
     arguments = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     logger, handler = logging.getLogger("gistnlp"), StandardErrorHandler()

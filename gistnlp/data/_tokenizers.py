@@ -4,12 +4,13 @@ import functools
 import re
 from typing import Any, Literal
 
+import numpy as np
 from overrides import override
 
 from gistnlp.config import Registrable, note_unneeded
 from gistnlp.data._vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.text import is_word, respell, token_pattern
+from gistnlp.text import Tokens, is_word, respell, token_pattern
 
 
 class Tokenizer(Registrable):
@@ -28,6 +29,18 @@ class Tokenizer(Registrable):
     def tokenize(self, text: str) -> list[str]:
         """The tokens of `text`, one for each span."""
         return [text[start:end] for start, end in self.spans(text)]
+
+    def tokens_and_spans(self, text: str) -> Tokens:
+        """The tokens of `text`, together with their spans."""
+        spans = self.spans(text)
+        return self.tokens_at(text, spans), np.array(spans, np.int64).reshape(-1, 2)
+
+    def portable_settings(self) -> dict[str, Any]:
+        """What an exported detector needs, to split text in the same way without torch and spaCy."""
+        raise ConfigurationError(
+            f"its tokenizer is a {type(self).__name__}, and only `words` and `whitespace` work without torch and "
+            """spaCy. To use one of those in its place, pass -o '{"dataset_reader.tokenizer": "words"}'."""
+        )
 
     def tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
         """What `tokenize` gives, for a caller that already has the spans."""
@@ -49,6 +62,10 @@ class WhitespaceTokenizer(Tokenizer):
     @override
     def tokenize(self, text: str) -> list[str]:
         return text.split()
+
+    @override
+    def portable_settings(self) -> dict[str, Any]:
+        return {"type": "whitespace"}
 
 
 class _MarkingTokenizer(Tokenizer):
@@ -171,6 +188,7 @@ class WordTokenizer(Tokenizer):
         self._pattern = token_pattern(split_compounds)
         self.lowercase = lowercase
         self.keep_punctuation = keep_punctuation
+        self.split_compounds = split_compounds
 
     @override
     def spans(self, text: str) -> list[tuple[int, int]]:
@@ -185,3 +203,8 @@ class WordTokenizer(Tokenizer):
     @override
     def tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
         return [respell(text[start:end], self.lowercase) for start, end in spans]
+
+    @override
+    def portable_settings(self) -> dict[str, Any]:
+        names = ("lowercase", "keep_punctuation", "split_compounds")
+        return {"type": "words"} | {name: getattr(self, name) for name in names}

@@ -1,25 +1,40 @@
 """Scoring, shortening and searching documents. Nothing here imports torch or spaCy."""
 
 from gistnlp.gist._compression import SentenceRanking
+from gistnlp.gist._features import counted_features
+from gistnlp.gist._file_format import described_file
 from gistnlp.gist._fitting import GistShortener
 from gistnlp.gist._gist import Gist
 from gistnlp.gist._keywords import keywords
+from gistnlp.gist._loading import exported_scorer, scorer_of
+from gistnlp.gist._network import Arrays, Network
 from gistnlp.gist._retrieval import passages, retrieve
 from gistnlp.gist._scored_text import ScoredText, ScoredTokens
 from gistnlp.gist._scorer import Scorer, ScorerLoader
 from gistnlp.gist._selection import KeptSpan, Selection
+from gistnlp.gist._windows import windows
+from gistnlp.gist._word_scorer import WordInputs, WordScorer
 
 __all__ = [
+    "Arrays",
     "Gist",
     "GistShortener",
     "KeptSpan",
+    "Network",
     "ScoredText",
     "ScoredTokens",
     "Scorer",
     "ScorerLoader",
     "Selection",
     "SentenceRanking",
+    "WordInputs",
+    "WordScorer",
+    "counted_features",
+    "described_file",
+    "exported_scorer",
     "keywords",
     "passages",
     "retrieve",
+    "scorer_of",
+    "windows",
 ]

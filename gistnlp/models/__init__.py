@@ -11,10 +11,20 @@ from gistnlp.models import (  # noqa: F401
     _style,
     _tagger,
 )
+from gistnlp.models._detector import Detector, Export
 from gistnlp.models._gist_detector import GistDetector
 from gistnlp.models._gist_sources import BUNDLED_DETECTOR
 from gistnlp.models._openqa._model import question_scores
 from gistnlp.models._style._evaluators import StyleEvaluators, Transfer
 from gistnlp.models._style._transfer import StyleTransfer
 
-__all__ = ["BUNDLED_DETECTOR", "GistDetector", "StyleEvaluators", "StyleTransfer", "Transfer", "question_scores"]
+__all__ = [
+    "BUNDLED_DETECTOR",
+    "Detector",
+    "Export",
+    "GistDetector",
+    "StyleEvaluators",
+    "StyleTransfer",
+    "Transfer",
+    "question_scores",
+]

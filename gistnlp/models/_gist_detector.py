@@ -10,16 +10,19 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import Lazy
-from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data import DatasetReader, Record, TextBatch, Vocabulary
+from gistnlp.devices import send
+from gistnlp.gist import Scorer, windows
 from gistnlp.model import Model
+from gistnlp.models._detector import Detector, Export
+from gistnlp.models._word_networks import torch_word_scorer, word_export
 from gistnlp.modules import NEVER, Dropout, Linear, MultiHeadAttention, Rate, Seq2SeqEncoder, TextFieldEmbedder
 
-_WINDOWS_AT_ONCE = 16
 _LEAST_SCORE = 1e-30
 
 
 @Model.register("gist_detector")
-class GistDetector(Model):
+class GistDetector(Detector):
     """Learns a distribution over a text's tokens from soft targets.
 
     A token's score is its probability times the number of tokens, so 1 is average in a text of any length.
@@ -91,29 +94,25 @@ class GistDetector(Model):
             )
         return {name: fmean(values or [0.0]) for name, values in found.items()}
 
+    @override
+    def export(self, reader: DatasetReader) -> Export:
+        return word_export(self, reader, self.window)
+
+    @override
+    def scorer(self, reader: DatasetReader) -> Scorer:
+        return torch_word_scorer(self, reader, self.window)
+
     def _read(self, text: TextBatch) -> Tensor:
         """(batch, length): the logs of the scores of texts that fit in a window."""
         states = self.dropout(self.encoder(self.dropout(self.embedder(text)), text.mask))  # Equation 9.
         states = states + self.attention.contexts(states, self.attention.prepare(states, text.mask))  # Equation 10.
         logits = self.head(states)[..., 0].float().masked_fill(~text.mask, NEVER)
-        return logits.log_softmax(-1) + text.mask.sum(1, keepdim=True).log()  # Equation 11, times the length.
+        return logits.log_softmax(-1) + text.mask.sum(1, keepdim=True).float().log()  # Equation 11, times the length.
 
     def _read_in_windows(self, text: TextBatch) -> Tensor:
-        lengths, size = text.mask.sum(1), self.window
-        windows = [
-            (row, start)
-            for row, length in enumerate(lengths.tolist())
-            for start in [*range(0, length - size, size // 2), max(0, length - size)]
-        ]
-        steps = torch.arange(size, device=lengths.device)
-        # A model of news favours the start of whatever it reads, so a window counts most in its middle.
-        fade = torch.minimum(steps + 1, size - steps).float() ** 2
-        totals, weights = (fade.new_zeros(text.mask.numel()) for _ in range(2))
-        for chunk in lengths.new_tensor(windows).split(_WINDOWS_AT_ONCE):
-            rows, positions = chunk[:, 0], chunk[:, 1:] + steps
-            mask = positions < lengths[rows, None]
-            scores = self._read(text.select(rows, positions, mask)).exp()
-            places = (rows[:, None] * text.mask.size(1) + positions)[mask]
-            totals.index_add_(0, places, (scores * fade)[mask])
-            weights.index_add_(0, places, fade.expand_as(mask)[mask])
-        return (totals / weights.clamp(min=1)).clamp(min=_LEAST_SCORE).log().view(text.mask.shape)
+        totals = torch.zeros(text.mask.numel(), device=text.mask.device)
+        for batch in windows(text.mask.sum(1).tolist(), self.window):
+            rows, positions, mask, shares = (send(torch.from_numpy(part), totals.device) for part in batch)
+            scores = self._read(text.select(rows, positions, mask)).exp() * shares.float()
+            totals.index_add_(0, (rows[:, None] * text.mask.size(1) + positions).flatten(), scores.flatten())
+        return totals.clamp(min=_LEAST_SCORE).log().view(text.mask.shape)

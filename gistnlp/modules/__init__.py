@@ -23,12 +23,14 @@ from gistnlp.modules._names import named_parameters
 from gistnlp.modules._output_head import OutputHead
 from gistnlp.modules._poolers import Seq2VecEncoder
 from gistnlp.modules._static import in_round_shape, is_static
+from gistnlp.modules._surface_features import CountedText, SurfaceFeatures
 from gistnlp.modules._vectors import read_any_vectors
 
 __all__ = [
     "NEVER",
     "Activation",
     "Attention",
+    "CountedText",
     "Decoded",
     "Decoder",
     "DecoderState",
@@ -50,6 +52,7 @@ __all__ = [
     "RegularizerApplicator",
     "Seq2SeqEncoder",
     "Seq2VecEncoder",
+    "SurfaceFeatures",
     "TextFieldEmbedder",
     "TokenEmbedder",
     "fresh_modules",

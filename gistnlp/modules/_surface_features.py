@@ -1,6 +1,6 @@
 """What counting shows about a token: how often and where it occurs, and how rare it is."""
 
-import functools
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -9,8 +9,15 @@ from torch import Tensor
 
 from gistnlp.data import UNKNOWN_ID, Dataset, Text, TextBatch, Vocabulary
 from gistnlp.devices import send
+from gistnlp.gist import counted_features
 from gistnlp.modules._embedders import TokenEmbedder
-from gistnlp.text import is_content, is_word, singular
+
+
+@dataclass(frozen=True)
+class CountedText(TextBatch):
+    """Texts that bring their `counted_features`. An exported network has no strings to count."""
+
+    features: Tensor | None = field(default=None, kw_only=True)
 
 
 @TokenEmbedder.register("surface_features")
@@ -56,50 +63,9 @@ class SurfaceFeatures(TokenEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        counted = send(self._counted(text.on_cpu()), self.idf.device).to(self.idf)
+        counted = text.features if isinstance(text, CountedText) else None
+        if counted is None:  # On a GPU, finding equal words would need a CPU-GPU synchronisation.
+            counted = torch.from_numpy(counted_features(text.on_cpu().words.numpy(), text.strings))
+            counted = send(counted, self.idf.device).to(self.idf)
         rarity = self.idf[text.ids_of(self.indexer)][text.words, None] / 5
         return torch.cat([counted[..., :4], rarity, counted[..., 4:]], -1) * text.mask[..., None]
-
-    @staticmethod
-    def _counted(text: TextBatch) -> Tensor:
-        """All but the document frequency. On a GPU, finding equal words would make the host wait."""
-        lower = [string.lower() for string in text.strings]
-
-        def numbered(strings: list[str]) -> Tensor:
-            numbers: dict[str, int] = {}
-            table = np.array([numbers.setdefault(string, len(numbers)) for string in strings])
-            return torch.from_numpy(table)[text.words]
-
-        kinds = np.frombuffer(bytearray().join(map(_flags, lower)), np.uint8).reshape(-1, 3)
-        flags = torch.from_numpy(kinds).float()[text.words]  # (batch, length, 3)
-        words, content = numbered(lower), flags[..., 0]
-        groups = _groups(words)
-        positions = torch.arange(words.size(1)).expand_as(words)
-        first = positions.new_zeros(words.numel())
-        first = first.scatter_reduce(0, groups.flatten(), positions.flatten(), "amin", include_self=False)[groups]
-        pairs = _log_counts(_groups(words[:, :-1] * len(lower) + words[:, 1:])) * content[:, :-1] * content[:, 1:]
-        features = [
-            _log_counts(groups),
-            _log_counts(_groups(numbered(list(map(singular, lower))))),
-            torch.nn.functional.pad(pairs, (1, 0)),
-            torch.nn.functional.pad(pairs, (0, 1)),
-            positions.log1p() / 3,
-            first.log1p() / 3,
-            (first == positions).float(),
-        ]
-        return torch.cat([torch.stack(features, -1), flags], -1)
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def _flags(token: str) -> bytes:
-    return bytes([is_content(token), not is_word(token), any(map(str.isdigit, token))])
-
-
-def _groups(values: Tensor) -> Tensor:
-    """Numbers that two entries share exactly when they are equal and in the same row."""
-    rows = torch.arange(len(values))[:, None]
-    return (values * len(values) + rows).unique(return_inverse=True)[1]
-
-
-def _log_counts(groups: Tensor) -> Tensor:
-    return groups.flatten().bincount()[groups].log()

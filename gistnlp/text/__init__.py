@@ -2,11 +2,22 @@
 
 from gistnlp.text._english import STOP_WORDS, content_stems, is_content, singular, stem, word_set
 from gistnlp.text._sentences import sentence_spans, with_line_feeds
-from gistnlp.text._words import Span, detokenize, first_words, is_word, respell, token_pattern
+from gistnlp.text._words import (
+    Span,
+    Tokens,
+    detokenize,
+    first_words,
+    is_word,
+    respell,
+    split_at_spaces,
+    split_words,
+    token_pattern,
+)
 
 __all__ = [
     "STOP_WORDS",
     "Span",
+    "Tokens",
     "content_stems",
     "detokenize",
     "first_words",
@@ -15,6 +26,8 @@ __all__ = [
     "respell",
     "sentence_spans",
     "singular",
+    "split_at_spaces",
+    "split_words",
     "stem",
     "token_pattern",
     "with_line_feeds",

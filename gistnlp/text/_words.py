@@ -4,8 +4,12 @@ import functools
 import re
 import unicodedata
 
+import numpy as np
+
 Span = tuple[int, int]
 """A start and an end in characters, so that `text[start:end]` is the span."""
+Tokens = tuple[list[str], np.ndarray]
+"""A text's tokens, and their spans as (tokens, 2)."""
 
 
 _LETTER = r"[\w\u0300-\u036f]"  # With combining accents.
@@ -54,6 +58,24 @@ def respell(token: str, lowercase: bool) -> str:
     token = unicodedata.normalize("NFC", token)
     lower = token.lower()
     return _RESPELLINGS.get(lower) or (lower if lowercase else token).replace("’", "'")
+
+
+def split_words(text: str, lowercase: bool, keep_punctuation: bool, split_compounds: bool) -> Tokens:
+    """The tokens that `token_pattern` finds, respelt."""
+    spans = _spans_of(token_pattern(split_compounds), text)
+    tokens = [respell(text[start:end], lowercase) for start, end in zip(*spans.T.tolist(), strict=True)]
+    if keep_punctuation:
+        return tokens, spans
+    return list(filter(is_word, tokens)), spans[np.fromiter(map(is_word, tokens), bool)]
+
+
+def split_at_spaces(text: str) -> Tokens:
+    """What stands between white space."""
+    return text.split(), _spans_of(re.compile(r"\S+"), text)
+
+
+def _spans_of(pattern: re.Pattern[str], text: str) -> np.ndarray:
+    return np.fromiter(map(re.Match.span, pattern.finditer(text)), np.dtype((np.int64, 2)))
 
 
 def first_words(text: str, count: int) -> str:

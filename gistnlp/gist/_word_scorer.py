@@ -1,0 +1,101 @@
+"""Scoring each word of a text, without a question."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from gistnlp.documents import Document
+from gistnlp.gist._features import counted_features
+from gistnlp.gist._network import Arrays, Network
+from gistnlp.gist._scored_text import ScoredText, ScoredTokens
+from gistnlp.gist._windows import windows
+from gistnlp.text import Tokens, split_at_spaces, split_words
+
+_SPLITTERS: dict[str, Callable[..., Tokens]] = {"words": split_words, "whitespace": split_at_spaces}
+_UNKNOWN_ID = 1
+
+
+class WordScorer:
+    """The `Scorer` of a `gist_detector`.
+
+    Args:
+        split: Splits a text into tokens.
+        network: Takes `strings`, the distinct tokens of a batch of windows after the empty string, and `words`,
+            (windows, length) indices into them. It gives `log_scores`, (windows, length).
+        window: The most tokens that the network reads at once.
+    """
+
+    reads_question = False
+
+    def __init__(self, split: Callable[[str], Tokens], network: Network, window: int) -> None:
+        self._split, self._network, self._window = split, network, window
+
+    @classmethod
+    def from_description(cls, description: Mapping[str, Any], network: Network) -> Self:
+        """The scorer of an exported detector, whose network takes ids and features in place of strings."""
+        settings = dict(description["tokenizer"])
+        split = functools.partial(_SPLITTERS[settings.pop("type")], **settings)
+        return cls(split, _Indexing(WordInputs(description), network), description["window"])
+
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        """One result for each document."""
+        return [ScoredText(document, self._scored_tokens(document.text)) for document in documents]
+
+    def _scored_tokens(self, text: str) -> ScoredTokens:
+        tokens, spans = self._split(text)
+        numbers = {token: number for number, token in enumerate(dict.fromkeys(["", *tokens]))}
+        strings = np.array(list(numbers), object)
+        words = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
+        scores = np.zeros(len(tokens))
+        for batch in windows([len(tokens)], self._window):
+            distinct, indices = np.unique(np.append(words[batch.positions], 0), return_inverse=True)
+            inputs = {"strings": strings[distinct], "words": indices[:-1].reshape(batch.positions.shape)}
+            np.add.at(scores, batch.positions, np.exp(self._network(inputs)["log_scores"]) * batch.shares)
+        lower = np.array([string.lower() for string in numbers], object)
+        return ScoredTokens(lower[words].tolist(), spans, scores)
+
+
+class WordInputs:
+    """Makes an exported network's inputs from `strings` and `words`: `words`, `features`, and `ids_0` onwards."""
+
+    def __init__(self, description: Mapping[str, Any]) -> None:
+        self._indexers, self._has_features = description["indexers"], description["features"]
+        self._ids = [{piece: number for number, piece in enumerate(one["vocabulary"])} for one in self._indexers]
+
+    def __call__(self, inputs: Arrays) -> dict[str, np.ndarray]:
+        strings, words = inputs["strings"].tolist(), inputs["words"]
+        made = {"words": words}
+        if self._has_features:
+            made["features"] = counted_features(words, strings)
+        for number, (indexer, ids) in enumerate(zip(self._indexers, self._ids, strict=True)):
+            made[f"ids_{number}"] = _ids_of(strings[1:], indexer, ids)
+        return made
+
+
+def _ids_of(tokens: list[str], indexer: Mapping[str, Any], ids: Mapping[str, int]) -> np.ndarray:
+    """A row of padding, then each token's id, or its characters' ids."""
+    if indexer["type"] == "single_id":
+        spelt = map(str.lower, tokens) if indexer["lowercase"] else tokens
+        return np.array([0, *(ids.get(token, _UNKNOWN_ID) for token in spelt)], np.int64)
+    rows = []
+    for token in tokens:
+        characters = token[: indexer["max_characters"]]
+        characters = "".join(map(str.lower, characters)) if indexer["lowercase"] else characters
+        if indexer["bytes"]:
+            characters = characters.encode(errors="replace").decode("latin-1")
+        pieces = [*indexer["start_tokens"], *characters, *indexer["end_tokens"]]
+        rows.append([ids.get(piece, _UNKNOWN_ID) for piece in pieces])
+    table = np.zeros((1 + len(rows), max(indexer["least_width"], *map(len, rows))), np.int64)
+    for target, row in zip(table[1:], rows, strict=True):
+        target[: len(row)] = row
+    return table
+
+
+class _Indexing:
+    def __init__(self, make_inputs: WordInputs, network: Network) -> None:
+        self._make_inputs, self._network = make_inputs, network
+
+    def __call__(self, inputs: Arrays) -> Arrays:
+        return self._network(self._make_inputs(inputs))

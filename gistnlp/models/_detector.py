@@ -1,0 +1,50 @@
+"""The contract for models that `Gist` can use and `gistnlp export` can write."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from gistnlp.data import DatasetReader
+from gistnlp.gist import Arrays, Scorer, scorer_of
+from gistnlp.model import Model
+
+
+@dataclass(frozen=True)
+class Export:
+    """How a detector becomes an ONNX file. Calling it runs `module` on torch, as a `Network`."""
+
+    kind: str
+    """Names the `Scorer` that runs it."""
+    description: Mapping[str, Any]
+    """All else that this `Scorer` needs, ready for JSON."""
+    module: nn.Module
+    """Takes a tensor for each of `example_inputs`, in their order, and gives a tuple with one for each output."""
+    example_inputs: Arrays
+    dynamic_axes: Mapping[str, Mapping[int, str]]
+    """For each input and output, the names of the axes whose size varies."""
+    output_names: Sequence[str]
+    finish: Callable[[Path], None] | None = None
+    """Rewrites the ONNX file in place, say with 8-bit weights, after it has been checked against torch."""
+
+    def __call__(self, inputs: Arrays) -> Arrays:
+        device = next(self.module.parameters()).device
+        with torch.inference_mode():
+            outputs = self.module(*(torch.from_numpy(inputs[name]).to(device) for name in self.example_inputs))
+        return {name: output.cpu().numpy() for name, output in zip(self.output_names, outputs, strict=True)}
+
+
+class Detector(Model):
+    """A model that scores the parts of a text."""
+
+    def export(self, reader: DatasetReader) -> Export:
+        """How to export this model. It raises a `ConfigurationError` that names any part which cannot be."""
+        raise NotImplementedError
+
+    def scorer(self, reader: DatasetReader) -> Scorer:
+        """The `Scorer` that runs this model on torch."""
+        export = self.export(reader)
+        return scorer_of(export.kind, export.description, export)

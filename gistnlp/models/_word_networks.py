@@ -1,0 +1,86 @@
+"""A gist detector as the network of a `WordScorer`: on torch with its own reader, or ready for export."""
+
+import functools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gistnlp.data import Dataset, DatasetReader, TokenIndexer
+from gistnlp.errors import ConfigurationError
+from gistnlp.gist import Arrays, WordInputs, WordScorer
+from gistnlp.model import Model
+from gistnlp.models._detector import Export
+from gistnlp.modules import CountedText, SurfaceFeatures
+
+
+def torch_word_scorer(model: Model, reader: DatasetReader, window: int) -> WordScorer:
+    """It works with any tokenizer, indexer and embedder, also those that cannot be exported."""
+    return WordScorer(reader.tokenizer.tokens_and_spans, functools.partial(_run, model, reader), window)
+
+
+def _run(model: Model, reader: DatasetReader, inputs: Arrays) -> Arrays:
+    dataset = Dataset.from_records(reader, [{"tokens": inputs["strings"][1:].tolist()}], "predict")
+    words, distinct = torch.from_numpy(inputs["words"]), dataset.batcher(model.vocab)([0])["tokens"]
+    text = replace(distinct, words=words, mask=words > 0, segments=torch.zeros_like(words))
+    with torch.inference_mode():
+        return {"log_scores": model(text.to(next(model.parameters()).device))["log_scores"].cpu().numpy()}
+
+
+def word_export(model: Model, reader: DatasetReader, window: int) -> Export:
+    """The model with ids and counted features as its inputs."""
+    has_features = any(isinstance(module, SurfaceFeatures) for module in model.modules())
+    description = {
+        "window": window,
+        "tokenizer": reader.tokenizer.portable_settings(),
+        "indexers": [_describe(name, indexer, model) for name, indexer in reader.token_indexers.items()],
+        "features": has_features,
+    }
+    strings = np.array(["", "a", "ferry", "extraordinarily"], object)
+    inputs = WordInputs(description)({"strings": strings, "words": np.array([[1, 2, 3], [3, 2, 2]])[:, :window]})
+    by_window, by_token = {0: "windows", 1: "length"}, {0: "distinct", 1: "characters"}
+    axes = {
+        name: dict(list(by_token.items())[: array.ndim]) if name.startswith("ids") else by_window
+        for name, array in inputs.items()
+    }
+    module = _FromIds(model, list(inputs), list(reader.token_indexers))
+    return Export("words", description, module, inputs, axes | {"log_scores": by_window}, ["log_scores"])
+
+
+def _describe(name: str, indexer: Any, model: Model) -> dict[str, Any]:
+    if type(indexer) is TokenIndexer.by_name("single_id"):
+        settings = {"type": "single_id", "lowercase": indexer.lowercase_tokens}
+    elif type(indexer) is TokenIndexer.by_name("characters"):
+        tokenizer = indexer.character_tokenizer
+        # The `cnn` pooler pads a narrow table itself, but a trace does not keep that branch.
+        filters = [module.kernel_size[0] for module in model.modules() if isinstance(module, nn.Conv1d)]
+        settings = {
+            "type": "characters",
+            "max_characters": indexer.max_characters,
+            "least_width": max([1, indexer.min_padding_length, *filters]),
+            "lowercase": bool(tokenizer and tokenizer.lowercase_characters),
+            "bytes": bool(tokenizer and tokenizer.byte_encoding),
+            "start_tokens": tokenizer.start_tokens if tokenizer else [],
+            "end_tokens": tokenizer.end_tokens if tokenizer else [],
+        }
+    else:
+        raise ConfigurationError(
+            f"its indexer {name!r} is a {type(indexer).__name__}. Only `single_id` and `characters` work without torch."
+        )
+    vocab = model.vocab
+    size = vocab.get_vocab_size(indexer.namespace)
+    return settings | {"vocabulary": [vocab.get_token_from_index(index, indexer.namespace) for index in range(size)]}
+
+
+class _FromIds(nn.Module):
+    def __init__(self, model: Model, input_names: list[str], indexer_names: list[str]) -> None:
+        super().__init__()
+        self.model, self._input_names, self._indexer_names = model, input_names, indexer_names
+
+    def forward(self, *tensors: Tensor) -> tuple[Tensor]:
+        inputs = dict(zip(self._input_names, tensors, strict=True))
+        words, ids = inputs["words"], {name: inputs[f"ids_{n}"] for n, name in enumerate(self._indexer_names)}
+        text = CountedText(words, words > 0, torch.zeros_like(words), [], ids, features=inputs.get("features"))
+        return (self.model(text)["log_scores"],)
