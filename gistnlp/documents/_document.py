@@ -1,11 +1,15 @@
 """A text together with its structure."""
 
+import bisect
 import functools
+import re
 from dataclasses import dataclass
 
 from gistnlp.documents import _inline
 from gistnlp.documents._blocks import Block, Outline
 from gistnlp.documents._markdown import MarkdownReader, is_markdown
+from gistnlp.documents._papers import without_apparatus
+from gistnlp.documents._places import Place, Places
 from gistnlp.documents._plain import add_plain
 from gistnlp.documents._speakers import speaker_labels
 from gistnlp.text import Span, sentence_spans
@@ -18,6 +22,8 @@ class Document:
     text: str
     blocks: tuple[Block, ...]
     name: str = ""
+    places: Places | None = None
+    """Where `text` was converted from another format, its pages, times or sections."""
 
     @classmethod
     def from_text(cls, text: str, name: str = "") -> "Document":
@@ -28,7 +34,18 @@ class Document:
             MarkdownReader(outline, turns).read()
         else:
             add_plain(outline, 0, len(text), turns)
-        return cls(text, tuple(outline.blocks), name)
+        return cls(text, without_apparatus(text, outline.blocks), name)
+
+    def locate(self, offset: int) -> Place:
+        """Where `text[offset]` stands in the file: its line, page, time or section."""
+        if self.places is None:
+            return Place(line=bisect.bisect(self._line_starts, offset))
+        index = bisect.bisect(self.places, offset, key=lambda change: change[0])
+        return self.places[index - 1][1] if index else Place()
+
+    @functools.cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
 
     @functools.cached_property
     def sentences(self) -> list[Span]:

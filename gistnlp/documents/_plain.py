@@ -8,12 +8,12 @@ from gistnlp.documents._blocks import BlockKind, Outline
 from gistnlp.text import STOP_WORDS
 
 _PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
-_MARKER = re.compile(
+MARKER = re.compile(
     r"[ \t]*+([-*+•◦▪‣●○■·]|\d{1,3}[.)]|\d{1,2}(?:\.\d{1,2}){1,4}\.?(?=[ \t]++[A-Z\"“(])"
     r"|\(?(?:[a-z]|[ivx]{2,4}|\d{1,2})\)|\([A-Z]\)|[a-z]\.)[ \t]++(?=\S)"
 )
 _RULE = re.compile(r"[ \t]*+([-=~^*#+_`])\1{2,}+[ \t]*+$", re.MULTILINE)
-_SPECIAL_LINE = re.compile(rf"\n(?:{_MARKER.pattern}|[ \t]*+[-=~^*#+_`]{{3}})")
+_SPECIAL_LINE = re.compile(rf"\n(?:{MARKER.pattern}|[ \t]*+[-=~^*#+_`]{{3}})")
 _BEFORE_AN_ITEM = re.compile(r"(?:[.:;!?]|[,;] (?:and|or))\s*$")
 _BEFORE_CODE = re.compile(r"(?:^|\n) *\.\. (?:code|code-block|sourcecode|parsed-literal)::|^(?! *\.\. )(?s:.*)::\s*$")
 _CODE_SIGN = re.compile(r"[={}_$]|\w\(|;\s*$| --?[a-z]", re.MULTILINE)
@@ -84,7 +84,7 @@ def _parts(text: str, start: int, end: int, turns: dict[int, int]) -> Iterator[_
         lines = paragraph[0]
         indent = _indent(text, first) if lines[0].isspace() else 0
         is_indented_code = indent > margin and (
-            announces_code or (indent >= 4 and not _MARKER.match(lines) and (code or looks_like_code(lines)))
+            announces_code or (indent >= 4 and not MARKER.match(lines) and (code or looks_like_code(lines)))
         )
         if is_indented_code or lines.startswith(">>> ", indent):
             code = _Part("code", code.start if code else first, last, code.start if code else first)
@@ -103,7 +103,7 @@ def _parts(text: str, start: int, end: int, turns: dict[int, int]) -> Iterator[_
 def _part(text: str, start: int, end: int, turns: dict[int, int]) -> _Part:
     if start in turns:
         return _Part("turn", start, end, turns[start])
-    if marker := _MARKER.match(text, start, end):
+    if marker := MARKER.match(text, start, end):
         return _Part("item", start, end, marker.end(), marker[1])
     return _Part("prose", start, end, end - len(text[start:end].lstrip()))
 
@@ -114,7 +114,7 @@ def _split(text: str, start: int, end: int, turns: dict[int, int]) -> Iterator[_
     previous, in_list, after_title = "", False, False
     for line in text[start:end].split("\n"):
         line_end = position + len(line)
-        marker = _MARKER.match(line)
+        marker = MARKER.match(line)
         # A number can also open a line because a sentence was wrapped there.
         is_item = marker and (
             in_list or len(marker[1]) == 1 or len(previous) < _SHORT_LINE or _BEFORE_AN_ITEM.search(previous[-12:])
@@ -141,7 +141,7 @@ def _opens_with_title(text: str, start: int, end: int) -> bool:
     if line_end < 0 or not (following := text[line_end + 1 : line_end + 20].lstrip())[:1].isupper():
         return False
     line = text[start:line_end]
-    if (marker := _MARKER.match(line)) and marker[1][0].isdigit():
+    if (marker := MARKER.match(line)) and marker[1][0].isdigit():
         return _is_title_case(line[marker.end() :])
     return line.isupper() and not following.isupper() and _is_title_case(line)
 
