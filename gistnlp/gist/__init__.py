@@ -1,6 +1,5 @@
 """Scoring, shortening and searching documents. Nothing here imports torch or spaCy."""
 
-from gistnlp.gist._compression import SentenceRanking
 from gistnlp.gist._features import counted_features
 from gistnlp.gist._file_format import described_file
 from gistnlp.gist._fitting import GistShortener
@@ -8,6 +7,7 @@ from gistnlp.gist._gist import Gist
 from gistnlp.gist._keywords import keywords
 from gistnlp.gist._loading import exported_scorer, scorer_of
 from gistnlp.gist._network import Arrays, Network
+from gistnlp.gist._ranking import SentenceRanking
 from gistnlp.gist._retrieval import passages, retrieve
 from gistnlp.gist._scored_text import ScoredText, ScoredTokens
 from gistnlp.gist._scorer import Scorer, ScorerLoader

@@ -1,175 +1,190 @@
-"""Shortening a scored text to a budget of words, in its own order and spelling."""
+"""Filling a budget with the best sentences, clauses or words of scored texts."""
 
-import heapq
+import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
-from gistnlp.errors import ConfigurationError
-from gistnlp.gist._negation import negation_needs
+from gistnlp.gist._budget import Measure, count_words
+from gistnlp.gist._clauses import WORD, SentenceParts, overlapping
+from gistnlp.gist._content import content_mask, is_filler
+from gistnlp.gist._draft import Account, Draft
+from gistnlp.gist._ranking import EvidenceRanking, SentenceRanking
 from gistnlp.gist._scored_text import ScoredText
-from gistnlp.text import Span, is_content, singular, with_line_feeds
+from gistnlp.text import Span, is_content
 
 Unit = Literal["auto", "sentence", "word"]
 
-# Chosen on CNN/Daily Mail's validation articles, by the ROUGE of the three best sentences.
-_REPEAT_FACTOR = 0.4
-"""What a word still counts for once a chosen sentence has it."""
-_EXTRA_TOKENS = 5
-"""Added to a sentence's length when its scores are averaged, so that a bare name does not win."""
-_LEAD_BONUS, _LEAD_TOKENS = 1.0, 300
-"""The first sentence counts this much more, and the bonus fades over about this many tokens."""
-
 _FULL_SHARE = 0.75
-"""With less of the budget used than this, `auto` adds part of a sentence."""
+"""With less of the budget used than this, `auto` adds clauses of sentences that do not fit."""
+_UNLIMITED = 1 << 50
+_MOST_CUTS = 10
 _SHORTEST_PART = 4
-_CLAUSE_MARKS = (",", ";", ":", "—", "--", ")")
+_HEADING_SHARE = 0.05
+"""With a question, what headings may take of the budget, besides that of the best sentence."""
+_REST_OF_LINE = re.compile(r"[^\r\n]{0,200}(?<!\s)(?!\S)|")
+_START_OF_LINE = re.compile(r"(?<!\S)(?!\s)[^\r\n]*\Z")
 
 
-class SentenceRanking:
-    """Yields sentences from best to worst. `take` makes those that repeat a sentence's words count for less."""
+class Compression:
+    """One attempt to fill a budget. It has no limit until `set_limit`, so that what must be kept always is."""
 
-    def __init__(
-        self, scored: ScoredText, spans: Sequence[Span] | None = None, lead_bonus: float = _LEAD_BONUS
-    ) -> None:
-        numbers: dict[str, int] = {}
-        self._stems = np.array([numbers.setdefault(singular(token), len(numbers)) for token in scored.tokens], int)
-        self._factors = np.ones(len(numbers))
-        self._scores, self._lead_bonus = scored.scores, lead_bonus
-        self._tokens = [slice(*pair) for pair in scored.token_ranges(spans or scored.sentences).tolist()]
+    def __init__(self, scored: Sequence[ScoredText], measure: Measure) -> None:
+        self._scored, self._limit = scored, math.inf
+        self._account = Account(measure, _UNLIMITED)
+        self.drafts = [Draft(one.document, self._account) for one in scored]
+        self._sentences = [(text, place) for text, one in enumerate(scored) for place in range(len(one.sentences))]
+        self._evidence = [one.evidence for one in scored if one.evidence is not None]
 
-    def take(self, sentence: int) -> None:
-        self._factors[self._stems[self._tokens[sentence]]] = _REPEAT_FACTOR
+    def set_limit(self, limit: int) -> None:
+        self._limit = limit
+        self._account.room += limit - _UNLIMITED
 
-    def __iter__(self) -> Iterator[int]:
-        heap = sorted((-self._value(sentence), sentence) for sentence in range(len(self._tokens)))
-        while heap:  # Values only fall, so one that is still current at the top is the best.
-            negative, sentence = heapq.heappop(heap)
-            if (value := self._value(sentence)) < -negative:
-                heapq.heappush(heap, (-value, sentence))
+    def add_matches(self, patterns: Sequence[re.Pattern[str]], in_clauses: bool) -> None:
+        """Keep each match in its clause, or else just its words with their negations."""
+        for draft, pattern in itertools.product(self.drafts, patterns):
+            for span in (match.span() for match in pattern.finditer(draft.text) if match[0].strip()):
+                sentences = overlapping(draft.document.sentences, span)
+                if not sentences:
+                    draft.add_outside(_line_round(draft.text, span))
+                for sentence in sentences:
+                    if sentence in draft.kept and draft.kept[sentence].words is None:
+                        continue
+                    if not (parts := draft.parts(sentence)):
+                        draft.add(sentence)
+                    elif in_clauses:  # A match in a marker or a speaker's name keeps the first clause.
+                        draft.add(sentence, parts.with_clauses(overlapping(parts.spans, span) or [0]))
+                    else:
+                        _add_words(draft, sentence, parts, overlapping(parts.spans, span) or [0])
+
+    def add_evidence(self, threshold: float) -> None:
+        for index in EvidenceRanking(self._evidence, threshold):
+            text, sentence = self._sentences[index]
+            self.drafts[text].add(sentence)
+
+    def add_sentences(self, may_cut: bool) -> None:
+        ranking = EvidenceRanking(self._evidence) if self._evidence else SentenceRanking(self._scored)
+        for index in ranking if any(draft.kept for draft in self.drafts) else ():
+            text, sentence = self._sentences[index]  # A clause to keep reads best inside its sentence.
+            if sentence in self.drafts[text].kept and self.drafts[text].add(sentence):
+                ranking.take(index)
+        supporting = [set() if self._evidence else _supporting_blocks(draft) for draft in self.drafts]
+        # Where the best sentence is too long, its clauses say more than a whole one that happens to be short.
+        cut_above = self._limit * (1 - _FULL_SHARE if self._evidence else _FULL_SHARE)
+        for_headings, is_best = self._limit * (_HEADING_SHARE if self._evidence else 1), True
+        left_out: list[tuple[int, int]] = []
+        for index in ranking:
+            if self._account.room <= 0:
+                break
+            text, sentence = self._sentences[index]
+            draft, written = self.drafts[text], self._scored[text].text[slice(*self._scored[text].sentences[sentence])]
+            is_too_long = sentence not in draft.kept and count_words(written) > self._account.room
+            if (is_too_long and len(left_out) == _MOST_CUTS) or not _stands_alone(draft, sentence, supporting[text]):
+                continue
+            is_kept = not is_too_long and draft.add(sentence)
+            if not is_kept and len(left_out) < _MOST_CUTS:
+                left_out.append((text, sentence))
+                is_kept = may_cut and self._account.room >= cut_above and self._add_clauses(text, sentence)
+            if is_kept:
+                ranking.take(index)
+                for_headings -= draft.add_heading(sentence, math.inf if is_best else for_headings)
+                is_best = False
+        for text, sentence in left_out if may_cut else ():
+            if self._account.room > self._limit * (1 - _FULL_SHARE):
+                self._add_clauses(text, sentence)
+        for text, sentence in left_out if may_cut else ():
+            if not any(draft.kept for draft in self.drafts):
+                self._add_phrase(text, sentence)
+
+    def add_words(self) -> None:
+        places, values = [], []
+        for text, (scored, draft) in enumerate(zip(self._scored, self.drafts, strict=True)):
+            words = list(_words(draft))
+            first, last = scored.token_ranges([span for _, span in words]).T
+            mask = content_mask(scored)
+            totals, counts = (np.concatenate([[0], one.cumsum()]) for one in (scored.scores * mask, mask))
+            places += [(text, *word) for word in words]
+            values.append(np.where(counts[last] > counts[first], totals[last] - totals[first], -1))
+        ranked = np.concatenate(values)
+        for index in np.argsort(-ranked, kind="stable").tolist():
+            if self._account.room <= 0 or ranked[index] < 0:
+                break
+            text, sentence, span = places[index]
+            draft = self.drafts[text]
+            if parts := draft.parts(sentence):
+                _add_words(draft, sentence, parts, overlapping(parts.spans, span))
             else:
-                yield sentence
+                draft.add(sentence)
 
-    def _value(self, sentence: int) -> float:
-        tokens = self._tokens[sentence]
-        total = self._scores[tokens] @ self._factors[self._stems[tokens]]
-        lead = 1 + self._lead_bonus * math.exp(-tokens.start / _LEAD_TOKENS)
-        return lead * float(total) / (tokens.stop - tokens.start + _EXTRA_TOKENS)
+    def _add_clauses(self, text: int, sentence: int) -> bool:
+        """Add the best clauses of a sentence that fit."""
+        draft = self.drafts[text]
+        if not (parts := draft.parts(sentence)) or len(parts.clauses) < 2:
+            return False
+        spans = [(parts.spans[clause[0]][0], parts.spans[clause[-1]][1]) for clause in parts.clauses]
+        is_kept = False
+        for index in np.argsort(-self._scored[text].totals(spans)[0], kind="stable").tolist():
+            words = parts.with_clauses(parts.clauses[index])
+            size = sum(count_words(draft.text[start:end]) for start, end in parts.runs(words))
+            is_kept |= size >= _SHORTEST_PART and draft.add(sentence, words)
+        return is_kept
 
-
-class _Selection:
-    """The words that are kept so far. It never goes over the budget, or parts a word from its negation."""
-
-    def __init__(self, scored: ScoredText, budget: int) -> None:
-        self.kept: set[int] = set()
-        self.budget = budget
-        self._needs = negation_needs(scored)
-
-    @property
-    def room(self) -> int:
-        return self.budget - len(self.kept)
-
-    def new_words(self, words: Iterable[int]) -> set[int]:
-        words = set(words)
-        return words.union(*(self._needs[word] for word in words if word in self._needs)) - self.kept
-
-    def add(self, words: Iterable[int]) -> bool:
-        new = self.new_words(words)
-        if fits := len(new) <= self.room:
-            self.kept |= new
-        return fits
-
-
-def compress(scored: ScoredText, budget: int, unit: Unit, keep: Sequence[re.Pattern[str]]) -> str:
-    """At most `budget` words of the text, with every match of the `keep` patterns among them."""
-    if budget >= len(scored.words):
-        return scored.text.strip()
-    starts, ends = np.array(scored.words).T
-
-    def words_in(span: Span) -> range:
-        return range(ends.searchsorted(span[0], "right"), starts.searchsorted(span[1]))
-
-    selection = _Selection(scored, budget)
-    matches = (match.span() for pattern in keep for match in pattern.finditer(scored.text) if match[0])
-    marked = {word for span in matches for word in words_in(span)}
-    if not selection.add(marked):
-        raise ConfigurationError(
-            f"The spans to keep take {len(selection.new_words(marked))} words, with their negations, which exceeds "
-            f"the budget of {budget}. Raise the budget, or keep less."
-        )
-    if unit == "word":
-        _add_words(scored, selection)
-    else:
-        _add_sentences(scored, selection, list(map(words_in, scored.sentences)), fill=unit == "auto")
-    return _join(scored, sorted(selection.kept))
-
-
-def _add_words(scored: ScoredText, selection: _Selection) -> None:
-    for word in np.argsort(-scored.totals(scored.words)[0], kind="stable").tolist():
-        if not selection.room:
-            break
-        selection.add([word])
-
-
-def _add_sentences(scored: ScoredText, selection: _Selection, sentences: list[range], fill: bool) -> None:
-    ranking, marked = SentenceRanking(scored), frozenset(selection.kept)
-    for index in ranking if marked else ():  # A span to keep reads best inside its sentence.
-        if not marked.isdisjoint(sentences[index]) and selection.add(sentences[index]):
-            ranking.take(index)
-    left_out = []
-    for index in ranking:
-        # Where the best sentence is too long, part of it says more than a whole one that happens to be short.
-        if selection.add(sentences[index]):
-            ranking.take(index)
-            continue
-        left_out.append(sentences[index])
-        if fill and len(left_out) == 1 and len(selection.kept) <= selection.budget * (1 - _FULL_SHARE):
-            _add_part(scored, selection, left_out[0])
-    for sentence in left_out[:10] if fill else ():
-        if len(selection.kept) < selection.budget * _FULL_SHARE:
-            _add_part(scored, selection, sentence)
-
-
-def _add_part(scored: ScoredText, selection: _Selection, sentence: range) -> None:
-    """Add the best stretch of a sentence that fits, preferring one that starts and ends where clauses do."""
-    if selection.kept and selection.room < _SHORTEST_PART:
-        return
-    spans = scored.words[sentence.start : sentence.stop]
-    running = np.concatenate([[0], scored.totals(spans)[0].cumsum()]).tolist()
-    has_content = [any(map(is_content, scored.tokens[first:last])) for first, last in scored.token_ranges(spans)]
-    breaks = [True, *(scored.text[start:end].endswith(_CLAUSE_MARKS) for start, end in spans[:-1]), True]
-
-    def value(part: Span) -> float:
-        first, last = part
-        ending = 1.0 if breaks[last] else 0.7 if has_content[last - 1] else 0.1
-        filled = (last - first) / min(selection.room, len(spans))
-        return (running[last] - running[first]) * (1.0 if breaks[first] else 0.5) * ending * filled
-
-    parts = [
-        (first, last)
-        for first in range(len(spans))
-        for last in range(first + 1, min(first + selection.room, len(spans)) + 1)
-    ]
-    for first, last in sorted(parts, key=value, reverse=True):
-        words = sentence[first:last]
-        if selection.new_words(words).issubset(words) and selection.add(words):
+    def _add_phrase(self, text: int, sentence: int) -> None:
+        """Add the best run of words that fits, preferring one that starts and ends where clauses do."""
+        draft = self.drafts[text]
+        if not (parts := draft.parts(sentence)):
             return
+        room = draft.room_for(sentence)
+        sizes = [0, *itertools.accumulate(self._account.measure(f" {draft.text[a:b]}") for a, b in parts.spans)]
+        scores = [0, *self._scored[text].totals(parts.spans)[0].cumsum().tolist()]
+        breaks = {len(parts.spans), *(clause.start for clause in parts.clauses)}
+
+        def value(run: range) -> float:
+            ending = 1.0 if run.stop in breaks else 0.7 if any(map(is_content, parts.terms[run[-1]])) else 0.1
+            size = sizes[run.stop] - sizes[run.start]
+            return (scores[run.stop] - scores[run.start]) * (1.0 if run.start in breaks else 0.5) * ending * size
+
+        pairs = itertools.combinations(range(len(sizes)), 2)
+        runs = [range(first, last) for first, last in pairs if sizes[last] - sizes[first] <= room]
+        for run in sorted(runs, key=value, reverse=True):
+            if len(words := parts.with_negations(run)) == len(run) and draft.add(sentence, words):
+                return
 
 
-def _join(scored: ScoredText, words: list[int]) -> str:
-    """Neighbours keep what stood between them. Across a gap, a paragraph or line break survives."""
-    pieces = []
-    for previous, word in zip([None, *words], words, strict=False):
-        start, end = scored.words[word]
-        if previous is not None:
-            gap = scored.text[scored.words[previous][1] : start]
-            if word > previous + 1:
-                newline, gap = "\r\n" if "\r\n" in gap else "\n", with_line_feeds(gap).replace("\r", "")
-                at_line_edge = "\n" in gap[: len(gap) - len(gap.lstrip())] + gap[len(gap.rstrip()) :]
-                gap = newline * 2 if "\n\n" in gap else newline if at_line_edge else " "
-            pieces.append(gap)
-        pieces.append(scored.text[start:end])
-    return "".join(pieces)
+def _add_words(draft: Draft, sentence: int, parts: SentenceParts, words: Sequence[int]) -> None:
+    """Single words are plainly not a sentence, so their gaps are marked only where a condition may be lost."""
+    draft.add(sentence, parts.with_negations(words), is_marked=parts.has_condition)
+
+
+def _words(draft: Draft) -> Iterator[tuple[int, Span]]:
+    """Each word outside code, with its sentence."""
+    for sentence in range(len(draft.document.sentences)):
+        if draft.block(sentence).kind != "code":
+            yield from ((sentence, match.span()) for match in WORD.finditer(draft.text, *draft.content(sentence)))
+
+
+def _supporting_blocks(draft: Draft) -> set[int]:
+    """The blocks that say nothing alone: headings, the headers of tables, and lines that open a list."""
+    blocks = draft.document.blocks
+    found = {index for index, block in enumerate(blocks) if block.kind == "heading"}
+    found.update(block.parent for block in blocks if block.parent is not None)
+    return found if len(found) < len(blocks) else set()
+
+
+def _stands_alone(draft: Draft, sentence: int, supporting: set[int]) -> bool:
+    start, end = draft.content(sentence)
+    if draft.document.sentence_blocks[sentence] in supporting:
+        block = draft.block(sentence)
+        if block.kind in ("heading", "table") or (end == block.end and not draft.is_finished(sentence)):
+            return False
+    return not is_filler(draft.text[start:end]) and not draft.is_repeat(sentence)
+
+
+def _line_round(text: str, span: Span) -> Span:
+    """A match with the rest of its line, up to 200 characters on each side."""
+    start = _START_OF_LINE.search(text, max(0, span[0] - 200), span[0] + 1)
+    end = _REST_OF_LINE.match(text, span[1])
+    return start.start() if start else span[0], end.end() if end else span[1]

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
-from gistnlp.gist._compression import SentenceRanking
 from gistnlp.gist._gist import Gist
+from gistnlp.gist._ranking import SentenceRanking
 from gistnlp.paths import fingerprint
 
 

@@ -1,38 +1,56 @@
 """Which words would change their meaning if a negation were dropped."""
 
-from gistnlp.gist._scored_text import ScoredText
+from collections.abc import Sequence
+
 from gistnlp.text import is_content, word_set
 
-_NEGATIONS = word_set(
-    "not n't no never cannot without neither nor none nobody nothing nowhere hardly scarcely barely "
-    "dont doesnt didnt cant wont isnt arent wasnt werent shouldnt"
-)
-_CLAUSE_ENDS = frozenset([";", "but", "however", "although", "because"])
+_NEGATIONS = word_set("""
+    not no never cannot without neither nor none nobody nothing nowhere hardly scarcely barely rarely seldom
+    dont doesnt didnt cant wont isnt arent wasnt werent shouldnt couldnt wouldnt mustnt hasnt havent hadnt
+    unable unlikely refuse refuses refused deny denies denied fail fails failed avoid prohibited forbidden
+""")
+_EXCEPTIONS = word_set("unless except excluding")
+"""These reverse what follows them, and leave what comes before as it is."""
+_ASIDE_MARKS = (",", "—", "–", "--")
 
 
-def negation_needs(scored: ScoredText) -> dict[int, list[int]]:
-    """For each word that is or follows a negation in its clause, the words that must be kept with it.
+def is_negation(term: str) -> bool:
+    """Whether a lower-case word negates others."""
+    return term in _NEGATIONS or term.endswith("n't")
 
-    Those are the negation and the first content word after it: keeping `server` from `Do not restart the
-    server` keeps `not restart`. A comma ends no clause, since `never, ever restart` is negated too.
+
+def negation_needs(words: Sequence[str], terms: Sequence[list[str]], clauses: Sequence[range]) -> list[list[int]]:
+    """For each word of a sentence, the words that must be kept with it. `terms` holds each word's lower-case parts.
+
+    A negation needs the first content word after it, past any aside. Every later word needs both, up to a semicolon
+    or a `but`: keeping `server` from `Do not restart the server` keeps `not restart`. A comma does not end that,
+    since `never, ever restart` is negated too. The earlier words of the negation's clause need both as well.
     """
-    needs: dict[int, list[int]] = {}
-    if _NEGATIONS.isdisjoint(scored.tokens):
-        return needs
-    sentence_starts = {start for start, _ in scored.sentences}
+    needs: list[list[int]] = [[] for _ in words]
     group: list[int] = []  # The latest negations and what they negate. Every word that needs it shares this list.
-    is_open = False
-    for word, (first, last) in enumerate(scored.token_ranges(scored.words).tolist()):
-        tokens = scored.tokens[first:last]
-        if scored.words[word][0] in sentence_starts or not _CLAUSE_ENDS.isdisjoint(tokens[:1]):
-            group, is_open = [], False
-        if not _NEGATIONS.isdisjoint(tokens):
-            group, is_open = [*group, word], True
-        elif is_open and any(map(is_content, tokens)):
-            group.append(word)
-            is_open = False
-        if group:
-            needs[word] = group
-        if ";" in tokens:
-            group, is_open = [], False
+    negated_from = None  # While a negation waits for its content word, the first place where that may stand.
+    for clause in clauses:
+        for place in clause:
+            if negated_from is None and terms[place][:1] == ["but"]:
+                group = []
+            negates = any(map(is_negation, terms[place]))
+            if negates or not _EXCEPTIONS.isdisjoint(terms[place]):
+                group, negated_from = [*group, place], _after_aside(words, terms, place)
+                for earlier in range(clause.start, place) if negates else ():
+                    needs[earlier] = group
+            elif negated_from is not None and place >= negated_from and any(map(is_content, terms[place])):
+                group.append(place)
+                negated_from = None
+            needs[place] = group
+            if words[place].endswith(";"):
+                group, negated_from = [], None
     return needs
+
+
+def _after_aside(words: Sequence[str], terms: Sequence[list[str]], negation: int) -> int:
+    """The place after a negation, or after the aside that follows it: `not, as it happens, elected`."""
+    following = range(negation + 1, len(words) - 1)
+    closers = _ASIDE_MARKS if words[negation].endswith(_ASIDE_MARKS) and terms[negation] != ["no"] else ()
+    if following and words[negation + 1].startswith("("):
+        closers = (")", "),")
+    return 1 + next((place for place in following if words[place].endswith(closers)), negation)

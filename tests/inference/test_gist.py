@@ -12,8 +12,10 @@ from gistnlp import Gist
 from gistnlp.data._tokenizers import SpacyTokenizer, WordTokenizer
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.gist import ScoredTokens, _compression, _gist, _keywords
+from gistnlp.gist import ScoredTokens, _gist, _keywords
+from gistnlp.gist._budget import Budget
 from gistnlp.gist._scored_text import ScoredText
+from gistnlp.gist._selection import select
 from gistnlp.models._gist_sources import BUNDLED_DETECTOR
 from tests.support import ROOT
 
@@ -54,7 +56,7 @@ def scored(text, **scores):
 
 
 def shortened(text, budget, unit="auto", keep=(), **scores):
-    return _compression.compress(scored(text, **scores), budget, unit, list(map(re.compile, keep)))
+    return select([scored(text, **scores)], Budget(budget), unit, list(map(re.compile, keep))).text
 
 
 def test_the_bundled_detector_is_small_and_finds_the_topic(gist):
@@ -82,7 +84,7 @@ def test_offsets_and_sentence_scores(gist, text):
 
 @given(text=TEXTS, budget=st.integers(0, 30), unit=st.sampled_from(UNITS))
 def test_the_budget_is_a_ceiling_and_words_stay_whole_and_in_order(gist, text, budget, unit):
-    words, original = gist.compress(text, words=budget, unit=unit).split(), iter(text.split())
+    words, original = gist.compress(text, words=budget, unit=unit).replace("…", "").split(), iter(text.split())
     assert len(words) <= budget
     assert all(word in original for word in words)
 
@@ -108,7 +110,7 @@ def test_sentences_are_chosen_without_repeats_and_keep_their_breaks():
 
 def test_part_of_a_sentence_follows_its_clauses():
     text = "After the long storm, the tanker spilled its oil, which nobody had expected. It rained."
-    assert shortened(text, 6, tanker=9, oil=9) == "the tanker spilled its oil,"
+    assert shortened(text, 6, tanker=9, oil=9) == "…the tanker spilled its oil,…"
     assert shortened(text, 6, "sentence", tanker=9, oil=9) == "It rained."
 
 
@@ -123,7 +125,7 @@ def test_part_of_a_sentence_follows_its_clauses():
     ],
 )
 def test_a_kept_word_keeps_its_negation(text, negation, budget, unit):
-    words = shortened(text, budget, unit, restart=5, server=9).split()
+    words = shortened(text, budget, unit, restart=5, server=9).replace("…", "").split()
     assert not re.search("restart|server", " ".join(words)) or {negation, "restart"} <= set(words)
 
 
@@ -132,10 +134,16 @@ def test_a_negation_ends_with_its_clause():
 
 
 @pytest.mark.parametrize("unit", UNITS)
-def test_spans_to_keep(gist, unit):
-    assert "AB-1234" in gist.compress(f"{FERRY} {ODD}", words=5, unit=unit, keep=r"AB-\d").split()
+def test_a_span_to_keep_brings_its_clause(gist, unit):
+    assert ODD in gist.compress(f"{FERRY} {ODD}", words=15, unit=unit, keep=r"AB-\d")
+    with pytest.raises(ConfigurationError, match="exceeds the budget of 0"):
+        gist.compress(ODD, words=0, unit=unit, keep="AB")
+
+
+def test_spans_to_keep_among_single_words(gist):
+    assert "AB-1234" in gist.compress(f"{FERRY} {ODD}", words=5, unit="word", keep=r"AB-\d").split()
     with pytest.raises(ConfigurationError, match=r"take 3 words.*exceeds the budget of 2"):
-        gist.compress(ODD, words=2, unit=unit, keep=["AB-1234 costs", re.compile("today")])
+        gist.compress(ODD, words=2, unit="word", keep=["AB-1234 costs", re.compile("today")])
 
 
 def test_a_key_sentence_is_found_anywhere_in_a_long_text(gist):

@@ -1,0 +1,244 @@
+"""What has been kept of a document so far: what it costs, what it needs, and how it is written out."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gistnlp.documents import Block, Document
+from gistnlp.gist._budget import Measure
+from gistnlp.gist._clauses import SentenceParts, overlapping
+from gistnlp.gist._negation import is_negation
+from gistnlp.text import Span
+
+MARK = "…"
+"""Stands where part of a sentence is left out. It touches a word, so that it costs none."""
+
+_NEVER_CUT = ("heading", "code", "table")
+_LONGEST_CHAIN = 5
+"""How many parts back the start of a very long sentence is looked for."""
+_BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*+[\r\n]")
+_LINE_END = re.compile(r"\r\n?|\n")
+_FINISHED = re.compile(r"[.!?。！？]\W*$")
+
+
+@dataclass
+class Account:
+    """The budget that the drafts share."""
+
+    measure: Measure
+    room: float
+    said: set[str] = field(default_factory=set)
+    """The sentences that have been kept, as they are compared to find repeats."""
+
+
+class Run(NamedTuple):
+    """A stretch of the text that is kept. `sentence` is None outside the blocks."""
+
+    start: int
+    end: int
+    sentence: int | None
+    cut_before: bool = False
+    cut_after: bool = False
+    is_prefix: bool = False
+
+
+class _Kept(NamedTuple):
+    words: frozenset[int] | None
+    """None for the whole sentence."""
+    is_marked: bool
+    cost: int
+
+
+class Draft:
+    """The kept sentences of one document. Nothing is added without what it needs, or beyond the budget."""
+
+    def __init__(self, document: Document, account: Account) -> None:
+        self.document, self.text, self._account = document, document.text, account
+        self.kept: dict[int, _Kept] = {}
+        self._opened: set[int] = set()
+        self._outside: set[Span] = set()
+        self._parts: dict[int, SentenceParts] = {}
+
+    def block(self, sentence: int) -> Block:
+        return self.document.blocks[self.document.sentence_blocks[sentence]]
+
+    def content(self, sentence: int) -> Span:
+        """The sentence without its block's marker or speaker."""
+        (start, end), block = self.document.sentences[sentence], self.block(sentence)
+        if block.kind in _NEVER_CUT or block.prefix_end >= end:
+            return start, end
+        if start > block.prefix_end and self.text[start] == ">" and ">" in self.text[block.start : block.prefix_end]:
+            start = end - max(1, len(self.text[start:end].lstrip("> \t\r\n")))
+        return max(start, block.prefix_end), end
+
+    def parts(self, sentence: int) -> SentenceParts | None:
+        """The words and clauses of a sentence, or None for what is kept whole or not at all."""
+        if self.block(sentence).kind in _NEVER_CUT:
+            return None
+        if sentence not in self._parts:
+            self._parts[sentence] = SentenceParts(self.text, self.content(sentence), self.document.atoms)
+        return self._parts[sentence]
+
+    def is_finished(self, sentence: int) -> bool:
+        """Whether a sentence ends with a full stop, rather than leading on to a list."""
+        start, end = self.document.sentences[sentence]
+        return bool(_FINISHED.search(self.text, max(start, end - 6), end))
+
+    def is_repeat(self, sentence: int) -> bool:
+        """Whether the same sentence has been kept from somewhere else."""
+        return sentence not in self.kept and self._wording(sentence) in self._account.said
+
+    def room_for(self, sentence: int) -> float:
+        """The room that is left for a sentence's own words, once what it needs is paid for."""
+        return self._account.room - self._cost({**self._needed(sentence), sentence: _Kept(frozenset(), False, 0)})
+
+    def add(self, sentence: int, words: set[int] | None = None, is_marked: bool = True) -> bool:
+        """Keep a sentence, or more of its `words`, if that fits and is no repeat."""
+        before = self.kept.get(sentence)
+        if before and before.words is None:
+            return True
+        if self.is_repeat(sentence):
+            return False
+        if before and before.words and words is not None:
+            words, is_marked = words | before.words, is_marked or before.is_marked
+        return self._commit({**self._needed(sentence), sentence: self._priced(sentence, words, is_marked)})
+
+    def add_heading(self, sentence: int, most: float) -> float:
+        """Keep the heading above a sentence if it costs at most `most`, and return what was spent."""
+        if (block := self.block(sentence).heading) is None or block in self._opened:
+            return 0
+        heading = self._sentences_of(block)[0]
+        changes = {**self._needed(heading), heading: self._priced(heading, None, True)}
+        cost = self._cost(changes)
+        return cost if cost <= most and self._commit(changes) else 0
+
+    def add_outside(self, span: Span) -> None:
+        """Keep text that is in no block, whether it fits or not."""
+        if span not in self._outside:
+            self._outside.add(span)
+            self._account.room -= self._account.measure(f"\n\n{self.text[slice(*span)]}")
+
+    def runs(self) -> list[Run]:
+        """What is kept, in the text's order."""
+        runs = [Run(start, end, None) for start, end in self._outside]
+        last_block = None
+        for sentence in sorted(self.kept):
+            block, (words, is_marked, _) = self.block(sentence), self.kept[sentence]
+            if block is not last_block and block.start < block.prefix_end <= self.content(sentence)[0]:
+                runs.append(Run(block.start, block.prefix_end, sentence, is_prefix=True))
+            runs += self._runs_of(sentence, words, is_marked)
+            last_block = block
+        return sorted(runs, key=lambda run: run.start)
+
+    def written(self, runs: list[Run]) -> str:
+        """The text of the runs. Neighbours keep what stood between them, and a cut inside a sentence is marked."""
+        pieces = []
+        for previous, run in zip([None, *runs], runs, strict=False):
+            gap = self.text[previous.end : run.start] if previous else None
+            if previous is None or gap is None:
+                pieces.append(MARK * run.cut_before)
+            elif not gap.strip():
+                pieces.append(gap)
+            elif previous.is_prefix:
+                pieces.append(MARK * run.cut_before)
+            elif previous.sentence == run.sentence and run.sentence is not None:
+                pieces.append(f"{MARK * run.cut_before} ")
+            else:
+                pieces += [MARK * previous.cut_after, self._separator(previous, run, gap), MARK * run.cut_before]
+            pieces.append(self.text[run.start : run.end])
+        return "".join(pieces) + MARK * bool(runs and runs[-1].cut_after)
+
+    def _separator(self, previous: Run, run: Run, gap: str) -> str:
+        """What stands in place of the sentences between two runs."""
+        if previous.sentence is None or run.sentence is None:
+            return self._newline * 2
+        first, second = self.block(previous.sentence), self.block(run.sentence)
+        if second.kind == "table" == first.kind and second.parent in (first.parent, self._index(previous.sentence)):
+            return self._newline if self._is_row(second) else self._newline * 2
+        if _BLANK_LINE.search(gap):
+            return self._newline * 2
+        if first is second:
+            edges = gap[: len(gap) - len(gap.lstrip())] + gap[len(gap.rstrip()) :]
+            return self._newline if _LINE_END.search(edges) else " "
+        in_one_list = first.kind == second.kind and first.kind in ("item", "turn") and first.parent == second.parent
+        return self._newline * (1 if in_one_list else 2)
+
+    @functools.cached_property
+    def _newline(self) -> str:
+        match = _LINE_END.search(self.text)
+        return match[0] if match else "\n"
+
+    def _is_row(self, block: Block) -> bool:
+        return block.parent is not None and self.document.blocks[block.parent].kind == "table"
+
+    def _index(self, sentence: int) -> int:
+        return self.document.sentence_blocks[sentence]
+
+    def _sentences_of(self, index: int) -> range:
+        block = self.document.blocks[index]
+        return overlapping(self.document.sentences, (block.start, block.end))
+
+    def _wording(self, sentence: int) -> str:
+        return " ".join(self.text[slice(*self.content(sentence))].casefold().split())
+
+    def _goes_on(self, sentence: int) -> bool:
+        """Whether this is part of a sentence that was split for its length, and the next one is more of it."""
+        if not 0 <= sentence < len(self.document.sentences) - 1 or self._index(sentence) != self._index(sentence + 1):
+            return False
+        start, end = self.document.sentences[sentence]
+        last = self.text[end - 1]
+        return last in ",;" or (last.isalnum() and end - start > 198 and len(self.text[start:end].split()) >= 100)
+
+    def _runs_of(self, sentence: int, words: frozenset[int] | None, is_marked: bool) -> Iterator[Run]:
+        first, last = content = self.content(sentence)
+        for start, end in [content] if words is None else self._parts[sentence].runs(words):
+            cut_before = (is_marked and start > first) or (start == first and self._goes_on(sentence - 1))
+            cut_after = (is_marked and end < last) or (end == last and self._goes_on(sentence))
+            yield Run(start, end, sentence, cut_before, cut_after)
+
+    def _priced(self, sentence: int, words: set[int] | None, is_marked: bool) -> _Kept:
+        kept = None if words is None or len(words) == len(self._parts[sentence].spans) else frozenset(words)
+        written = self.written(list(self._runs_of(sentence, kept, is_marked)))
+        return _Kept(kept, is_marked, self._account.measure(f" {written}"))
+
+    def _needed(self, sentence: int) -> dict[int, _Kept]:
+        """The sentences that this one cannot be read without, and that have not been kept whole."""
+        needed, governing = {}, self._governing(sentence)
+        while governing is not None and not (governing in self.kept and self.kept[governing].words is None):
+            needed[governing] = self._priced(governing, None, True)
+            governing = self._governing(governing)
+        return needed
+
+    def _governing(self, sentence: int) -> int | None:
+        block, text = self.block(sentence), self.text
+        if self._goes_on(sentence - 1):  # The start of a long sentence may negate all the rest.
+            first = sentence - 1
+            while sentence - first < _LONGEST_CHAIN and self._goes_on(first - 1):
+                first -= 1
+            start = text[slice(*self.document.sentences[first])]
+            if start[-1] in ",;" and any(map(is_negation, start.lower().replace("’", "'").split())):
+                return first
+        if block.parent is not None:
+            sentences = self._sentences_of(block.parent)
+            return sentences[0] if self.is_finished(sentences[-1]) else sentences[-1]
+        if block.kind == "code" and text.startswith(("    ", "\t"), block.start) and sentence:
+            return sentence - 1  # Indented code is code only after its own paragraph: after a list, it joins the list.
+        return None
+
+    def _cost(self, changes: dict[int, _Kept]) -> int:
+        blocks = [self.document.blocks[index] for index in set(map(self._index, changes)) - self._opened]
+        prefixes = ("" if one.kind in _NEVER_CUT else self.text[one.start : one.prefix_end].rstrip() for one in blocks)
+        paid = sum(self.kept[sentence].cost for sentence in changes if sentence in self.kept)
+        opening = sum(self._account.measure(f"\n\n{prefix}") for prefix in prefixes)
+        return sum(kept.cost for kept in changes.values()) - paid + opening
+
+    def _commit(self, changes: dict[int, _Kept]) -> bool:
+        if (cost := self._cost(changes)) > self._account.room:
+            return False
+        self._account.room -= cost
+        self._account.said.update(self._wording(sentence) for sentence in changes if sentence not in self.kept)
+        self._opened.update(map(self._index, changes))
+        self.kept.update(changes)
+        return True
