@@ -61,7 +61,9 @@ def test_several_documents_keep_their_order_and_ids(command):
     write_lines("in.jsonl", [{"id": 5, "text": "The ferry sank."}, {"text": ""}])
     output = command("compress", "in.jsonl", FERRY, "--words", 3, "--format", "json")[1]
     records = list(map(json.loads, output.splitlines()))
-    assert records[:2] == [{"id": 5, "text": "The ferry sank."}, {"text": ""}]
+    assert [(record.get("id"), record["text"]) for record in records[:2]] == [(5, "The ferry sank."), (None, "")]
+    assert [list(record)[-4:] for record in records] == [["text", "spans", "size", "original_size"]] * 3
+    assert len(records[1]) == 4
     assert records[2]["id"] == str(FERRY)
     assert command("keywords", "in.jsonl", "--top", 1)[1].startswith("==> 5 <==\nferry")
 
