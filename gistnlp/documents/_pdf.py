@@ -19,6 +19,7 @@ from gistnlp.text import word_set
 
 _ODD_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\xad\ufb00-\ufb06\uf0a7\uf0b7]")
 _ENDS_A_CLAUSE = re.compile(r"""(?:[.!?:;]["'”’)]?\d{0,2}|[,;] (?:and|or))$""")
+_NUMBER = re.compile(r"(?<!\S)[-−$€£]?\d[\d.,]*%?(?<![.,])(?!\S)")
 _HYPHENATED_PREFIXES = word_set("self non well cross half ill ex")
 _SIZE_TOLERANCE = 0.07
 
@@ -45,22 +46,36 @@ def _spelt(match: re.Match[str]) -> str:
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     """Small print that interrupts a sentence, as footnotes do at the foot of a page, is put after its paragraph."""
     layout = _Layout(lines)
-    body: list[Line] = []
-    notes: list[list[Line]] = []
-    for line in lines:
-        if body and line.size < (1 - _SIZE_TOLERANCE) * body[-1].size and not layout.is_beside(body[-1], line):
-            if not notes or layout.breaks(notes[-1][-1], line):
-                notes.append([])
-            notes[-1].append(line)
-        elif body and not layout.breaks(body[-1], line) and not (notes and not layout.is_cut_off(body[-1], line)):
+    body, notes = [lines[0]], list[list[Line]]()
+    for previous, line in itertools.pairwise(lines):
+        last = body[-1]
+        if not layout.breaks(previous, line):
+            (body if previous is last else notes[-1]).append(line)
+        elif _is_smaller(line.size, last.size) and not _is_smaller(layout.size, last.size):
+            notes.append([line])
+        elif previous is not last and _is_cut_off(last, line) and not layout.breaks(last, line):
             body.append(line)
         else:
-            yield from filter(None, [body, *notes])
+            yield from [body, *notes]
             body, notes = [line], []
-        if len(body) == 1 and notes and body[0].size > (1 + _SIZE_TOLERANCE) * layout.size:  # A title, then its text.
-            yield body
-            body, notes = notes[0], []
     yield from [body, *notes]
+
+
+def _is_smaller(size: float, other: float) -> bool:
+    return size < (1 - _SIZE_TOLERANCE) * other
+
+
+def _has_ended(line: Line) -> bool:
+    return bool(_ENDS_A_CLAUSE.search(line.text[-7:]))
+
+
+def _is_cut_off(before: Line, line: Line) -> bool:
+    """Whether a sentence is left open at the foot of a page or a column, and `line` is in the next."""
+    return not _has_ended(before) and (before.page < line.page or before.height < line.height)
+
+
+def _is_row_of_numbers(line: Line) -> bool:
+    return 3 * len(_NUMBER.findall(line.text)) > line.text.count(" ") + 1 > 2
 
 
 class _Layout:
@@ -73,30 +88,25 @@ class _Layout:
         widths = sorted(len(line.text) * line.size for line in lines)
         self.width = max(widths[len(widths) * 3 // 4], 25 * self.size)
 
-    def is_beside(self, before: Line, line: Line) -> bool:
-        """Whether two pieces are on one line. PDFium also ends a line after a superscript."""
-        return before.page == line.page and abs(before.height - line.height) < 0.6 * max(before.size, line.size)
-
-    def is_cut_off(self, before: Line, line: Line) -> bool:
-        """Whether a sentence goes on from one line to the other, whatever stands between them."""
-        return not _ENDS_A_CLAUSE.search(before.text[-7:]) and (before.page < line.page or before.height < line.height)
-
     def breaks(self, before: Line, line: Line) -> bool:
         """Whether `line` starts a new paragraph."""
-        if self.is_beside(before, line):
+        smaller, larger = sorted((before.size, line.size))
+        step = (before.height - line.height) / larger if before.page == line.page else None
+        if step is not None and abs(step) < 0.6:  # They are one line. PDFium also ends a line after a superscript.
             return False
-        if abs(before.size - line.size) > _SIZE_TOLERANCE * line.size:
-            return True
-        fill = len(before.text) * before.size / self.width
-        is_spaced = before.page == line.page and before.height - line.height > 1.25 * self.spacing * line.size
-        has_ended = _ENDS_A_CLAUSE.search(before.text[-7:])
+        is_spaced = step is not None and step > 1.25 * self.spacing
+        fill, has_ended = len(before.text) * larger / self.width, _has_ended(before)
+        if _is_smaller(smaller, larger):  # A line in small capitals may also stand within a sentence.
+            is_next_line = step is not None and abs(step - self.spacing) < 0.1 and not _is_smaller(self.size, larger)
+            return has_ended or fill < 0.65 or not is_next_line
         if marker := MARKER.match(line.text):
-            return bool(has_ended or is_spaced or fill < 0.8 or len(marker[1]) == 1)
+            return has_ended or is_spaced or fill < 0.8 or len(marker[1]) == 1
         if line.text[0].islower() or before.text[-1] == HYPHEN:
-            return bool(is_spaced and has_ended)
+            return is_spaced and has_ended
         if has_ended:
-            return is_spaced or fill < 0.85
-        return is_spaced or (fill < 0.6 and before.text[-1] not in ",-–—" and before.size <= 1.3 * self.size)
+            return is_spaced or step is None or fill < 0.85
+        is_short = fill < 0.6 and before.text[-1] not in ",-–—" and before.size <= 1.3 * self.size
+        return is_spaced or is_short or (_is_row_of_numbers(line) and _is_row_of_numbers(before))
 
 
 class _Spelling:

@@ -147,7 +147,7 @@ def _opens_with_title(text: str, start: int, end: int) -> bool:
 
 
 def _is_title_case(line: str) -> bool:
-    words = re.findall(r"[^\W\d_][\w'’-]*", line)
+    words = re.findall(r"(?<!\w)[^\W\d_][\w'’-]*", line)
     in_capitals = all(word[0].isupper() or word in STOP_WORDS for word in words)
     return bool(words) and words[0][0].isupper() and in_capitals and line.rstrip()[-1] not in ",;!?\"”'’"
 

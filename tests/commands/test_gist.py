@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp.files._records import read_text
+from gistnlp.files import read_text
 from tests.support import ROOT, write_lines
 
 FERRY = ROOT / "fixtures" / "texts" / "ferry.txt"
