@@ -43,9 +43,9 @@ def test_other_encodings_give_the_same(encoding, command):
     text = FERRY.read_text() + "The café’s “view” costs €5."
     Path("clean.txt").write_text(text, encoding="utf-8")
     Path("saved.txt").write_text(text, encoding=encoding)
-    assert command("highlight", "saved.txt", "--format", "json") == command(
-        "highlight", "clean.txt", "--format", "json"
-    )
+    saved, clean = (command("highlight", name, "--format", "json") for name in ("saved.txt", "clean.txt"))
+    assert saved[:2] == clean[:2]
+    assert ("saved.txt is read as" in saved[2]) == (encoding != "utf-8-sig")
 
 
 @given(
@@ -82,7 +82,7 @@ def test_standard_input_without_importing_spacy():
         (["highlight", "in.jsonl"], "line 1: the field 'text' must be text"),
         (["compress", FERRY, "--words", 1, "--keep", "ferr"], "ferry.txt: The spans to keep"),
         (["keywords", "in.jsonl", "--output-file", "in.jsonl"], "also another"),
-        (["keywords", "picture.png"], "is not text"),
+        (["keywords", "picture.png"], "is an image"),
     ],
 )
 def test_mistakes(arguments, message, command):

@@ -173,7 +173,8 @@ def test_the_content_of_a_page_is_found(source, extra):
 def test_a_word_document_with_tracked_changes_and_a_footnote(extra):
     body = (
         f'<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Rent")}</w:p>'
-        f"<w:p>{run('It is ')}<w:del><w:r><w:delText>not </w:delText></w:r></w:del><w:moveFrom>{run('Now ')}</w:moveFrom>"
+        f"<w:p>{run('It is ')}<w:del><w:r><w:delText>not </w:delText></w:r></w:del>"
+        f"<w:moveFrom>{run('Now ')}</w:moveFrom>"
         f"<w:ins>{run('due ')}</w:ins><w:moveTo>{run('now.')}</w:moveTo>"
         '<w:r><w:footnoteReference w:id="7"/></w:r></w:p>'
     )
