@@ -8,7 +8,6 @@ folders = find_namespace_packages(include=[f"{folder}*" for folder in BUNDLED], 
 setup(
     packages=find_packages(include=["gistnlp*"]) + [f"gistnlp.{folder}" for folder in folders],
     package_dir={"gistnlp": "gistnlp"} | {f"gistnlp.{folder}": folder for folder in BUNDLED},
-    package_data={
-        "": ["py.typed", "*.jsonnet", "*.libsonnet", "*.jsonl", "*.csv", "*.txt", "*.tar.gz", "*.onnx", "NOTICE"]
-    },
+    package_data={"": ["*"], "gistnlp.serving": ["page/*"]},
+    exclude_package_data={"": ["*.pyc"]},
 )
