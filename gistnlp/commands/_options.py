@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -13,12 +14,13 @@ def add_command(
     """Add a command that can use plugins and may show progress."""
 
     def prepared(arguments: argparse.Namespace) -> int | None:
-        from gistnlp.plugins import import_plugins
+        from gistnlp.plugins import import_plugins, without_listed_plugins
         from gistnlp.progress import Progress
 
         Progress.file_friendly = arguments.file_friendly_logging
-        import_plugins(arguments.include_package)
-        return run(arguments)
+        with without_listed_plugins() if arguments.no_plugins else contextlib.nullcontext():
+            import_plugins(arguments.include_package)
+            return run(arguments)
 
     parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
     parser.set_defaults(run=prepared)
@@ -26,6 +28,7 @@ def add_command(
     common.add_argument(
         "--include-package", action="append", default=[], metavar="MODULE", help="import your own components first"
     )
+    common.add_argument("--no-plugins", action="store_true", help="ignore the working directory's .gistnlp_plugins")
     common.add_argument("--file-friendly-logging", action="store_true", help="log progress as lines, not as a bar")
     return parser
 

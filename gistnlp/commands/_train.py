@@ -39,6 +39,7 @@ def _run(arguments: argparse.Namespace) -> int | None:
     except TrainingInterrupted as stop:
         command = ["gistnlp", "train", str(stop.folder / "config.json"), "-s", str(stop.folder), "--recover"]
         command += [word for name in arguments.include_package for word in ("--include-package", name)]
+        command += ["--no-plugins"] * arguments.no_plugins
         if "TORCHELASTIC_RUN_ID" in os.environ:
             command[:0] = ["torchrun", "--nproc-per-node", os.environ["LOCAL_WORLD_SIZE"], "-m"]
         nodes = " (with torchrun's options for the machines)" * (os.environ.get("GROUP_WORLD_SIZE", "1") != "1")
