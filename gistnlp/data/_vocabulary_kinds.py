@@ -1,16 +1,15 @@
 """The ways in which a config makes a vocabulary: from the data, from stored files, or from both."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
 from gistnlp.config import FromParent, InputFile
+from gistnlp.data._vectors import words_with_vectors
 from gistnlp.data._vocabulary import NON_PADDED, PADDING_TOKEN, UNKNOWN_TOKEN, Counts, Vocabulary
 from gistnlp.data._vocabulary_files import read_vocabulary
 from gistnlp.errors import ConfigurationError, suggest
-from gistnlp.files import open_bytes
-from gistnlp.paths import resolve
 
 
 @Vocabulary.register("from_instances")
@@ -54,7 +53,7 @@ class CountedVocabulary(Vocabulary):
         for namespace in set(firsts) - set(files):
             raise ConfigurationError(f"min_pretrained_embeddings needs one of pretrained_files for {namespace!r}.")
         for namespace, counter in counts.items():
-            listed = dict.fromkeys(_words(files[namespace])) if namespace in files else {}
+            listed = dict.fromkeys(words_with_vectors(files[namespace])) if namespace in files else {}
             rule = all if only_include_pretrained_words and namespace in files else any
             for token, count in counter.most_common(max_vocab_size.get(namespace)):
                 if rule([count >= min_count.get(namespace, 1), token in listed]):
@@ -94,10 +93,3 @@ def _from_files(directory: InputFile, padding_token: str = PADDING_TOKEN, oov_to
         oov_token: The string of id 1, which unknown words get.
     """
     return ExtendedVocabulary(directory, counts={}, padding_token=padding_token, oov_token=oov_token)
-
-
-def _words(location: str) -> Iterator[str]:
-    with open_bytes(resolve(location)) as file:
-        for parts in (line.split(None, 2) for line in file):
-            if len(parts) > 2:  # A header has two parts.
-                yield parts[0].decode("utf-8-sig", errors="replace")

@@ -24,7 +24,6 @@ from gistnlp.modules._output_head import OutputHead
 from gistnlp.modules._poolers import Seq2VecEncoder
 from gistnlp.modules._static import in_round_shape, is_static
 from gistnlp.modules._surface_features import CountedText, SurfaceFeatures
-from gistnlp.modules._vectors import read_any_vectors
 
 __all__ = [
     "NEVER",
@@ -60,6 +59,5 @@ __all__ = [
     "is_static",
     "linear",
     "named_parameters",
-    "read_any_vectors",
     "warn_of_unused_patterns",
 ]

@@ -10,12 +10,20 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import FromParent, InputFile, Lazy, Registrable, note_unneeded
-from gistnlp.data import PADDING_ID, UNKNOWN_ID, Dataset, DatasetReader, PretrainedIndexer, TextBatch, Vocabulary
+from gistnlp.data import (
+    PADDING_ID,
+    UNKNOWN_ID,
+    Dataset,
+    DatasetReader,
+    PretrainedIndexer,
+    TextBatch,
+    Vocabulary,
+    read_vectors,
+)
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._linear import Linear
 from gistnlp.modules._poolers import Seq2VecEncoder
-from gistnlp.modules._vectors import read_vectors
 from gistnlp.paths import is_missing
 
 logger = logging.getLogger(__name__)

@@ -10,12 +10,11 @@ import torch
 
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import InputFile
-from gistnlp.data import Dataset, Label, Record
+from gistnlp.data import Dataset, Label, Record, read_any_vectors
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row
 from gistnlp.metrics import preservation
 from gistnlp.models._style._language_model import LanguageModel
-from gistnlp.modules import read_any_vectors
 from gistnlp.paths import is_missing
 from gistnlp.registry import Configurable
 

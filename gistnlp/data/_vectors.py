@@ -2,7 +2,11 @@
 
 import codecs
 import itertools
-from collections.abc import Container
+import zipfile
+import zlib
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -11,11 +15,42 @@ from gistnlp.files import open_bytes
 from gistnlp.paths import resolve
 
 
+@contextmanager
+def _open(location: str) -> Iterator[Iterable[bytes]]:
+    """The lines of a file, which may be compressed, or be the only file of a zip."""
+    with open_bytes(resolve(location)) as file:
+        if not file.peek(4).startswith(b"PK\x03\x04"):
+            yield file
+            return
+        try:
+            with zipfile.ZipFile(file) as archive, archive.open(_only_member(archive, location)) as member:
+                yield member
+        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # The last is for a password.
+            raise DataError(f"{location} is a zip that cannot be read: {error}.") from error
+
+
+def _only_member(archive: zipfile.ZipFile, location: str) -> str:
+    # macOS adds hidden files to a zip.
+    names = [name for name in archive.namelist() if name[-1] != "/" and not PurePosixPath(name).name.startswith(".")]
+    if len(names) != 1:
+        example = f" Name one, as in {location}!{names[0]}" if names else ""
+        raise DataError(f"{location} holds {len(names)} files ({', '.join(names[:10])}).{example}")
+    return names[0]
+
+
+def words_with_vectors(location: str) -> Iterator[str]:
+    """The words of a file of vectors, in its order."""
+    with _open(location) as file:
+        for parts in (line.split(None, 2) for line in file):
+            if len(parts) > 2:  # A header has two parts.
+                yield parts[0].decode("utf-8-sig", errors="replace")
+
+
 def read_vectors(location: str, width: int, wanted: Container[str]) -> dict[str, np.ndarray]:
     """The vectors of the `wanted` words. A `count width` header is allowed, and so are spaces in a word."""
     vectors: dict[str, np.ndarray] = {}
     checked = False
-    with open_bytes(resolve(location)) as file:
+    with _open(location) as file:
         for number, raw in enumerate(file, start=1):
             line = raw.removeprefix(codecs.BOM_UTF8).rstrip().replace(b"\t", b" ")
             if not line or (number == 1 and width > 1 and _is_header(line)):
@@ -51,7 +86,7 @@ def _is_number(text: bytes) -> bool:
 
 def read_any_vectors(location: str, wanted: Container[str]) -> dict[str, np.ndarray]:
     """The vectors of the `wanted` words. The width is that of the file's first vector."""
-    with open_bytes(resolve(location)) as file:
+    with _open(location) as file:
         width = next((len(parts) - 1 for parts in map(bytes.split, file) if len(parts) > 2), 0)
     vectors = read_vectors(location, width, wanted) if width else {}
     if not vectors:
