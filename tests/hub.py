@@ -77,6 +77,12 @@ def _network(transformers, kind, size):
         return transformers.BartForConditionalGeneration(config)
     sizes = {"hidden_size": WIDTH, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 8}
     settings = {"vocab_size": size, "max_position_embeddings": 64, "initializer_range": 0.5}
+    if kind == "xlnet":  # Its positions are relative, so it has no limit.
+        sizes, settings = {"d_model": WIDTH, "n_layer": 2, "n_head": 2, "d_inner": 8}, {"vocab_size": size}
+    elif kind == "modernbert":
+        settings |= {"max_position_embeddings": 2048, "pad_token_id": 0, "cls_token_id": 2, "sep_token_id": 3}
+    elif kind == "longformer":
+        settings |= {"max_position_embeddings": 2050, "attention_window": 8}
     return transformers.AutoModel.from_config(transformers.AutoConfig.for_model(kind, **sizes, **settings))
 
 
@@ -85,6 +91,7 @@ def _saved(kind):
     import transformers
 
     makers = {"bert": _word_pieces, "roberta": _byte_pairs, "bart": _byte_pairs, "t5": _unigrams, "tied_t5": _unigrams}
+    makers |= {"xlnet": _unigrams, "modernbert": _word_pieces, "longformer": _byte_pairs}
     (tokenizer, special), folder = makers[kind](), str(Path(_SCRATCH.name, kind))
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
     with torch.random.fork_rng(devices=[]):
@@ -94,7 +101,7 @@ def _saved(kind):
 
 
 def folder_of(kind):
-    """The folder of a `bert`, `roberta`, `t5`, `tied_t5` or `bart`. Without the extra, the test is skipped."""
+    """The folder of one of the kinds in `_saved`. Without the extra, the test is skipped."""
     if not HAS_EXTRA:
         pytest.skip("needs the extra hf")
     return _saved(kind)

@@ -10,7 +10,7 @@ from overrides import override
 from gistnlp.data._indexers import TokenIndexer
 from gistnlp.data._tokenizers import Tokenizer
 from gistnlp.data._vocabulary import Vocabulary
-from gistnlp.data.hub import WindowLength, require_extra, storage_key, subwords_of
+from gistnlp.data.hub import Subwords, WindowLength, require_extra, storage_key, subwords_of
 from gistnlp.text import is_word
 
 _MAX_WORD_PIECES = 32
@@ -42,7 +42,6 @@ class PretrainedTransformerTokenizer(Tokenizer):
         self._max_length, self._version = max_length, subwords.description
         self.num_special_tokens = len(self._first) + len(self._last)
         self._kept = slice(max_length and max(1, max_length - self.num_special_tokens))
-        self._spelling = functools.lru_cache(maxsize=1 << 16)(self._spell)
 
     @override
     def spans(self, text: str) -> list[tuple[int, int]]:
@@ -62,7 +61,7 @@ class PretrainedTransformerTokenizer(Tokenizer):
         """The words that `pieces` spell, and each piece's word. A special token has the word -1."""
         groups: list[list[int]] = []
         owners, is_open = [], False
-        for index, spelling in map(self._spelling, pieces):
+        for index, spelling in (_spelling(self._subwords, piece) for piece in pieces):
             if spelling and not (is_open and is_word(spelling[0])):
                 groups.append([])
             if spelling:
@@ -71,13 +70,14 @@ class PretrainedTransformerTokenizer(Tokenizer):
             is_open = spelling.isspace() or is_word(spelling[-1:])
         return [self._subwords.backend.decode(group, False).strip() or "." for group in groups], owners
 
-    def _spell(self, piece: str) -> tuple[int, str]:
-        """A piece's id, and what it adds to a text: `ing`, or ` sing` with its space."""
-        subwords = self._subwords
-        index, before = subwords.id_of(piece), subwords.of_word("a")
-        if index in subwords.special:
-            return index, " " + piece if index == subwords.unknown else ""
-        return index, subwords.backend.decode([*before, index])[len(subwords.backend.decode(before)) :] or " "
+
+@functools.lru_cache(maxsize=1 << 16)
+def _spelling(subwords: Subwords, piece: str) -> tuple[int, str]:
+    """A piece's id, and what it adds to a text: `ing`, or ` sing` with its space."""
+    index, before = subwords.id_of(piece), subwords.of_word("a")
+    if index in subwords.special:
+        return index, " " + piece if index == subwords.unknown else ""
+    return index, subwords.backend.decode([*before, index])[len(subwords.backend.decode(before)) :] or " "
 
 
 class PretrainedIndexer(TokenIndexer):

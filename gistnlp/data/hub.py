@@ -20,6 +20,7 @@ __all__ = [
     "Subwords",
     "WindowLength",
     "from_pretrained",
+    "keep_special_names_as_text",
     "loading_from_hub",
     "require_extra",
     "storage_key",
@@ -64,6 +65,25 @@ def storage_key(part: str, name: str, options: HubOptions = None) -> str:
     return f"hf {part}: {name} {json.dumps(options or {}, sort_keys=True)}"
 
 
+def keep_special_names_as_text(backend: Any) -> None:
+    """Make a `tokenizers.Tokenizer` split `</s>`, `[SEP]` and the like in a text as it splits any other characters."""
+    from tokenizers import Regex, pre_tokenizers
+
+    backend.encode_special_tokens = True
+    # That is not enough for SentencePiece models such as T5 and XLM-R, whose ordinary vocabulary holds these names
+    # too. No subword crosses a pre-tokenizer's split, so each name that still gets its id is split after one character.
+    matched = [
+        token.content
+        for index, token in backend.get_added_tokens_decoder().items()
+        if token.special and len(token.content) > 1
+        if index in backend.encode(token.content, add_special_tokens=False).ids
+    ]
+    if matched:
+        starts = Regex("|".join(f"{re.escape(name[0])}(?={re.escape(name[1:])})" for name in matched))
+        steps = [backend.pre_tokenizer, pre_tokenizers.Split(starts, "merged_with_previous")]
+        backend.pre_tokenizer = pre_tokenizers.Sequence([step for step in steps if step is not None])
+
+
 class Subwords:
     """A pretrained tokenizer. The name of a special token in a user's text stays text."""
 
@@ -74,7 +94,7 @@ class Subwords:
         self.backend: Any = tokenizers.Tokenizer.from_str(description)
         self.backend.no_padding()
         self.backend.no_truncation()
-        self.backend.encode_special_tokens = True
+        keep_special_names_as_text(self.backend)
         probe = self.backend.encode("a")
         own = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
         self.first: list[int] = probe.ids[: own[0]]
@@ -82,6 +102,9 @@ class Subwords:
         self.last: list[int] = probe.ids[own[-1] + 1 :]
         self.special = {index for index, token in self.backend.get_added_tokens_decoder().items() if token.special}
         self.of_word = functools.lru_cache(maxsize=1 << 17)(self._of_word)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Subwords, (self.description, self.unknown)
 
     def encode(self, text: str) -> Any:
         """The `ids` and `offsets` of a text, without special tokens."""

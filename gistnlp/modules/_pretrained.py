@@ -42,7 +42,8 @@ class _PretrainedEmbedder(TokenEmbedder):
 
     Args:
         model_name: A name on the Hugging Face hub, or a folder. It needs the extra `hf`.
-        max_length: A longer text is read in consecutive windows of this many subwords. By default, the model's limit.
+        max_length: A longer text is read in consecutive windows of this many subwords. By default, the model's limit
+            up to 1,024, or 512 if it has none.
         sub_module: Only `encoder`, which is also the default for an encoder-decoder.
         train_parameters: Whether training changes the encoder.
         eval_mode: Switch its dropout off in training too.

@@ -66,8 +66,8 @@ def _shape(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def window_of(network: Any, wanted: int | None) -> int:
-    """How many tokens the network reads at once."""
-    limit = getattr(network.config, "max_position_embeddings", None)
+    """How many tokens the network reads at once: `wanted`, or else its limit up to 1,024, or 512 if it has none."""
+    limit = max(0, getattr(network.config, "max_position_embeddings", None) or 0)  # XLNet's -1 means no limit.
     positions = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
     if limit and getattr(positions, "padding_idx", None) is not None:  # RoBERTa's positions start after it.
         limit -= positions.padding_idx + 1  # type: ignore[union-attr]
@@ -101,7 +101,7 @@ def read_in_windows(
     mask = send(torch.arange(width) < torch.tensor(list(map(len, inputs)))[:, None], device)
     states, size = [], max(1, _TOKENS_AT_ONCE // width)
     for some_ids, some_mask in zip(ids.split(size), mask.split(size), strict=True):
-        found = encoder(input_ids=some_ids, attention_mask=some_mask, output_hidden_states=layers is not None)
+        found = encoder(input_ids=some_ids, attention_mask=some_mask.long(), output_hidden_states=layers is not None)
         states.append(found.last_hidden_state if layers is None else layers(found.hidden_states[1:]))
     return torch.cat(states).flatten(0, 1), places
 

@@ -63,6 +63,49 @@ def test_the_name_of_a_special_token_stays_text(kind, name):
     assert parse(Tokenizer, part(kind)).construct().tokenize(f"no {name} yes \ud83d").count(name) == 1
 
 
+@pytest.mark.parametrize("name", ["</s>", "<pad>", "<unk>"])
+def test_sentencepiece_does_not_match_the_name_of_a_special_token_either(name):
+    tokenizer, text = parse(Tokenizer, part("t5")).construct(), f"no{name}yes {name}{name} it"
+    *own, end = tokenizer.tokenize(text)
+    assert (end, name in own) == ("</s>", False)
+    assert "".join(own).replace("▁", " ").strip() == text
+    assert text[slice(*tokenizer.spans(text)[-2])].strip() == "it"
+
+
+@pytest.mark.parametrize(
+    ("kind", "wanted", "window"),
+    [
+        ("xlnet", None, 512),
+        ("xlnet", 1100, 1100),
+        ("modernbert", None, 1024),
+        ("modernbert", 2048, 2048),
+        ("longformer", None, 1024),
+        ("longformer", 2048, 2048),
+    ],
+)
+def test_the_window_of_a_model_with_no_limit_or_a_high_one(kind, wanted, window):
+    special = 1 if kind == "xlnet" else 2
+    whole = " ".join(["it", "is"] * window)
+    first = parse(Tokenizer, part(kind)).construct().spans(whole)[window - 2][1]
+    states, _ = embedded(kind, [whole[: first + 30]], max_length=wanted)
+    expected = theirs(kind, whole[:first]).last_hidden_state[0]
+    assert len(expected) == window
+    assert_close(states[0, : window - special], expected[:-special], atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["xlnet", "modernbert", "longformer"])
+def test_such_a_model_trains_and_loads_from_its_archive(kind):
+    encoder = {"model.text_field_embedder.token_embedders.tokens": part(kind, last_layer_only=False)}
+    reader = {"dataset_reader.tokenizer": part(kind, max_length=20), "dataset_reader.token_indexers.tokens": part(kind)}
+    config = config_of("classifier", records=8, **encoder, **reader, **{"model.gist": None, "trainer.no_grad": None})
+    metrics = ensure_model_can_train_save_and_load(
+        config,
+        "run",
+        gradients_to_ignore=(PREFIX + "mask_emb", PREFIX + "layer.", PREFIX + "encoder.layer.", PREFIX + "final_norm"),
+    )
+    assert math.isfinite(metrics["best_validation_loss"])
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_states_are_those_of_transformers_whatever_the_padding(kind):
     states, mask = embedded(kind, TEXTS)
