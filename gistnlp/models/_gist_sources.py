@@ -3,14 +3,15 @@
 import functools
 import hashlib
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from gistnlp.archive import embed_archive
 from gistnlp.config import InputFile
-from gistnlp.data import Dataset, TextBatch, Vocabulary
+from gistnlp.data import Dataset, TextBatch, Tokenizer, Vocabulary
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.models._gist_detector import GistDetector
@@ -30,6 +31,13 @@ class UniformSource(GistSource):
         return torch.zeros(text.mask.shape, device=text.mask.device)
 
 
+@functools.lru_cache(maxsize=1 << 17)
+def _spelling(tokenizer: Tokenizer, token: str) -> str:
+    """A host's token as the detector's tokenizer spells it. It stays one token."""
+    pieces = tokenizer.tokenize(token)
+    return pieces[0] if len(pieces) == 1 else token.lower()
+
+
 class _Detecting(GistSource):
     """Reads the host's token strings through a detector's own vocabulary."""
 
@@ -41,15 +49,9 @@ class _Detecting(GistSource):
         if not isinstance(detector, GistDetector):
             raise ConfigurationError(f"{archive_file} holds a {type(detector).__name__}, not a gist_detector.")
         self.detector = detector
-        self._spell = functools.lru_cache(maxsize=1 << 17)(self._spelling)
-
-    def _spelling(self, token: str) -> str:
-        """A host's token as the detector's tokenizer spells it. It stays one token."""
-        pieces = self._reader.tokenizer.tokenize(token)
-        return pieces[0] if len(pieces) == 1 else token.lower()
 
     def _logits(self, texts: list[list[str]], device: torch.device) -> Tensor:
-        records = [{"tokens": list(map(self._spell, tokens))} for tokens in texts]
+        records = [{"tokens": [_spelling(self._reader.tokenizer, token) for token in tokens]} for tokens in texts]
         dataset = Dataset.from_records(self._reader, records, "predict")
         return self.detector(**dataset.batcher(self.detector.vocab, device)(range(len(texts))))["log_scores"]
 
@@ -73,7 +75,7 @@ class UntrainedSource(_Detecting):
 class DetectorSource(_Detecting):
     """A trained gist detector. It is saved inside the host's archive.
 
-    While it is frozen, it scores each distinct text once.
+    While it is frozen, it scores each distinct text once. Several threads may call it at a time.
 
     Args:
         archive_file: A detector's archive. By default, the bundled one.
@@ -84,7 +86,7 @@ class DetectorSource(_Detecting):
         super().__init__(vocab, archive_file, with_parameters=True)
         self.trainable = trainable
         self.detector.requires_grad_(trainable)
-        self._scores: dict[bytes, Any] = {}
+        self._scores: dict[bytes, np.ndarray] = {}
         self._scored_tokens = 0
         self._has_trained = False
         self.train()
@@ -102,20 +104,25 @@ class DetectorSource(_Detecting):
             self._scores, self._scored_tokens = {}, 0
         texts = text.tokens()
         keys = [hashlib.blake2b(ascii([self.training, tokens]).encode(), digest_size=16).digest() for tokens in texts]
-        self._score({key: tokens for key, tokens in zip(keys, texts, strict=True) if key not in self._scores}, text)
-        rows = [torch.from_numpy(self._scores[key]) for key in keys]
+        # Another thread may empty the cache at any moment, so this call keeps the rows that it needs to itself.
+        found = {key: row for key in keys if (row := self._scores.get(key)) is not None}
+        new = self._score({key: tokens for key, tokens in zip(keys, texts, strict=True) if key not in found}, text)
+        self._scores.update(new)
+        self._scored_tokens += sum(map(len, new.values()))
+        found |= new
+        rows = [torch.from_numpy(found[key]) for key in keys]
         return send(_widen(nn.utils.rnn.pad_sequence(rows, batch_first=True), text), text.mask.device)
 
-    def _score(self, texts: dict[bytes, list[str]], text: TextBatch) -> None:
+    def _score(self, texts: dict[bytes, list[str]], text: TextBatch) -> dict[bytes, np.ndarray]:
         # Batch mates move a score's last bits. A run that resumes on a CPU meets its texts in other batches,
         # and must get the same scores, so there each is scored alone.
         groups = [[key] for key in texts] if self.training and text.mask.is_cpu else [list(texts)]
+        scores: dict[bytes, np.ndarray] = {}
         with torch.no_grad(), torch.autocast(text.mask.device.type, enabled=False):
             for keys in filter(None, groups):
                 logits = self._logits([texts[key] for key in keys], text.mask.device).cpu().numpy()
-                for key, row in zip(keys, logits, strict=True):
-                    self._scores[key] = row[: max(1, len(texts[key]))].copy()
-                    self._scored_tokens += len(self._scores[key])
+                scores |= {key: row[: max(1, len(texts[key]))].copy() for key, row in zip(keys, logits, strict=True)}
+        return scores
 
 
 def _widen(logits: Tensor, text: TextBatch) -> Tensor:
