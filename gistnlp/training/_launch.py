@@ -1,5 +1,7 @@
 """Starting a process for each of `distributed.cuda_devices`, as AllenNLP does."""
 
+import contextlib
+import ctypes
 import importlib
 import logging
 import logging.handlers
@@ -7,6 +9,7 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 import traceback
@@ -56,14 +59,14 @@ def launch(job: Callable[[], T], count: int, modules: Iterable[str]) -> T:
     context, threads = multiprocessing.get_context("spawn"), max(1, torch.get_num_threads() // count)
     processes, pipes = [], []
     for rank in range(count):
-        ours, theirs = context.Pipe(duplex=False)
+        ours, theirs = context.Pipe()
         environment = shared | {"RANK": str(rank), "LOCAL_RANK": str(rank)}
         processes.append(context.Process(target=_work, args=(job, environment, sorted(modules), threads, theirs)))
         processes[-1].start()
         theirs.close()
         pipes.append(ours)
     try:
-        outcomes = _watch(processes[0].pid or 0, pipes)
+        outcomes = _watch(pipes)
     finally:
         for process in processes:
             process.kill()
@@ -74,20 +77,21 @@ def launch(job: Callable[[], T], count: int, modules: Iterable[str]) -> T:
     return outcomes[0]
 
 
-def _watch(leader: int, pipes: list[Connection]) -> list[Any]:
+def _watch(pipes: list[Connection]) -> list[Any]:
     """Each process's result or error. Until they come, pass on the log, and the request to stop."""
     outcomes: dict[int, Any] = {}
     failed_at, is_told = None, False
     with DeferredSignals() as signals:
         while len(outcomes) < len(pipes) and not (failed_at and time.monotonic() > failed_at + _GRACE_SECONDS):
             if signals.received and not is_told:
-                os.kill(leader, signals.received)
+                with contextlib.suppress(OSError):  # Rank 0 may have ended already.
+                    pipes[0].send(signals.received)  # Not with os.kill, which on Windows ends a process outright.
                 is_told = True
             ready = wait([pipe for rank, pipe in enumerate(pipes) if rank not in outcomes], timeout=0.2)
             for rank in (rank for rank, pipe in enumerate(pipes) if pipe in ready):
                 try:
                     message = pipes[rank].recv()
-                except EOFError:
+                except (EOFError, ConnectionError):
                     message = UserError(f"Process {rank} was killed, perhaps for memory. Go on with --recover.")
                 if isinstance(message, logging.LogRecord):
                     logging.getLogger(message.name).handle(message)
@@ -111,10 +115,13 @@ class _Forwarding(logging.handlers.QueueHandler):
 
 
 def _work(job: Callable[[], Any], environment: dict[str, str], modules: list[str], threads: int, pipe: Any) -> None:
-    if hasattr(os, "setsid"):
-        os.setsid()  # Ctrl-C must arrive once, through the parent: a second signal would not wait for the checkpoint.
+    # Ctrl-C must arrive once, through the parent: a second signal would not wait for the checkpoint.
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+    else:
+        os.setsid()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_obey_parent, args=(pipe,), daemon=True).start()
     os.environ.update(environment)
     torch.set_num_threads(threads)
     logging.getLogger("gistnlp").addHandler(_Forwarding(pipe))
@@ -131,8 +138,9 @@ def _work(job: Callable[[], Any], environment: dict[str, str], modules: list[str
     os._exit(0)  # At once, so that the others see the connection close.
 
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
+def _obey_parent(pipe: Connection) -> None:
+    """Raise each signal that the parent sends, and end this process when the parent has ended."""
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            signal.raise_signal(pipe.recv())
     os._exit(1)

@@ -88,8 +88,9 @@ def join() -> Ranks:
     if int(os.environ.get("WORLD_SIZE") or 1) == 1 or "RANK" not in os.environ:
         return ALONE
     if not distributed.is_initialized():
+        has_nccl = torch.cuda.is_available() and distributed.is_nccl_available()  # Windows has CUDA without it.
         try:
-            distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
+            distributed.init_process_group("cpu:gloo,cuda:nccl" if has_nccl else "gloo")
         except (ValueError, RuntimeError) as error:
             raise ConfigurationError(f"WORLD_SIZE is set, but the processes could not meet: {error}") from error
         atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
@@ -103,5 +104,5 @@ def _talking() -> Iterator[None]:
     except RuntimeError as error:
         raise LostRankError(
             "Another process of this run has stopped, or cannot be reached. The last checkpoint is whole: once the "
-            f"cause is mended, go on with --recover.\n{str(error).partition(chr(10))[0][:300]}"
+            f"cause is fixed, go on with --recover.\n{str(error).partition(chr(10))[0][:300]}"
         ) from error
