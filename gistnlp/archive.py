@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import logging
 import tarfile
 import zlib
 from collections.abc import Mapping
@@ -20,10 +21,12 @@ from gistnlp.data import DatasetReader, Vocabulary
 from gistnlp.devices import choose_device
 from gistnlp.errors import ArchiveError, ConfigurationError, UserError
 from gistnlp.model import Model
-from gistnlp.paths import StrPath, atomic, resolve
+from gistnlp.paths import SAMPLE_PREFIX, StrPath, atomic, resolve
 from gistnlp.plugins import import_plugins
 
 __all__ = ["Archive", "load_archive"]
+
+logger = logging.getLogger(__name__)
 
 _FORMAT_VERSION = 1
 ARCHIVE_NAME = "model.tar.gz"
@@ -45,6 +48,11 @@ class Archive:
     config: dict[str, Any]
     device: torch.device
 
+    @property
+    def trained_on_sample(self) -> bool:
+        """Whether the model learned from one of the synthetic `sample:` files."""
+        return str(self.config.get("train_data_path")).startswith(SAMPLE_PREFIX)
+
 
 def reader_key_of(config: Mapping[str, Any]) -> str:
     """Which of a config's readers reads for a trained model."""
@@ -53,6 +61,8 @@ def reader_key_of(config: Mapping[str, Any]) -> str:
 
 def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: int | None = None) -> Archive:
     """Open an archive. Nothing is unpacked to disk, and nothing that it names is imported.
+
+    The modules in the working directory's `.gistnlp_plugins` are imported first, unless `GISTNLP_NO_PLUGINS` is 1.
 
     Args:
         location: A `model.tar.gz`, a run folder or a URL.
@@ -86,7 +96,10 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
     with torch.random.fork_rng(devices=[]):  # Loading a model leaves its caller's random numbers alone.
         model = plan.construct(vocab=vocab)
     load_weights(model, weights, str(location))
-    return Archive(model.to(device).eval(), reader.construct(vocab=vocab), config, device)
+    archive = Archive(model.to(device).eval(), reader.construct(vocab=vocab), config, device)
+    if archive.trained_on_sample:
+        logger.info("%s was trained on a synthetic sample, so its output on real data means little.", location)
+    return archive
 
 
 def embed_archive(

@@ -14,6 +14,7 @@ from torch import Tensor
 from gistnlp.archive import copy_weights, load_weights
 from gistnlp.data import Batches, DataLoader, Dataset
 from gistnlp.devices import has_bfloat16
+from gistnlp.display import format_metric
 from gistnlp.errors import ConfigurationError, UserError, suggest
 from gistnlp.model import Model
 from gistnlp.progress import Progress
@@ -266,4 +267,4 @@ class Trainer:
 
 
 def _describe(values: dict[str, float]) -> str:
-    return ", ".join(f"{name} {value:.3f}" for name, value in values.items())
+    return ", ".join(f"{name} {format_metric(name, value)}" for name, value in values.items())

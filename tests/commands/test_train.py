@@ -100,3 +100,18 @@ def test_the_command_that_sigterm_prints_resumes_the_run():
     assert status == 128 + signal.SIGTERM
     assert gistnlp.commands.main(shlex.split(errors.partition("To go on: gistnlp ")[2])) == 0
     assert Path("my run/model.tar.gz").read_bytes() == Path("unbroken/model.tar.gz").read_bytes()
+
+
+def test_the_log_shows_scores_as_the_table_does_and_the_archive_remembers_the_sample(command):
+    config = tiny("classifier_small", 8, **{"model.gist": None})
+    Path("sample.json").write_text(json.dumps(config))
+    _, table, log = command("train", "sample.json", "-s", "run")
+    accuracy = json.loads(Path("run/metrics.json").read_text())["validation_accuracy"]
+    assert 0 < accuracy <= 1
+    assert f"accuracy {100 * accuracy:.1f} (best)" in log
+    assert f" {100 * accuracy:.1f}\n" in table
+    Path("own.jsonl").write_text('{"text": "good", "label": "a"}\n{"text": "bad", "label": "b"}\n' * 8)
+    assert command("predict", "run", "own.jsonl")[2].count("run was trained on a synthetic sample") == 1
+    own = json.dumps({"train_data_path": "own.jsonl", "validation_data_path": None})
+    assert command("train", "sample.json", "-s", "own", "-o", own)[0] == 0
+    assert "sample" not in command("predict", "own", "own.jsonl")[2]
