@@ -1,5 +1,6 @@
 """The kinds of column that a reader can declare, and what each becomes in a batch."""
 
+import itertools
 import logging
 import math
 import reprlib
@@ -66,7 +67,7 @@ class Lookup:
 
 
 class Field:
-    """A kind of column.
+    """A kind of column. A new kind implements `encode` and `collator`.
 
     Args:
         target: Whether the model predicts this field. A target may be absent at prediction time.
@@ -74,10 +75,13 @@ class Field:
     """
 
     typecode: ClassVar[str] = "i"
+    """How the numbers are stored, as a type code of Python's `array` module."""
     tables: ClassVar[Mapping[str, str]] = {}
     """The names and typecodes of the field's own tables. A field that has any is left out of `Model.score`."""
     when_empty: ClassVar[str] = "empty"
+    """What the log calls a record that training skips because `encode` gave no numbers."""
     scored_when_empty: ClassVar[bool] = False
+    """Whether evaluation accepts such a record where this field is a target."""
 
     def __init__(self, target: bool = False, source_key: str | None = None) -> None:
         self.target = target
@@ -86,11 +90,13 @@ class Field:
     def __init_subclass__(cls, **kwargs: Any) -> None:
         """In version 0.1 the hooks began with an underscore. A subclass may define and call them by either name."""
         super().__init_subclass__(**kwargs)
-        for owner in (Field, cls):
-            for name in _HOOKS:
-                for defined, missing in ((name, f"_{name}"), (f"_{name}", name)):
-                    if defined in vars(owner) and missing not in vars(owner):
-                        setattr(owner, missing, vars(owner)[defined])
+        targets: list[type] = [Field, cls]
+        for target, name in itertools.product(targets, _HOOKS):
+            spellings = (name, f"_{name}")
+            owner, defined = next((base, one) for base in target.__mro__ for one in spellings if one in vars(base))
+            if owner is target or not issubclass(owner, Field):  # Its own hook, or a mixin's.
+                for one in set(spellings) - vars(target).keys():
+                    setattr(target, one, vars(owner)[defined])
 
     def encode(self, value: Any, encoding: Encoding) -> Segments:
         """One record's value as numbers to store."""

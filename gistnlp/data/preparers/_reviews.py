@@ -12,7 +12,7 @@ from overrides import override
 from gistnlp.data._fields import Label
 from gistnlp.data._tokenizers import WordTokenizer
 from gistnlp.data.preparers._preparer import Preparer, download
-from gistnlp.data.readers._styles import read_one_style, read_rows, style_file
+from gistnlp.data.readers import read_one_style, read_rows, style_file
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row, read_json_lines
 

@@ -2,6 +2,7 @@
 
 from gistnlp.data.readers import _dialogues, _labelled, _questions, _salience, _styles, _summaries, _tagged  # noqa: F401
 from gistnlp.data.readers._salience import SOFT_TARGETS_VERSION
-from gistnlp.data.readers._styles import read_styles
+from gistnlp.data.readers._styles import read_one_style, read_rows, read_styles, style_file
+from gistnlp.data.readers._summaries import close_sentence
 
-__all__ = ["SOFT_TARGETS_VERSION", "read_styles"]
+__all__ = ["SOFT_TARGETS_VERSION", "close_sentence", "read_one_style", "read_rows", "read_styles", "style_file"]
