@@ -27,7 +27,7 @@ def ensure() -> None:
             venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
         # From inside the checkout, because pip cannot take a constraints path that has a space in it.
-        install += ["--constraint", str(CONSTRAINTS.relative_to(ROOT)), "--editable", ".[dev]"]
+        install += ["--constraint", str(CONSTRAINTS.relative_to(ROOT)), "--editable", ".[dev,documents,serve]"]
         subprocess.run(install, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Setting up {VENV} failed: {error}\nPut right what is reported above, then run this again.")

@@ -22,6 +22,7 @@ from gistnlp.commands import (
     _prepare,
     _ratings,
     _report,
+    _serve,
     _train,
 )
 from gistnlp.commands._output import StandardErrorHandler
@@ -38,6 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in (
         _gist,
+        _serve,
         _train,
         _evaluate,
         _predict,

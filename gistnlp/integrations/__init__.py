@@ -1,0 +1,1 @@
+"""Adapters for retrieval frameworks. Import `gistnlp.integrations.langchain` or `gistnlp.integrations.llama_index`."""
