@@ -1,0 +1,45 @@
+"""What the adapters share: their settings, and the call to `Gist.select`."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gistnlp.gist import Gist
+
+SPANS_KEY = "gist_spans"
+
+
+class GistSettings(BaseModel):
+    """The arguments of `Gist.select`. All the retrieved texts share the one budget."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
+
+    words: int | None = None
+    tokens: int | None = None
+    ratio: float | None = None
+    threshold: float | None = None
+    unit: Literal["auto", "sentence", "word"] = "auto"
+    keep: str | list[str] = []
+    tokenizer: str | None = None
+    gist: Gist = Field(default_factory=Gist.load, exclude=True)
+
+    def model_post_init(self, context: Any) -> None:
+        """Report a wrong budget now, and not at the first query."""
+        super().model_post_init(context)
+        list(self._kept([], "Why?", []))
+
+    def _kept(
+        self, texts: list[str], question: str | None, offsets: list[int | None]
+    ) -> Iterator[tuple[int, str, list[dict[str, float]]]]:
+        """The index, the kept text and the spans of each text of which anything is kept.
+
+        A span counts from the start of the text's source where its offset there is known, and else from its own.
+        """
+        options = {name: getattr(self, name) for name in GistSettings.model_fields if name != "gist"}
+        selection = self.gist.select(texts, question=question, **options)
+        spans: list[list[dict[str, float]]] = [[] for _ in texts]
+        for span in selection.spans:
+            offset = max(offsets[span.document] or 0, 0)  # LangChain's splitters give -1 where they lost track.
+            spans[span.document].append({"start": offset + span.start, "end": offset + span.end, "score": span.score})
+        return ((index, text, spans[index]) for index, text in enumerate(selection.documents) if text)
