@@ -22,6 +22,7 @@ from gistnlp.commands import (
     _prepare,
     _ratings,
     _report,
+    _search,
     _serve,
     _train,
 )
@@ -39,6 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in (
         _gist,
+        _search,
         _serve,
         _train,
         _evaluate,

@@ -4,13 +4,16 @@ from gistnlp.gist._features import counted_features
 from gistnlp.gist._file_format import described_file
 from gistnlp.gist._fitting import GistShortener
 from gistnlp.gist._gist import Gist
+from gistnlp.gist._index import SearchIndex
 from gistnlp.gist._keywords import keywords
 from gistnlp.gist._loading import exported_scorer, scorer_of
 from gistnlp.gist._network import Arrays, Network
+from gistnlp.gist._passages import Passage
 from gistnlp.gist._ranking import SentenceRanking
 from gistnlp.gist._retrieval import passages, retrieve
 from gistnlp.gist._scored_text import ScoredText, ScoredTokens
 from gistnlp.gist._scorer import Scorer, ScorerLoader
+from gistnlp.gist._search import SearchHit, search
 from gistnlp.gist._selection import KeptSpan, Selection
 from gistnlp.gist._windows import windows
 from gistnlp.gist._word_scorer import WordInputs, WordScorer
@@ -21,10 +24,13 @@ __all__ = [
     "GistShortener",
     "KeptSpan",
     "Network",
+    "Passage",
     "ScoredText",
     "ScoredTokens",
     "Scorer",
     "ScorerLoader",
+    "SearchHit",
+    "SearchIndex",
     "Selection",
     "SentenceRanking",
     "WordInputs",
@@ -36,5 +42,6 @@ __all__ = [
     "passages",
     "retrieve",
     "scorer_of",
+    "search",
     "windows",
 ]

@@ -1,0 +1,129 @@
+"""Cutting a document into the passages that search ranks."""
+
+import bisect
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gistnlp.documents import Block, Document, Place
+
+_FEWEST_WORDS, _ENOUGH_WORDS = 20, 90
+"""A passage ends with its block once it has the first number of words, and with its sentence at the second."""
+_PIECE = re.compile(r"\S{1,300}+(?:\s{1,300}+\S{1,300}+){0,119}")
+"""A longer sentence, such as a listing of code, is cut."""
+_CONTEXT_CHARACTERS = 300
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A run of sentences from a file."""
+
+    document: Document
+    """The headings and the table header or list opener that it stands under, and then the passage itself."""
+    opening: int
+    """Where the passage itself begins in `document.text`."""
+    start: int
+    """Where it begins in the text of the file's `Document`."""
+
+    @property
+    def file(self) -> str:
+        """The name of its file."""
+        return self.document.name
+
+    @property
+    def text(self) -> str:
+        """Its own characters."""
+        return self.document.text[self.opening :]
+
+    @property
+    def end(self) -> int:
+        """Where it ends in the text of the file's `Document`."""
+        return self.start + len(self.document.text) - self.opening
+
+    def locate(self, offset: int = 0) -> Place:
+        """The line, page, time or section of `text[offset]`."""
+        return self.document.locate(self.opening + offset)
+
+    def to_json(self) -> str:
+        """All but the file's name."""
+        blocks = [list(vars(block).values()) for block in self.document.blocks]
+        places = [(offset, list(vars(place).values())) for offset, place in self.document.places or ()]
+        return json.dumps([self.document.text, blocks, places, self.opening, self.start])
+
+    @classmethod
+    def from_json(cls, stored: str, file: str) -> "Passage":
+        """The inverse of `to_json`."""
+        text, blocks, places, opening, start = json.loads(stored)
+        changes = tuple((offset, Place(*place)) for offset, place in places)
+        return cls(Document(text, tuple(itertools.starmap(Block, blocks)), file, changes), opening, start)
+
+
+class _Run(NamedTuple):
+    start: int
+    end: int
+    first_block: int
+    last_block: int
+
+
+def document_passages(document: Document) -> Iterator[Passage]:
+    """Passages that hold all of the document's content, in order. None goes on past a heading."""
+    return (_passage(document, run) for run in _runs(document))
+
+
+def _runs(document: Document) -> Iterator[_Run]:
+    run, words, has_body = None, 0, False
+    for (start, end), index in zip(document.sentences, document.sentence_blocks, strict=True):
+        kind = document.blocks[index].kind
+        for piece in _PIECE.finditer(document.text, start, end):
+            enough = _ENOUGH_WORDS if run and index == run.last_block else _FEWEST_WORDS
+            is_far = run and piece.start() - run.end > _CONTEXT_CHARACTERS  # What lies between is not content.
+            if run and (words >= enough or is_far or (kind == "heading" and has_body)):
+                yield run
+                run, words, has_body = None, 0, False
+            run = _Run(run.start if run else piece.start(), piece.end(), run.first_block if run else index, index)
+            words, has_body = words + len(piece[0].split()), has_body or kind != "heading"
+    if run:
+        yield run
+
+
+def _passage(document: Document, run: _Run) -> Passage:
+    text = ""
+    blocks: list[Block] = []
+    numbers: dict[int | None, int] = {}
+    for index in [*_context(document, run.first_block), *range(run.first_block, run.last_block + 1)]:
+        block = document.blocks[index]
+        if index < run.first_block:
+            start, end, shift = block.start, min(block.end, block.start + _CONTEXT_CHARACTERS), len(text) - block.start
+            text += f"{document.text[start:end]}\n\n"
+        else:
+            start, end, shift = max(block.start, run.start), min(block.end, run.end), len(text) - run.start
+        offsets = (start + shift, end + shift, min(max(block.prefix_end, start), end) + shift)
+        numbers[index] = len(blocks)
+        blocks.append(Block(block.kind, *offsets, numbers.get(block.parent), numbers.get(block.heading)))
+    own = document.text[run.start : run.end]
+    places = tuple((offset - run.start + len(text), place) for offset, place in _changes(document, run.start, run.end))
+    return Passage(Document(text + own, tuple(blocks), document.name, places), len(text), run.start)
+
+
+def _context(document: Document, index: int) -> list[int]:
+    """The blocks without which this one is hard to read: its parent, and the headings above it."""
+    block = document.blocks[index]
+    found = set() if block.parent is None else {block.parent}
+    while block.heading is not None:
+        found.add(block.heading)
+        block = document.blocks[block.heading]
+    return sorted(found)
+
+
+def _changes(document: Document, start: int, end: int) -> list[tuple[int, Place]]:
+    """The place at `start`, and each later one that begins before `end`."""
+    if document.places is None:
+        offsets = [match.end() for match in _LINE_END.finditer(document.text, start, end)]
+    else:
+        first, last = (bisect.bisect(document.places, one, key=lambda change: change[0]) for one in (start, end))
+        offsets = [offset for offset, _ in document.places[first:last]]
+    return [(offset, document.locate(offset)) for offset in [start, *offsets]]
