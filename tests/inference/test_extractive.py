@@ -1,4 +1,6 @@
 import itertools
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,10 +8,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gistnlp.commands._ask import _is_of_the_hub
 from gistnlp.errors import ConfigurationError
+from gistnlp.gist import Gist
 from gistnlp.inference import ExtractiveReader
 from gistnlp.inference._extractive import _best_span
 from tests.hub import folder_of
+from tests.serving.support import overlap_gist
 
 QUESTION, PASSAGES = (
     "is the dog red?",
@@ -83,3 +88,17 @@ def test_the_best_span_is_that_of_brute_force(logits):
 def test_a_model_without_a_trained_head_is_refused():
     with pytest.raises(ConfigurationError, match="not trained for extractive question answering"):
         ExtractiveReader(folder_of("bert"))
+
+
+def test_ask_takes_a_folder_of_the_hubs_kind_and_says_when_there_is_no_answer(folder, command, monkeypatch):
+    monkeypatch.setattr(Gist, "load", overlap_gist)
+    Path("dog.txt").write_text(PASSAGES[2])
+    found = json.loads(command("ask", folder, "dog.txt", QUESTION, "--min-score", 0, "--format", "json")[1])
+    assert found["answer"] == ExtractiveReader(folder).answer(QUESTION, PASSAGES[2:]).text
+    assert command("ask", folder, "dog.txt", QUESTION, "--min-score", 1)[1] == f"No answer to {QUESTION!r} was found.\n"
+
+
+def test_a_mistyped_path_is_not_looked_for_on_the_hub():
+    Path("runs").mkdir()
+    names = ["distilbert/distilbert-base", "runs/qa", "model.tar.gz", "./qa", "/qa", "bundled:describer"]
+    assert list(filter(_is_of_the_hub, names)) == names[:1]
