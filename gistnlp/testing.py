@@ -48,10 +48,8 @@ def ensure_model_can_train_save_and_load(
     prefix = "best_validation_"
     seen = {key.removeprefix(prefix): value for key, value in metrics.items() if key.startswith(prefix)}
     archive = load_archive(folder)
-    again = evaluator_for(archive, data).run(wanted=["loss"]).metrics
-    _assert_close(
-        seen, {name: again.get(name, seen[name]) for name in seen}, tolerance, "After loading, the metrics changed"
-    )
+    again = evaluator_for(archive, data).run(wanted=seen).metrics
+    _assert_close(seen, {name: again.get(name) for name in seen}, tolerance, "After loading, the metrics changed")
 
     predictor = Predictor(archive)
     alone, together = (list(itertools.islice(predictor.predict_file(data, size), _RECORDS)) for size in (1, _RECORDS))

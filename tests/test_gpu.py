@@ -4,6 +4,7 @@ import pytest
 import torch
 
 import gistnlp
+from gistnlp.testing import _assert_close
 from gistnlp.training._schedulers import Clock
 from gistnlp.training._updater import Updater
 from tests.support import tiny
@@ -14,14 +15,16 @@ pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(),
 
 @pytest.mark.parametrize("use_amp", [False, True])
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_a_model_trained_on_a_gpu_scores_alike_on_the_cpu(system, use_amp, no_java):
+def test_a_model_trained_on_a_gpu_scores_alike_on_the_cpu(system, use_amp, no_java, monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     config = config_of(system, **{"trainer.cuda_device": 0, "trainer.use_amp": use_amp})
     metrics = gistnlp.train(config, "run")
     on_cpu = gistnlp.evaluate("run", config["validation_data_path"], cuda_device=-1).metrics
     assert on_cpu["loss"] == pytest.approx(metrics["best_validation_loss"], rel=1e-2)
     records = records_of(system)[:4]
     here, there = (gistnlp.Predictor.from_path("run", cuda_device=n).predict_batch_json(records) for n in (-1, 0))
-    assert [set(one) for one in here] == [set(one) for one in there]
+    assert len(here) == len(records) > 0
+    _assert_close(here, there, 1e-3, "The GPU's predictions differ from the CPU's")
 
 
 def test_search_on_a_gpu_finds_what_the_cpu_does(trained):

@@ -36,8 +36,11 @@ class Faulty(Model):
         self.unsaved = 0
 
     def forward(self, source, target=None):
-        self.unsaved += self.training and self.fault == "unsaved"
-        return {"loss": self.used**2 + self.unsaved}
+        self.unsaved += self.training
+        return {"loss": self.used**2 + self.unsaved * (self.fault == "unsaved")}
+
+    def score(self, predictions, records):
+        return {"accuracy": 1.0} if self.unsaved or self.fault != "vanishing" else {}
 
     def decode(self, outputs, batch):
         return [{"width": len(row) * (self.fault == "padding")} for row in batch["source"].mask]
@@ -45,7 +48,12 @@ class Faulty(Model):
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [("unsaved", "After loading"), ("padding", "is padding masked"), ("unused", "unused gets no finite gradient")],
+    [
+        ("unsaved", "After loading"),
+        ("vanishing", "'accuracy'.*None"),
+        ("padding", "is padding masked"),
+        ("unused", "unused gets no finite gradient"),
+    ],
 )
 def test_the_helper_catches_faulty_models(fault, message):
     config = tiny("dial2desc", model={"type": "test_faulty", "fault": fault}, trainer={"num_epochs": 1})
