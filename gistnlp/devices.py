@@ -1,9 +1,12 @@
 """Choosing where a model runs, and in what precision."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import torch
+from torch.nn.utils.rnn import PackedSequence
 
 from gistnlp.errors import ConfigurationError
 
@@ -44,3 +47,32 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+@contextmanager
+def mixed_precision(model: torch.nn.Module, device: torch.device, cache_enabled: bool = True) -> Iterator[None]:
+    """Autocast to bfloat16, whose range is that of float32, so that the loss needs no scaling.
+
+    cuDNN's recurrent layers autocast to float16 whichever dtype is asked for, and their gradients would underflow.
+    So on a GPU every recurrent layer of `model` runs in float32.
+    """
+    with torch.autocast(device.type, torch.bfloat16, cache_enabled=cache_enabled), ExitStack() as stack:
+        for layer in model.modules() if _uses_cudnn(device) else ():
+            if isinstance(layer, torch.nn.RNNBase):
+                vars(layer)["forward"] = functools.partial(_call_in_float32, layer.forward, device)
+                stack.callback(vars(layer).pop, "forward")
+        yield
+
+
+def _uses_cudnn(device: torch.device) -> bool:
+    return device.type == "cuda"
+
+
+def _call_in_float32(forward: Callable[..., Any], device: torch.device, *args: Any, **kwargs: Any) -> Any:
+    def cast(value: Any) -> Any:
+        if isinstance(value, torch.Tensor | PackedSequence):
+            return value.float()
+        return tuple(map(cast, value)) if isinstance(value, tuple | list) else value
+
+    with torch.autocast(device.type, enabled=False):
+        return forward(*cast(args), **{name: cast(value) for name, value in kwargs.items()})

@@ -16,7 +16,7 @@ from gistnlp.gist import Scorer, windows
 from gistnlp.model import Model
 from gistnlp.models._detector import Detector, Export
 from gistnlp.models._word_networks import torch_word_scorer, word_export
-from gistnlp.modules import NEVER, Dropout, Linear, MultiHeadAttention, Rate, Seq2SeqEncoder, TextFieldEmbedder
+from gistnlp.modules import Dropout, Linear, MultiHeadAttention, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
 
 _LEAST_SCORE = 1e-30
 
@@ -64,7 +64,7 @@ class GistDetector(Detector):
         if salience is None:
             return {"log_scores": log_scores}
         totals = salience.sum(1, keepdim=True)  # A text with no salient token teaches nothing.
-        log_probs = (log_scores / self.temperature).masked_fill(~tokens.mask, NEVER).log_softmax(-1)
+        log_probs = masked(log_scores / self.temperature, tokens.mask).log_softmax(-1)
         losses = -(salience / totals.clamp(min=_LEAST_SCORE) * log_probs).sum(1)  # Equation 13.
         count = (totals > 0).sum()
         return {"log_scores": log_scores, "loss": losses.sum() / count.clamp(min=1), "loss_weight": count}
@@ -106,7 +106,7 @@ class GistDetector(Detector):
         """(batch, length): the logs of the scores of texts that fit in a window."""
         states = self.dropout(self.encoder(self.dropout(self.embedder(text)), text.mask))  # Equation 9.
         states = states + self.attention.contexts(states, self.attention.prepare(states, text.mask))  # Equation 10.
-        logits = self.head(states)[..., 0].float().masked_fill(~text.mask, NEVER)
+        logits = masked(self.head(states)[..., 0].float(), text.mask)
         return logits.log_softmax(-1) + text.mask.sum(1, keepdim=True).float().log()  # Equation 11, times the length.
 
     def _read_in_windows(self, text: TextBatch) -> Tensor:

@@ -66,6 +66,8 @@ class Seq2Seq(TextGenerator):
         output_key: What a prediction calls the generated text.
     """
 
+    can_be_captured = True
+
     def __init__(
         self,
         vocab: Vocabulary,
@@ -124,7 +126,7 @@ class Seq2Seq(TextGenerator):
 
     @functools.cached_property
     def _is_static(self) -> bool:
-        return type(self) is Seq2Seq and all(map(is_static, self.children()))
+        return is_static(self)
 
     @override
     def in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:

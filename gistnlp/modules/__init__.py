@@ -18,7 +18,7 @@ from gistnlp.modules._feedforward import FeedForward
 from gistnlp.modules._gist_blend import GistBlend, GistSource
 from gistnlp.modules._initializers import Initializer, fresh_modules
 from gistnlp.modules._linear import Linear, linear
-from gistnlp.modules._masks import NEVER
+from gistnlp.modules._masks import NEVER, mask_value, masked
 from gistnlp.modules._names import named_parameters
 from gistnlp.modules._output_head import OutputHead
 from gistnlp.modules._poolers import Seq2VecEncoder
@@ -58,6 +58,8 @@ __all__ = [
     "in_round_shape",
     "is_static",
     "linear",
+    "mask_value",
+    "masked",
     "named_parameters",
     "warn_of_unused_patterns",
 ]

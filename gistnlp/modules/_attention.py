@@ -12,7 +12,7 @@ from gistnlp.config import FromParent, Registrable
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._linear import Linear
-from gistnlp.modules._masks import NEVER
+from gistnlp.modules._masks import mask_value, masked
 
 VectorDim = Annotated[int, FromParent("vector_dim")]
 MatrixDim = Annotated[int, FromParent("matrix_dim")]
@@ -40,7 +40,7 @@ class Attention(nn.Module, Registrable):
 
     def attend(self, queries: Tensor, keys: Keys) -> tuple[Tensor, Tensor]:
         """Each query's context, (batch, queries, width), and the masked logits behind it."""
-        logits = self.score(queries, keys).masked_fill(~keys.mask[:, None], NEVER)
+        logits = masked(self.score(queries, keys), keys.mask[:, None])
         return logits.softmax(-1) @ keys.values, logits
 
     def forward(self, vector: Tensor, matrix: Tensor, matrix_mask: Tensor | None = None) -> Tensor:
@@ -57,6 +57,8 @@ class DotProductAttention(Attention):
         vector_dim: The query's width.
         matrix_dim: The rows' width, which must be the same.
     """
+
+    can_be_captured = True
 
     def __init__(self, vector_dim: VectorDim = 0, matrix_dim: MatrixDim = 0) -> None:
         super().__init__()
@@ -75,6 +77,8 @@ class DotProductAttention(Attention):
 class ScaledDotProductAttention(DotProductAttention):
     """The dot product, divided by the root of the width."""
 
+    can_be_captured = True
+
     @override
     def score(self, queries: Tensor, keys: Keys) -> Tensor:
         return super().score(queries * queries.size(-1) ** -0.5, keys)
@@ -89,6 +93,8 @@ class BilinearAttention(Attention):
         matrix_dim: The rows' width.
         scaled: Divide by the root of the rows' width.
     """
+
+    can_be_captured = True
 
     def __init__(self, vector_dim: VectorDim, matrix_dim: MatrixDim, scaled: bool = False) -> None:
         super().__init__()
@@ -109,6 +115,8 @@ class AdditiveAttention(Attention):
         matrix_dim: The rows' width.
         hidden_dim: The width inside the tanh. By default, the rows' width.
     """
+
+    can_be_captured = True
 
     def __init__(self, vector_dim: VectorDim, matrix_dim: MatrixDim, hidden_dim: PositiveInt | None = None) -> None:
         super().__init__()
@@ -145,6 +153,8 @@ class MultiHeadAttention(Attention):
         dropout: Dropout on the weights.
     """
 
+    can_be_captured = True
+
     def __init__(
         self, vector_dim: VectorDim, matrix_dim: MatrixDim, num_heads: PositiveInt = 8, dropout: Rate = 0.0
     ) -> None:
@@ -168,8 +178,8 @@ class MultiHeadAttention(Attention):
 
     def head_logits(self, queries: Tensor, keys: Tensor, allowed: Tensor) -> Tensor:
         """(batch, heads, queries, rows), from projected queries and keys that are split into heads."""
-        bias = torch.where(allowed, 0.0, NEVER).to(queries.dtype)
-        return ((queries * queries.size(-1) ** -0.5) @ keys.mT).add_(bias)
+        logits = (queries * queries.size(-1) ** -0.5) @ keys.mT
+        return logits.add_(torch.where(allowed, 0.0, mask_value(logits.dtype)).to(logits.dtype))
 
     def mix(self, queries: Tensor, keys: Tensor, values: Tensor, allowed: Tensor) -> Tensor:
         """(batch, queries, width): the heads' contexts side by side, before the output projection."""

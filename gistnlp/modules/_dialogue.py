@@ -10,7 +10,7 @@ from gistnlp.data import TextBatch
 from gistnlp.devices import send
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
-from gistnlp.modules._masks import NEVER, Layout
+from gistnlp.modules._masks import Layout, masked
 from gistnlp.modules._ragged_lstm import RaggedBiLstm, Sequences
 
 
@@ -75,7 +75,7 @@ class DialogueEncoder(Seq2SeqEncoder):
         if self.co_attention:
             padded = layout.pad(own)
             logits = padded @ padded.mT * own.size(-1) ** -0.5  # (batch, length, length)
-            weights = logits.masked_fill(~_partners(segments, mask), NEVER).softmax(-1)
+            weights = masked(logits, _partners(segments, mask)).softmax(-1)
             other = layout.flatten(weights @ padded)  # Equation 10.
             features += [other, own - other, own * other]  # Equations 11 and 12.
         if self.dense_connection:

@@ -19,6 +19,8 @@ class Dropout(nn.Module):
     This draws 16 bits for each, in bulk. The draws follow torch's seed, so runs repeat and resume.
     """
 
+    can_be_captured = True
+
     def __init__(self, rate: float) -> None:
         super().__init__()
         self.rate = rate

@@ -15,7 +15,7 @@ _LEAST_WIDTH = 64
 
 @functools.cache
 def prefers_onednn() -> bool:
-    """torch multiplies float32 matrices with MKL, which on AMD's processors gets half of oneDNN's rate from AVX-512."""
+    """torch multiplies float32 matrices with MKL, which has half of oneDNN's speed on AMD's AVX-512 processors."""
     info = Path("/proc/cpuinfo")
     is_amd = info.exists() and "AuthenticAMD" in info.read_text()
     return is_amd and torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
@@ -60,7 +60,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     if not _goes_to_onednn(inputs, weight):
         return nn.functional.linear(inputs, weight, bias)
     rows = inputs.shape[:-1].numel()
-    # oneDNN compiles and keeps a kernel for each shape, so there are only four heights for each doubling.
+    # oneDNN compiles and keeps a kernel for each shape, so the number of rows is rounded up to one of a few sizes.
     flat = inputs.reshape(rows, -1).contiguous()
     if extra := padding_to_round(rows):
         flat = torch.cat([flat, flat.new_zeros(extra, flat.size(1))])
@@ -86,6 +86,8 @@ def apply_gates(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
 
 class Linear(nn.Linear):
     """`torch.nn.Linear`, with the same parameters."""
+
+    can_be_captured = True
 
     def forward(self, input: Tensor) -> Tensor:
         return linear(input, self.weight, self.bias)

@@ -14,7 +14,7 @@ from gistnlp.modules._decoder import Decoded, Decoder, DecoderState, MemoryDim
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory
 from gistnlp.modules._linear import Linear, lstm_step
-from gistnlp.modules._masks import NEVER
+from gistnlp.modules._masks import masked
 
 
 @Decoder.register("lstm")
@@ -34,6 +34,8 @@ class LstmDecoder(Decoder):
         coverage: Show additive attention what it has already attended to, and penalise repeats.
         coverage_weight: The weight of that penalty in the training loss.
     """
+
+    can_be_captured = True
 
     def __init__(
         self,
@@ -139,7 +141,7 @@ class LstmDecoder(Decoder):
             assert isinstance(self.attention, AdditiveAttention)
             covered = state["coverage"].view(sources, -1, length)
             logits = self.attention.score_shifted(query, source, covered[..., None] * self.coverage_vector)
-            logits = logits.masked_fill(~source.mask[:, None], NEVER)
+            logits = masked(logits, source.mask[:, None])
             weights = logits.softmax(-1)
             context = weights @ source.values
             penalty = self.coverage_weight * torch.minimum(weights, covered).sum(-1).view(hypotheses, 1)

@@ -1,13 +1,24 @@
 """Working on the real positions of padded tensors."""
 
+import torch
 from torch import Tensor
 
 NEVER = -1e9
-"""A logit or log-probability that stands for zero probability, and keeps gradients finite."""
+"""A float32 logit that stands for zero probability, and keeps gradients finite. For other dtypes, see `mask_value`."""
+
+
+def mask_value(dtype: torch.dtype) -> float:
+    """A logit that stands for zero probability, and that stays finite in `dtype` when a real logit is added to it."""
+    return max(NEVER, torch.finfo(dtype).min / 2)
+
+
+def masked(logits: Tensor, allowed: Tensor) -> Tensor:
+    """`logits` where `allowed` is true, and their dtype's `mask_value` elsewhere."""
+    return logits.masked_fill(~allowed, mask_value(logits.dtype))
 
 
 def padding_to_round(size: int, least_step: int = 1) -> int:
-    """How much to add to `size`, so that there are only four sizes for each doubling."""
+    """How much to add to `size`, to round it up to 32, 40, 48, 56, 64, 80 and so on."""
     return -size % max(least_step, 1 << max(0, size.bit_length() - 3))
 
 

@@ -12,7 +12,7 @@ from gistnlp.modules._decoder import Decoded
 from gistnlp.modules._dropout import Rate
 from gistnlp.modules._embedders import Embedding
 from gistnlp.modules._linear import Linear
-from gistnlp.modules._masks import NEVER, Layout
+from gistnlp.modules._masks import Layout, masked
 from gistnlp.registry import Configurable
 
 _MAX_GATE_LOGIT = 50.0  # Keeps both sides of the mixture possible, and so the loss finite.
@@ -31,6 +31,8 @@ class OutputHead(nn.Module, Configurable):
         tie_embeddings: Score words with the target embeddings, instead of a matrix of their own.
         label_smoothing: The share of the training loss that pulls the vocabulary's distribution towards uniform.
     """
+
+    can_be_captured = True
 
     def __init__(
         self,
@@ -72,9 +74,9 @@ class OutputHead(nn.Module, Configurable):
         if self.gate:
             matches = layout.flatten(source[:, None, :] == targets[:, :, None])  # (positions, source length)
             attention = layout.flatten(decoded.attention).float().log_softmax(-1)
-            copied = attention.masked_fill(~matches, NEVER).logsumexp(-1)
+            copied = masked(attention, matches).logsumexp(-1)
             # A new word that can be copied must be; one that cannot is generated as the unknown word.
-            log_probs = log_probs.masked_fill(~known & matches.any(-1), NEVER)
+            log_probs = masked(log_probs, known | ~matches.any(-1))
             gate = self.gate_logits(layout.flatten(decoded.gate_features))
             log_sigmoid = nn.functional.logsigmoid
             log_probs = torch.logaddexp(log_sigmoid(gate) + log_probs, log_sigmoid(-gate) + copied)  # Equation 18.

@@ -5,33 +5,24 @@ from dataclasses import replace
 from torch import Tensor, nn
 
 from gistnlp.data import TextBatch
-from gistnlp.modules._embedders import Embedding
 from gistnlp.modules._masks import padding_to_round
-
-_STATIC = {
-    f"gistnlp.modules._{name}"
-    for name in (
-        *("activations", "attention", "dropout", "embedders", "encoders", "feedforward"),
-        *("linear", "lstm_decoder", "output_head", "poolers", "transformer"),
-    )
-}
-"""The files whose modules launch the same kernels for every batch of one shape."""
 
 
 def is_static(module: nn.Module) -> bool:
-    """Whether a module's work depends only on the shapes of its inputs. Of a user's own, that cannot be known."""
-    if isinstance(module, Embedding) and module._lookup[1] is not None:  # max_norm finds the distinct ids.
-        return False
-    if getattr(module, "positions", None):  # Learned positions refuse a longer text, and so a padded one.
-        return False
-    home = type(module).__module__
-    is_known = home in _STATIC or home.startswith("torch.nn.")
+    """Whether a module and all of its parts launch the same kernels for every batch of one shape.
+
+    A class declares that with `can_be_captured = True`, and an instance may withdraw it. The declaration is not
+    inherited, because a subclass may compute otherwise. torch's own layers need none.
+    """
+    kind = type(module)
+    is_declared = "can_be_captured" in vars(kind) or kind.__module__.startswith("torch.nn.")
     is_hooked = module._forward_hooks or module._forward_pre_hooks or module._backward_hooks
-    return is_known and not is_hooked and all(map(is_static, module.children()))
+    is_allowed = is_declared and getattr(module, "can_be_captured", True) and not is_hooked
+    return is_allowed and all(map(is_static, module.children()))
 
 
 def in_round_shape(text: TextBatch) -> TextBatch:
-    """The batch, padded to one of four lengths for each doubling, with a row in its tables for each position."""
+    """The batch, padded to a length of 32, 40, 48, 56, 64, 80 and so on, with a table row for each position."""
     count, length = text.mask.shape
     extra = padding_to_round(length, least_step=4)
     rows = count * (length + extra) + 1

@@ -16,7 +16,7 @@ from gistnlp.modules._decoder import Decoded, Decoder, DecoderState, MemoryDim
 from gistnlp.modules._dropout import Dropout, Rate
 from gistnlp.modules._encoders import Memory, Seq2SeqEncoder
 from gistnlp.modules._linear import Linear
-from gistnlp.modules._masks import NEVER, Layout
+from gistnlp.modules._masks import Layout, masked
 
 
 def add_positions(states: Tensor, first: int = 0) -> Tensor:
@@ -29,6 +29,8 @@ def add_positions(states: Tensor, first: int = 0) -> Tensor:
 
 class _Residual(nn.Module):
     """A residual connection, with layer normalisation before or after it."""
+
+    can_be_captured = True
 
     def __init__(self, width: int, dropout: float, norm_first: bool) -> None:
         super().__init__()
@@ -43,6 +45,8 @@ class _Residual(nn.Module):
 
 class _Layer(nn.Module):
     """Self-attention and a feed-forward network, on states without their padding: (positions, width)."""
+
+    can_be_captured = True
 
     def __init__(
         self,
@@ -152,6 +156,8 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
         input_scale: Multiplies the input before that, to set how much positions count beside it.
     """
 
+    can_be_captured = True
+
     def __init__(
         self,
         positional_encoding: Literal["sinusoidal", "embedding"] | None = None,
@@ -163,6 +169,7 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
         self.sinusoidal = positional_encoding == "sinusoidal"
         learned = positional_encoding == "embedding"
         self.positions = nn.Embedding(positional_embedding_size, self.width) if learned else None
+        self.can_be_captured = not learned  # Learned positions refuse a longer text, and so a padded one.
         self.input_scale = input_scale
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
@@ -191,6 +198,8 @@ class TransformerDecoder(_Stack, Decoder):
         pointer: What gives the copy weights: the `first_head` of the last layer's source attention,
             the `mean` of its heads, or a `separate` one-head attention on the final states.
     """
+
+    can_be_captured = True
 
     def __init__(
         self, memory_dim: MemoryDim, pointer: Literal["first_head", "mean", "separate"] = "first_head", **kwargs: Any
@@ -227,7 +236,7 @@ class TransformerDecoder(_Stack, Decoder):
         if self.pointer:
             by_source = states.view(len(memory.mask), -1, self.width)
             logits = self.pointer.score(by_source, self.pointer.prepare(memory.states, memory.mask))
-            logits = logits.masked_fill(~memory.mask[:, None], NEVER)
+            logits = masked(logits, memory.mask[:, None])
         else:
             heads, allowed = self.pointer_heads, memory.mask[:, None, None]
             logits = layer.source_attention.head_logits(queries[:, heads], keys[-1].keys[:, heads], allowed)

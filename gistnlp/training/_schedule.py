@@ -120,7 +120,7 @@ class Schedule(Stage, Registrable):
     Args:
         stages: Stages that run one after another. By default, there is one.
         num_gradient_accumulation_steps: How many batches make one update.
-        use_amp: Compute in bfloat16 where the hardware has it. Weights stay in float32.
+        use_amp: Compute in bfloat16 where the hardware has it. Weights, and a GPU's LSTMs and GRUs, stay in float32.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
         cuda_graphs: On a GPU, replay each step as a CUDA graph, where the model allows it.
         checkpointer: When the run is saved.

@@ -1,6 +1,7 @@
 """One phase at work: its loss, its parameters and its optimizer."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any, cast
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor
 
 from gistnlp.config import Lazy
 from gistnlp.data import Batch
+from gistnlp.devices import mixed_precision
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.modules import NamedParameters, named_parameters, warn_of_unused_patterns
@@ -71,7 +73,7 @@ class Updater:
         return totals
 
     def _loss(self, batch: Batch, records: int, keeps_casts: bool = True) -> tuple[Tensor, Any]:
-        with torch.autocast(self.parameters[0].device.type, torch.bfloat16, self.bfloat16, cache_enabled=keeps_casts):
+        with mixed_precision(self.model, self.parameters[0].device, keeps_casts) if self.bfloat16 else nullcontext():
             return weighted_loss(self.compute(**batch), records)
 
     def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> Tensor:

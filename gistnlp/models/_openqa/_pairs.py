@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from gistnlp.config import Lazy
 from gistnlp.data import ParagraphBatch, TextBatch
-from gistnlp.modules import NEVER, Dropout, Rate, Seq2SeqEncoder, TextFieldEmbedder
+from gistnlp.modules import Dropout, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
 from gistnlp.registry import Configurable
 
 _GROUP_TOKENS = 3000
@@ -66,13 +66,13 @@ class PairEncoder(nn.Module, Configurable):
         asked = self.dropout(self.embedder(question))
         keys = self.align(asked).relu()
         states = self._encode(self.question_layers, asked, question.mask)
-        weights = self.attend(states).masked_fill(~question.mask[..., None], NEVER).softmax(1)
+        weights = masked(self.attend(states), question.mask[..., None]).softmax(1)
         summary = (weights * states).sum(1)
         owners, rows = chosen.nonzero()[:, 0], paragraphs.rows[chosen]
         for pairs, text in _groups(paragraphs.text, rows):
             own, embedded = owners[pairs], self.dropout(self.embedder(text))
             affinity = self.align(embedded).relu() @ keys[own].mT
-            aligned = affinity.masked_fill(~question.mask[own, None], NEVER).softmax(-1) @ asked[own]
+            aligned = masked(affinity, question.mask[own, None]).softmax(-1) @ asked[own]
             inputs = torch.cat([embedded, aligned, self.match_features(question, own, text)], -1)
             yield Group(pairs, text, self._encode(self.paragraph_layers, inputs, text.mask), summary[own])
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from gistnlp.data import ParagraphBatch, TextBatch
 from gistnlp.models._openqa._pairs import Group, PairEncoder
-from gistnlp.modules import NEVER, GistBlend
+from gistnlp.modules import GistBlend, mask_value, masked
 
 
 class _Part(nn.Module):
@@ -19,7 +19,7 @@ class _Part(nn.Module):
     def _logits(self, group: Group) -> Tensor:
         """(pairs, 2, length)"""
         logits = self.bilinear(group.question).view(len(group.pairs), 2, -1) @ group.states.mT
-        return logits.float().masked_fill(~group.text.mask[:, None], NEVER)
+        return masked(logits.float(), group.text.mask[:, None])
 
 
 class Selector(_Part):
@@ -35,13 +35,13 @@ class Selector(_Part):
         for group in self.encoder(question, paragraphs, chosen):
             found = self._logits(group).amax(-1).sum(-1)
             if self.gist and self.project:
-                pooled = group.states.masked_fill(~group.text.mask[..., None], NEVER).amax(1)
+                pooled = masked(group.states, group.text.mask[..., None]).amax(1)
                 blended = self.gist.blend_vector(pooled, group.states, self.gist(group.text))  # Equation 17.
                 found = found + (self.project(blended) * group.question).sum(-1)
             scores[group.pairs] = found
         if self.rank_weight is not None:
             scores = scores - self.rank_weight * slots.log1p()
-        return scores.new_full(chosen.shape, NEVER).masked_scatter(chosen, scores).log_softmax(-1)
+        return scores.new_full(chosen.shape, mask_value(scores.dtype)).masked_scatter(chosen, scores).log_softmax(-1)
 
 
 class Reader(_Part):
