@@ -5,7 +5,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from gistnlp import devices
-from gistnlp.config import parse
+from gistnlp.config import load_config, parse
 from gistnlp.config._loading import bundled_configs
 from gistnlp.modules import masked
 from gistnlp.training import Experiment
@@ -38,6 +38,40 @@ def test_every_phase_has_finite_gradients_under_autocast(name):
                 assert loss.isfinite() & gradients.isfinite().all() & gradients.any(), (phase.name, dtype)
                 updater.optimizer.step()
                 updater.optimizer.zero_grad()
+
+
+def word_tables(node):
+    """The settings of each table of word vectors in a model's config."""
+    if not isinstance(node, dict):
+        return []
+    if "embedding_dim" in node:
+        return [node]
+    return [] if node.get("type") == "character_encoding" else [one for key in node for one in word_tables(node[key])]
+
+
+@pytest.mark.parametrize("name", bundled_configs())
+def test_training_meets_the_unknown_word_and_unseen_words_get_their_vectors(name):
+    config = load_config(name)
+    vocabulary = config.get("vocabulary", {})
+    drops_rare_words = vocabulary.get("min_count", {}).get("tokens", 1) > 1
+    for table in word_tables(config["model"]):
+        assert drops_rare_words or table["word_dropout"]
+        # A generator's vocabulary is also its output, and openqa_small adds the words through `vocabulary`.
+        if "pretrained_file" in table and config["model"]["type"] != "seq2seq" and name != "openqa_small":
+            assert table["pretrained_words"]
+
+
+@pytest.mark.parametrize(
+    ("name", "changed"),
+    [("no_co_attention", "dense_lstm"), ("no_dense_connection", "dense_lstm"), ("no_memory", "memory")],
+)
+def test_an_ablation_shrinks_one_part_of_the_encoder(name, changed):
+    whole, ablated = (
+        {(key, one.shape) for key, one in parts_of(tiny(config, records=8))[0].named_parameters()}
+        for config in ("dial2desc", f"ablations/{name}")
+    )
+    assert {tuple(key.split(".")[:2]) for key, _ in whole ^ ablated} == {("encoder", changed)}
+    assert sum(shape.numel() for _, shape in ablated) < sum(shape.numel() for _, shape in whole)
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])

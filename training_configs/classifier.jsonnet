@@ -10,7 +10,15 @@
   model: {
     type: 'basic_classifier',
     text_field_embedder: {
-      token_embedders: { tokens: { type: 'embedding', embedding_dim: 300, pretrained_file: null } },
+      token_embedders: {
+        tokens: {
+          type: 'embedding',
+          embedding_dim: 300,
+          pretrained_file: null,
+          pretrained_words: 80000,  // Words that training never sees get their vectors too.
+          word_dropout: 0.05,  // Trains the unknown word, which stands for all others.
+        },
+      },
     },
     input_dropout: 0.35,
     seq2vec_encoder: { type: 'lstm', hidden_size: 256, num_layers: 2, bidirectional: true, dropout: 0.35 },

@@ -4,9 +4,7 @@
   dataset_reader+: { max_sequence_length: 1000 },
   vocabulary: { min_count: { tokens: 2 } },
   model+: {
-    text_field_embedder: {
-      token_embedders: { tokens: { type: 'embedding', embedding_dim: 100, pretrained_file: null, word_dropout: 0.2 } },
-    },
+    text_field_embedder+: { token_embedders+: { tokens+: { embedding_dim: 100, word_dropout: 0.2 } } },
     seq2vec_encoder: { type: 'lstm', hidden_size: 128, bidirectional: true },
     gist+: { temperature: 4 },
   },

@@ -10,7 +10,15 @@
   },
   local encoder = {
     embedder: {
-      token_embedders: { tokens: { type: 'embedding', embedding_dim: $.width, pretrained_file: $.vectors } },
+      token_embedders: {
+        tokens: {
+          type: 'embedding',
+          embedding_dim: $.width,
+          pretrained_file: $.vectors,
+          pretrained_words: 80000,  // Words that training never sees get their vectors too.
+          word_dropout: 0.05,  // Trains the unknown word, which stands for all others.
+        },
+      },
     },
     layer: { type: 'lstm', hidden_size: 128, bidirectional: true },
     dropout: 0.35,

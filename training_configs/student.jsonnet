@@ -7,7 +7,9 @@ articles.sample {
   vocabulary: { min_count: { tokens: 3 }, max_vocab_size: { tokens: 50000 } },
   model: {
     type: 'gist_detector',
-    text_field_embedder: articles.embedder(words=100, filters=50),
+    text_field_embedder: articles.embedder(words=100, filters=50) + {
+      token_embedders+: { tokens+: { pretrained_words: 80000 } },
+    },
     encoder: { type: 'lstm', hidden_size: 128, bidirectional: true },
     num_attention_heads: 8,
     hidden_dim: 256,

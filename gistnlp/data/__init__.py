@@ -31,7 +31,7 @@ from gistnlp.data._subwords import (
 )
 from gistnlp.data._text_batch import TextBatch
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
-from gistnlp.data._vectors import read_any_vectors, read_vectors
+from gistnlp.data._vectors import read_any_vectors, read_vectors, words_with_vectors
 from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID, Counts, Vocabulary
 from gistnlp.data._vocabulary_files import VOCABULARY_FOLDER
 from gistnlp.data._vocabulary_kinds import CountedVocabulary
@@ -81,4 +81,5 @@ __all__ = [
     "read_lines",
     "read_table",
     "read_vectors",
+    "words_with_vectors",
 ]

@@ -1,5 +1,6 @@
 """Turning tokens into vectors."""
 
+import itertools
 import logging
 from typing import Annotated
 
@@ -19,6 +20,7 @@ from gistnlp.data import (
     TextBatch,
     Vocabulary,
     read_vectors,
+    words_with_vectors,
 )
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.modules._dropout import Dropout, Rate
@@ -54,6 +56,11 @@ class TokenEmbedder(nn.Module, Registrable):
             if isinstance(indexer, PretrainedIndexer):
                 raise ConfigurationError(f"The indexer {name!r} needs a token embedder of its own type.")
             if len(table.weight) < table.vocab.get_vocab_size(indexer.namespace):
+                if table.namespace == indexer.namespace:
+                    raise ConfigurationError(
+                        f"Words were added to {table.namespace!r} after the token embedder {name!r} was made. "
+                        "Give all embedders of that namespace the same pretrained_file and pretrained_words."
+                    )
                 raise ConfigurationError(
                     f"The token embedder {name!r} is made for the namespace {table.namespace!r}, but its indexer "
                     f"uses {indexer.namespace!r}. Set its vocab_namespace."
@@ -71,7 +78,7 @@ class Embedding(TokenEmbedder):
         projection_dim: Map the vectors linearly to this width.
         vocab_namespace: The namespace of the ids. By default `tokens`, or `token_characters` for characters.
         scaled: Start the table small and multiply vectors by the root of their width, as transformers do.
-        word_dropout: The share of tokens that training replaces with the unknown word.
+        word_dropout: The share of tokens that training replaces with the unknown word, which trains that word's vector.
         default_namespace: The namespace where `vocab_namespace` is not given.
         num_embeddings: The least number of rows. By default, there is one for each id.
         padding_index: A row that starts at zero and is never trained.
@@ -79,6 +86,8 @@ class Embedding(TokenEmbedder):
         norm_type: Which p-norm that is.
         scale_grad_by_freq: Divide a row's gradient by how often the batch has its word.
         sparse: No effect: gradients are dense.
+        pretrained_words: Add this many of `pretrained_file`'s first words to the vocabulary, so that a word which
+            training never saw has its own vector.
     """
 
     can_be_captured = True
@@ -100,6 +109,7 @@ class Embedding(TokenEmbedder):
         norm_type: PositiveFloat = 2.0,
         scale_grad_by_freq: bool = False,
         sparse: bool = False,
+        pretrained_words: NonNegativeInt = 0,
     ) -> None:
         super().__init__()
         note_unneeded("gradients are dense", sparse=sparse)
@@ -108,6 +118,11 @@ class Embedding(TokenEmbedder):
         self.pretrained_file = pretrained_file
         self.word_dropout = word_dropout
         self.scale = embedding_dim**0.5 if scaled else 1.0
+        key = f"pretrained words: {self.namespace}"
+        if pretrained_file and pretrained_words and key not in vocab.embedded:  # An archive's vocabulary has them.
+            vocab.embedded.add(key, pretrained_words)
+            for word in itertools.islice(words_with_vectors(pretrained_file), pretrained_words):
+                vocab.add_token_to_namespace(word, self.namespace)
         rows = max(vocab.get_vocab_size(self.namespace), num_embeddings or 0)
         if (padding_index or 0) >= rows:
             raise ConfigurationError(f"padding_index is {padding_index}, but the table has {rows} rows.")

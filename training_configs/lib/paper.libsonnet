@@ -1,7 +1,8 @@
 // The settings of Dial2Desc's paper, to lay over a config. They assume its 98,256 training dialogues.
 // Where the paper is silent, they follow the recipes of OpenNMT-py and of See et al.
 local common = {
-  vocabulary: { max_vocab_size: 20000 },
+  // min_count is not the paper's. Without it, data of under 20,000 distinct words never trains the unknown word.
+  vocabulary: { min_count: { tokens: 2 }, max_vocab_size: 20000 },
   model+: {
     source_embedder+: { token_embedders+: { tokens+: { word_dropout: 0 } } },
     head+: { tie_embeddings: false, label_smoothing: 0 },
