@@ -187,6 +187,8 @@ def find_archive(location: StrPath) -> Path:
     """The archive at a path or URL, or in a run folder."""
     path = resolve(location)
     if path.is_dir() and not (path / ARCHIVE_NAME).is_file():
+        if inner := sorted(path.glob(f"*/{ARCHIVE_NAME}")):
+            raise ArchiveError(f"{location} is a folder of runs. Name one of them, such as {inner[0].parent}.")
         raise ArchiveError(
             f"{location} has no {ARCHIVE_NAME}. If its training stopped early, finish it with --recover."
         )

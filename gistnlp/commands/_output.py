@@ -57,7 +57,7 @@ def _is_read_from(folder: Path, path: Path) -> bool:
     """Whether `path` is a file that a command would read from `folder`, or that a run keeps there."""
     if not path.is_file() or folder.resolve() not in path.resolve().parents:
         return False
-    is_run = (folder / "config.json").exists() or (folder / "model.tar.gz").exists()
+    is_run = any((folder / name).exists() for name in ("config.json", "model.tar.gz", "seeds.json"))
     return not is_run or bool(
-        re.fullmatch(r"config\.json|metrics_epoch_\d+\.json|.*\.(safetensors|tar\.gz)", path.name)
+        re.fullmatch(r"(config|seeds)\.json|metrics_epoch_\d+\.json|.*\.(safetensors|tar\.gz)", path.name)
     )

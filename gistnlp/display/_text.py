@@ -25,3 +25,8 @@ def shown_value(metric: str, value: float) -> float:
 def format_metric(metric: str, value: float) -> str:
     """A metric as tables show it."""
     return format(shown_value(metric, value), ".3f" if metric.endswith(_NOT_FRACTIONS) else ".1f")
+
+
+def format_spread(metric: str, mean: float, deviation: float | None) -> str:
+    """A metric's mean over several runs, with its standard deviation if it has one."""
+    return " ± ".join(format_metric(metric, value) for value in (mean, deviation) if value is not None)

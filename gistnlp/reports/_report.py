@@ -3,16 +3,14 @@
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 from gistnlp.archive import ARCHIVE_NAME
-from gistnlp.display import escaped, format_metric, page, shown_value
+from gistnlp.display import escaped, page, shown_value
 from gistnlp.errors import DataError, UserError
 from gistnlp.paths import is_remote, resolve
-from gistnlp.reports._charts import Line, color, line_chart
+from gistnlp.reports._charts import Line, line_chart
+from gistnlp.reports._runs import Run, Seed, difference_caption, difference_rows, metric_names, score_rows
 from gistnlp.reports._samples import samples
 
 logger = logging.getLogger(__name__)
@@ -36,36 +34,12 @@ figure { margin: 0 } svg text { font-size: 11px; fill: #555 } .grid { stroke: #e
 """
 
 
-@dataclass(frozen=True)
-class _Run:
-    folder: Path
-    name: str
-    color: str
-    config: dict[str, Any]
-    epochs: list[dict[str, Any]]
-    metrics: dict[str, Any]
-    """Those of its end, or so far."""
-
-    @classmethod
-    def read(cls, name: str, index: int) -> "_Run":
-        folder = Path(name).expanduser()
-        if not (folder / "config.json").is_file():
-            raise DataError(f"{name} is not a run folder: it has no config.json. Name a folder that `train` wrote.")
-        paths = sorted(folder.glob("metrics_epoch_*.json"), key=lambda path: (len(path.name), path.name))
-        epochs, final = list(map(_read_object, paths)), folder / "metrics.json"
-        metrics = _read_object(final) if final.exists() else (epochs or [{}])[-1]
-        return cls(folder, name, color(index), _read_object(folder / "config.json"), epochs, metrics)
-
-    @property
-    def label(self) -> str:
-        return f'<span class="run"><span style="color:{self.color}">●</span> {escaped(self.name)}</span>'
-
-
 def report(folders: Sequence[str], data: str | None, count: int) -> str:
     """The page. Samples are `count` records of `data`, or of each run's own dev, test or training file."""
-    runs = [_Run.read(folder, index) for index, folder in enumerate(folders)]
+    runs = [Run.read(folder, index) for index, folder in enumerate(folders)]
     sections = {
         "Scores": _scores(runs),
+        "Score differences": _differences(runs),
         "Curves": _curves(runs),
         "Config differences" if len(runs) > 1 else "Config": _configs(runs),
         "Samples": "".join(f"<h3>{run.label}</h3>\n{_samples(run, data, count)}" for run in runs if count),
@@ -74,69 +48,53 @@ def report(folders: Sequence[str], data: str | None, count: int) -> str:
     return "\n".join([page.start("Runs", _STYLE), "<h1>Runs</h1>", *body, page.END]) + "\n"
 
 
-def _read_object(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (ValueError, TypeError, RecursionError) as error:
-        raise DataError(f"{path} is damaged: {error}.") from error
-
-
 def _note(text: str) -> str:
     return f'<p class="note">{escaped(text)}</p>'
 
 
-def _table(kind: str, runs: list[_Run], rows: Iterable[tuple[str, Sequence[str]]]) -> str:
+def _table(kind: str, runs: list[Run], rows: Iterable[tuple[str, Sequence[str]]]) -> str:
     header = "".join(f"<th>{run.label}</th>" for run in runs)
     body = (f"<tr><th>{escaped(name)}</th>{''.join(f'<td>{escaped(c)}</td>' for c in row)}</tr>" for name, row in rows)
     return f'<div class="wide"><table class="{kind}"><tr><th></th>{header}</tr>\n{chr(10).join(body)}</table></div>'
 
 
-def _names(metrics: Iterable[dict[str, Any]], prefix: str) -> list[str]:
-    """The numeric metrics that start with `prefix`, in the order that they first come."""
-    found = (key for one in metrics for key, value in one.items() if isinstance(value, int | float))
-    return [key for key in dict.fromkeys(found) if key.startswith(prefix)]
+def _scores(runs: list[Run]) -> str:
+    note = "Validation is at the best epoch. Fractions are shown times 100."
+    if any(run.planned for run in runs):
+        note += " Several seeds give the mean ± standard deviation of those that have finished."
+    return _table("scores", runs, score_rows(runs)) + _note(note)
 
 
-def _scores(runs: list[_Run]) -> str:
-    def row(key: str, spell: Any) -> list[str]:
-        return [spell(run.metrics[key]) if key in run.metrics else "" for run in runs]
-
-    rows = [
-        ("finished", ["yes" if (run.folder / "metrics.json").exists() else "no" for run in runs]),
-        ("epochs", [str(len(run.epochs)) for run in runs]),
-        ("best epoch", row("best_epoch", lambda epoch: str(epoch + 1))),
-        ("training time", row("training_seconds", lambda seconds: str(timedelta(seconds=round(seconds))))),
-        ("tokens a second", row("training_tokens_per_second", "{:,.0f}".format)),
-    ]
-    for title, prefix in (("validation", "best_validation_"), ("test", "test_")):
-        for key in _names((run.metrics for run in runs), prefix):
-            rows.append((f"{title} {key.removeprefix(prefix)}", row(key, lambda value, k=key: format_metric(k, value))))
-    return _table("scores", runs, rows) + _note("Validation is at the best epoch. Fractions are shown times 100.")
+def _differences(runs: list[Run]) -> str:
+    compared, rows = difference_rows(runs)
+    if not rows:
+        return ""
+    return _table("scores", compared[1:], rows) + _note(difference_caption(compared[0]))
 
 
-def _curves(runs: list[_Run]) -> str:
-    epochs = [epoch for run in runs for epoch in run.epochs]
+def _curves(runs: list[Run]) -> str:
+    epochs = [epoch for run in runs for seed in run.seeds for epoch in seed.epochs]
     stages = dict.fromkeys(epoch.get("stage", "") for epoch in epochs)  # Each has losses of its own.
-    losses = [key for key in _names(epochs, "training_") if key.endswith("loss")]
+    losses = [key for key in metric_names(epochs, "training_") if key.endswith("loss")]
     charts = [_chart(runs, key, stage) for stage in stages for key in losses]
-    charts += [_chart(runs, key, None) for key in _names(epochs, "validation_")]
+    charts += [_chart(runs, key, None) for key in metric_names(epochs, "validation_")]
     legend = " ".join(run.label for run in runs)
     return f'<p>{legend}</p>\n<div class="charts">{"".join(charts)}</div>' if charts else _note("No epoch has ended.")
 
 
-def _chart(runs: list[_Run], key: str, stage: str | None) -> str:
-    """One metric's curves, in one stage or in all."""
+def _chart(runs: list[Run], key: str, stage: str | None) -> str:
+    """One metric's curve for each seed, in one stage or in all."""
 
-    def points(run: _Run) -> Iterator[tuple[int, float]]:
-        for number, metrics in enumerate(run.epochs, start=1):
+    def points(seed: Seed) -> Iterator[tuple[int, float]]:
+        for number, metrics in enumerate(seed.epochs, start=1):
             if key in metrics and stage in (None, metrics.get("stage", "")):
                 yield number, shown_value(key, metrics[key])
 
     title = key.replace("_", " ", 1) + (f" ({stage})" if stage else "")
-    return line_chart(title, [Line(run.name, run.color, list(points(run))) for run in runs])
+    return line_chart(title, [Line(run.name, run.color, list(points(seed))) for run in runs for seed in run.seeds])
 
 
-def _configs(runs: list[_Run]) -> str:
+def _configs(runs: list[Run]) -> str:
     settings = [dict(_leaves(run.config, "")) for run in runs]
     rows = [(key, [one.get(key, "") for one in settings]) for key in sorted({key for one in settings for key in one})]
     shown = [(key, values) for key, values in rows if len(set(values)) > 1 or len(runs) == 1]
@@ -157,16 +115,17 @@ def _leaves(node: Any, path: str) -> Iterator[tuple[str, str]]:
         yield path, json.dumps(node, ensure_ascii=False)
 
 
-def _samples(run: _Run, data: str | None, count: int) -> str:
-    if not (run.folder / ARCHIVE_NAME).exists():
+def _samples(run: Run, data: str | None, count: int) -> str:
+    folder = run.seeds[0].folder
+    if not (folder / ARCHIVE_NAME).exists():
         return _note("This run has no archive yet.")
     if data:
-        return samples(run.folder, resolve(data), count)
+        return samples(folder, resolve(data), count)
     own = next(filter(None, (run.config.get(f"{split}_data_path") for split in ("validation", "test", "train"))), "")
     try:
         if is_remote(own):
             raise DataError(f"{own} is not downloaded unasked.")
-        return _note(f"From {own}") + samples(run.folder, resolve(own), count)
+        return _note(f"From {own}") + samples(folder, resolve(own), count)
     except UserError as error:
         message = f"{run.name} has no samples: {error} To name other records, pass --input."
         logger.warning("%s", message)

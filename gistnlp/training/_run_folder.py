@@ -26,6 +26,28 @@ _OWN_NAME = rf"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safe
 _PARTIAL_NAME = rf"\.({_OWN_NAME})\.\d+\.partial"
 _MAY_CHANGE = ("distributed", "trainer.callbacks", "trainer.cuda_device", "trainer.cuda_graphs", "trainer.checkpointer")
 
+SEEDS_FILE = "seeds.json"
+
+
+def is_run_folder(path: Path) -> bool:
+    """Whether a run has started in `path`."""
+    return (path / _MARKER).exists() and (path / "config.json").exists()
+
+
+def seed_folder(path: Path, offset: int) -> Path:
+    """The run folder of one seed of `train --seeds`."""
+    return path / f"seed_{offset}"
+
+
+def seed_folders(path: Path) -> list[Path]:
+    """The run folders that `train --seeds` has planned in `path`, started or not. Any other folder has none."""
+    if not (path / SEEDS_FILE).is_file():
+        return []
+    try:
+        return [seed_folder(path, offset) for offset in range(json.loads((path / SEEDS_FILE).read_bytes())["seeds"])]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ConfigurationError(f"{path / SEEDS_FILE} is damaged, or gistnlp did not write it: {error!r}.") from error
+
 
 class RunFolder:
     """Checks at once that a run may use `path`, but changes nothing until `claim`."""
@@ -75,6 +97,18 @@ class RunFolder:
             stack.callback(self._log.close)
             yield
 
+    def clear(self) -> None:
+        """Remove the run's own files."""
+        with self.claim():
+            pass
+        for path in self._files(_OWN_NAME):
+            path.unlink()
+
+    def final_metrics(self) -> dict[str, Any] | None:
+        """The run's metrics, if it has finished."""
+        path = self.path / "metrics.json"
+        return json.loads(path.read_bytes()) if path.exists() and self.archive.exists() else None
+
     def write_json(self, name: str, value: Any) -> None:
         write_text(self.path / name, json.dumps(value, indent=2) + "\n")
 
@@ -109,6 +143,10 @@ class RunFolder:
     def _check(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise ConfigurationError(f"{self.path} is a file. A run needs a folder: choose another -s.")
+        if is_run_folder(seed_folder(self.path, 0)) and (self.path / SEEDS_FILE).exists():
+            raise ConfigurationError(
+                f"{self.path} holds the runs of several seeds. Pass --seeds, or choose another -s."
+            )
         present = self._files(_OWN_NAME)
         if present and not (self.path / _MARKER).exists():
             raise ConfigurationError(

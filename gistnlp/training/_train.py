@@ -61,7 +61,7 @@ def train(
     experiment, ranks = plan.construct(), join()
     if recover and folder is None:
         raise ConfigurationError("--recover needs -s to name the folder of the run.")
-    path = ranks.from_leader(lambda: _new_run_folder(config) if folder is None else Path(folder).expanduser())
+    path = ranks.from_leader(lambda: new_run_folder(config) if folder is None else Path(folder).expanduser())
     run = RunFolder(path, settings, recover, force)
     devices = experiment.distributed.cuda_devices if experiment.distributed else []
     if len(devices) > 1 and ranks.size == 1 and not dry_run:
@@ -98,7 +98,7 @@ def _run(trainer: Trainer, test: Evaluator | None, run: RunFolder, ranks: Ranks)
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
-    """Log nothing and show no progress, which would only repeat the leader's."""
+    """Log nothing and show no progress, which would only repeat that of rank 0."""
     package, friendly = logging.getLogger("gistnlp"), Progress.file_friendly
     level, Progress.file_friendly = package.level, True
     package.setLevel(logging.ERROR)
@@ -124,7 +124,7 @@ def _device(experiment: Experiment, ranks: Ranks) -> torch.device:
     return device
 
 
-def _new_run_folder(config: StrPath | Mapping[str, Any]) -> Path:
+def new_run_folder(config: StrPath | Mapping[str, Any]) -> Path:
     """A name under `runs/` that is not taken: the config's, with the time if that is needed."""
     name = "run" if isinstance(config, Mapping) else Path(config).stem
     stamped = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
