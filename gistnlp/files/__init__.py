@@ -1,7 +1,17 @@
 """Reading users' text, JSON Lines and tables, with errors that name the file, line and field."""
 
-from gistnlp.files._records import Record, Row, read_json_lines, read_json_values, take_shard
-from gistnlp.files._tables import read_table
+from gistnlp.files._records import (
+    MAX_RECORD_CHARACTERS,
+    BadRow,
+    Record,
+    Row,
+    bad_row,
+    past_bad_rows,
+    read_json_lines,
+    read_json_values,
+    take_shard,
+)
+from gistnlp.files._tables import column_key, read_table
 from gistnlp.files._text import (
     STANDARD_INPUT,
     decode_text,
@@ -13,17 +23,23 @@ from gistnlp.files._text import (
     read_lines,
     read_text,
     split_lines,
+    warn_left_out,
 )
 
 __all__ = [
+    "MAX_RECORD_CHARACTERS",
     "STANDARD_INPUT",
+    "BadRow",
     "Record",
     "Row",
+    "bad_row",
+    "column_key",
     "decode_text",
     "display_name",
     "input_path",
     "located_lines",
     "open_bytes",
+    "past_bad_rows",
     "read_bytes",
     "read_json_lines",
     "read_json_values",
@@ -32,4 +48,5 @@ __all__ = [
     "read_text",
     "split_lines",
     "take_shard",
+    "warn_left_out",
 ]

@@ -1,10 +1,12 @@
 """Reading JSON Lines, with errors that name the file, line and field."""
 
+import contextvars
 import io
 import itertools
 import json
+import logging
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from gistnlp.errors import ConfigurationError, DataError
@@ -12,11 +14,15 @@ from gistnlp.files._formats import require_text
 from gistnlp.files._text import display_name, open_bytes
 from gistnlp.paths import StrPath
 
+logger = logging.getLogger(__name__)
+
 Record = dict[str, Any]
 T = TypeVar("T")
 
 MAX_RECORD_CHARACTERS = 64_000_000
 MAX_NESTING = 100
+
+_keeps_going = contextvars.ContextVar("keeps_going", default=False)
 
 
 class Row(dict[str, Any]):
@@ -63,6 +69,35 @@ class Row(dict[str, Any]):
         return values
 
 
+class BadRow(Row):
+    """Stands in the place of a record that could not be read. It holds at most the `id`; any other field raises."""
+
+    def __init__(self, error: DataError, identity: Record | None = None) -> None:
+        super().__init__(identity or {}, "")
+        self.error = error
+
+    def get(self, key: str, default: Any = None) -> Any:
+        if key != "id":
+            raise self.error
+        return super().get(key, default)
+
+
+def bad_row(error: DataError, identity: Record | None = None) -> BadRow:
+    """Raise the error of one record, or inside `past_bad_rows` return what to yield in its place."""
+    if not _keeps_going.get():
+        raise error
+    return BadRow(error, identity)
+
+
+def past_bad_rows(read: Callable[[], Iterable[T]]) -> Iterator[T]:
+    """The records of `read()`, with a `BadRow` for each that is wrong. A generator that had raised could not go on."""
+    context = contextvars.copy_context()
+    context.run(_keeps_going.set, True)
+    records = context.run(lambda: iter(read()))
+    while batch := context.run(lambda: list(itertools.islice(records, 1))):
+        yield batch[0]
+
+
 def take_shard(records: Iterable[T], shard: tuple[int, int]) -> Iterator[T]:
     """For the shard (I, N), every Nth record, starting with the Ith. The first is 1."""
     number, count = shard
@@ -73,22 +108,35 @@ def take_shard(records: Iterable[T], shard: tuple[int, int]) -> Iterator[T]:
 
 def read_json_lines(path: StrPath) -> Iterator[Row]:
     """The objects of a JSON Lines file, one at a time. Blank lines are skipped."""
-    return itertools.starmap(Row, read_json_values(path))
+    for line, where in _lines(path):
+        try:
+            row = Row(_parse_line(line, where), where)
+        except DataError as error:
+            row = bad_row(error)
+        yield row
 
 
 def read_json_values(path: StrPath) -> Iterator[tuple[Any, str]]:
     """Each line's JSON value, and where it is."""
+    return ((_parse_line(line, where), where) for line, where in _lines(path))
+
+
+def _lines(path: StrPath) -> Iterator[tuple[str, str]]:
+    """The lines that are not blank, and where they are. One past the limit is cut there."""
     name = display_name(path)
     with open_bytes(path) as file:
         encoding = json.detect_encoding(start := file.peek(4))
         if encoding == "utf-8":
             require_text(start, name)
+        elif encoding != "utf-8-sig":
+            logger.info("%s is read as %s.", name, encoding[:6].upper())
         text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="\n")
         try:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), start=1):
                 if line.strip():
-                    where = f"{name}, line {number}"
-                    yield _parse_line(line, where), where
+                    yield line, f"{name}, line {number}"
+                while len(line) >= MAX_RECORD_CHARACTERS and not line.endswith("\n"):
+                    line = text.readline(MAX_RECORD_CHARACTERS)
         except UnicodeError as error:
             raise DataError(f"{name} is not valid {encoding.upper()}. Save it as UTF-8.") from error
 

@@ -3,54 +3,105 @@
 import csv
 import io
 import itertools
-from collections.abc import Iterator
+import logging
+import re
+from collections.abc import Collection, Iterator
 
 from gistnlp.errors import DataError
-from gistnlp.files._records import MAX_RECORD_CHARACTERS, Row
-from gistnlp.files._text import display_name, read_text
+from gistnlp.files._records import MAX_RECORD_CHARACTERS, Row, bad_row
+from gistnlp.files._text import display_name, read_text, warn_left_out
 from gistnlp.paths import StrPath
 
+logger = logging.getLogger(__name__)
+
 _BLANK = ' ,;\t\r\n"'
+_SEPARATORS = ",;\t"
+_NO_SEPARATOR = "\x1f"  # For a table of one column, whose commas are text.
+_USUAL_COLUMNS = ("text", "label", "id", "speaker", "conversation", "summary", "question")
+_OPENING_LINES = 50
+_UNIT = re.compile(r"\([^()]{1,20}\)|\[[^][]{1,20}\]")
 
 
-def read_table(path: StrPath) -> Iterator[Row]:
+def read_table(path: StrPath, columns: Collection[str] = ()) -> Iterator[Row]:
     """The rows of a CSV or TSV file, keyed by its header.
 
-    The separator (comma, semicolon or tab) is the one that the header uses most. Blank rows, and
-    titles above the header, are skipped.
+    The header is the row that names most of `columns`. If none names any, it is the first that has several cells.
+    The separator (comma, semicolon or tab) is the header's. Blank rows are skipped. So are titles above the header,
+    a row of units below it, and repeats of it, and a warning counts those.
     """
     name = display_name(path)
     lines = io.StringIO(read_text(path), newline="").readlines()
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
-    start, delimiter = _find_header(lines)
+    start, delimiter = _find_header(lines, columns)
+    left_out = [index + 1 for index in range(start) if lines[index].strip(_BLANK) and lines[index][:4] != "sep="]
     header: list[str] = []
+    short, rows = [], 0
     for number, cells in _cells(lines, start, delimiter, name):
-        if not any(cell.strip() for cell in cells):
+        where, stripped = f"{name}, line {number}", [cell.strip() for cell in cells]
+        if not any(stripped):
             continue
         if not header:
-            header = [cell.strip() for cell in cells]
-            names = [cell.lower() for cell in header if cell]
-            if len(set(names)) < len(names):
-                raise DataError(f"{name}, line {number}: the header names a column twice. Rename one.")
-        elif any(cell.strip() for cell in cells[len(header) :]):
-            raise DataError(
-                f"{name}, line {number}: {len(cells)} cells under a header of {len(header)}. "
-                f"Put text that holds {delimiter!r} in double quotes."
-            )
+            header = _header(stripped, where)
+        elif any(stripped[len(header) :]):
+            message = f"{len(cells)} cells under a header of {len(header)}. Put text that holds {delimiter!r} in"
+            yield bad_row(DataError(f"{where}: {message} double quotes."))
+        elif len(header) > 1 and (stripped == header or (not rows and _are_units(stripped))):
+            left_out.append(number)
         else:
-            yield Row(dict(zip(header, cells, strict=False)), f"{name}, line {number}")
+            rows += 1
+            if any(header[len(cells) :]):
+                short.append(number)
+            yield Row(dict(zip(header, cells, strict=False)), where)
+    warn_left_out(name, "not a row of data", [(f"line {number}", lines[number - 1].strip()) for number in left_out])
+    if short:
+        logger.warning(
+            "%s: %s of the rows have fewer cells than the header, the first at line %d. If a text has a line break, "
+            "put it in double quotes.",
+            *(name, f"{len(short):,}", short[0]),
+        )
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The header's index and separator: those of the first line that has several cells, as the next one does."""
-    opening = [
-        (index, line, max(",;\t", key=line.count)) for index, line in enumerate(lines[:20]) if line.strip(_BLANK)
-    ]
-    for (index, line, delimiter), (_, following, _) in itertools.pairwise(opening):
-        names, cells = (_split(text, delimiter) for text in (line, following))
-        if sum(bool(name.strip()) for name in names) > 1 and (len(cells) > 1 or following.count('"') % 2):
+def column_key(name: str) -> str:
+    """What `Conversation ID`, `conversation_id` and `conversationId` have in common."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def _header(cells: list[str], where: str) -> list[str]:
+    names = [cell.lower() for cell in cells if cell]
+    if len(set(names)) < len(names):
+        raise DataError(f"{where}: the header names a column twice. Rename one.")
+    return cells
+
+
+def _are_units(cells: list[str]) -> bool:
+    filled = list(filter(None, cells))
+    return len(filled) > 1 and all(map(_UNIT.fullmatch, filled))
+
+
+def _find_header(lines: list[str], columns: Collection[str]) -> tuple[int, str]:
+    """The header's index and separator."""
+    opening = [(index, line) for index, line in enumerate(lines[:_OPENING_LINES]) if line.strip(_BLANK)]
+    if not opening:
+        return 0, ","
+    wanted = set(map(column_key, columns or _USUAL_COLUMNS))
+    candidates = [(index, line, delimiter) for index, line in opening for delimiter in _separators_of(line)]
+    named = [len(wanted.intersection(map(column_key, _split(line, delimiter)))) for _, line, delimiter in candidates]
+    index, _, delimiter = candidates[named.index(max(named))]
+    # Where the caller names no columns, one `text` below the first line could be a value.
+    if max(named) >= (1 if columns or index == opening[0][0] else 2):
+        return index, delimiter
+    for (index, line), (_, following) in itertools.pairwise(opening):
+        delimiter = _separators_of(line)[0]
+        names, cells = ([cell.strip() for cell in _split(text, delimiter)] for text in (line, following))
+        is_prose = any(name.endswith((".", "!")) and len(name.split()) > 2 for name in names)
+        if sum(map(bool, names)) > 1 and not is_prose and (len(cells) > 1 or following.count('"') % 2):
             return index, delimiter
-    return 0, opening[0][2] if opening else ","
+    return opening[0][0], _separators_of(opening[0][1])[0]
+
+
+def _separators_of(line: str) -> list[str]:
+    """The separators that a line has, the most frequent first."""
+    return sorted(filter(line.count, _SEPARATORS), key=line.count, reverse=True) or [_NO_SEPARATOR]
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -62,10 +113,11 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _cells(lines: list[str], start: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    if delimiter == "\t":  # A row is a line, so that a text that opens a quote swallows nothing.
-        yield from enumerate((_split(line, delimiter) for line in lines[start:]), start + 1)
+    """The cells of each row from the header on, with the number of its first line."""
+    if delimiter in ("\t", _NO_SEPARATOR):
+        yield from _loosely_quoted_cells(lines, start, delimiter)
         return
-    reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
+    reader = csv.reader(itertools.islice(lines, start, None), delimiter=delimiter, strict=True, skipinitialspace=True)
     number = start + 1
     try:
         for cells in reader:
@@ -73,3 +125,28 @@ def _cells(lines: list[str], start: int, delimiter: str, name: str) -> Iterator[
             number = start + reader.line_num + 1
     except csv.Error as error:
         raise DataError(f"{name}, line {number}: {error}. Check this row's double quotes.") from error
+
+
+def _loosely_quoted_cells(lines: list[str], index: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Spreadsheets quote a cell that has a line break, while scripts write TSV with no quoting at all.
+
+    So a quote joins lines only if it closes at the end of a cell, and those lines are not whole rows by themselves.
+    """
+    width, tried_until = len(_split(lines[index], delimiter)), 0
+    while index < len(lines):
+        cells, size = _split(lines[index], delimiter), 1
+        if '"' in lines[index] and index >= tried_until:
+            reader = csv.reader(map(lines.__getitem__, range(index, len(lines))), delimiter=delimiter, strict=True)
+            try:
+                joined = next(reader)
+            except csv.Error:
+                joined = []
+            end = index + reader.line_num
+            are_rows = width > 1 and all(
+                line.count(delimiter) + 1 == width for line in lines[index:end] if line.strip()
+            )
+            if 0 < len(joined) <= width and not are_rows:
+                cells, size = joined, reader.line_num
+            tried_until = end - 1  # Reading those lines again for each of their quotes would take quadratic time.
+        yield index + 1, cells
+        index += size

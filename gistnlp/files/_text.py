@@ -11,7 +11,7 @@ import math
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -100,6 +100,13 @@ def decode_text(data: bytes, name: str) -> str:
     else:
         logger.info("%s is read as UTF-16.", name)
     return str(match)
+
+
+def warn_left_out(name: str, reason: str, lines: Sequence[tuple[str, str]]) -> None:
+    """Count the lines of a file that were not read, and show the first. Each is where it is and its text."""
+    if lines:
+        (where, first), count = lines[0], "1 line is" if len(lines) == 1 else f"{len(lines):,} lines are"
+        logger.warning("%s: %s %s, and left out. The first is %s: %r", name, count, reason, where, first[:100])
 
 
 def read_lines(path: StrPath) -> Iterator[str]:

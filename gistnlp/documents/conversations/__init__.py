@@ -1,6 +1,18 @@
-"""Conversations as people have them: transcripts, subtitles, chat exports and tables."""
+"""Conversations as people have them: transcripts, subtitles and chat exports, each with a registered layout."""
 
+from gistnlp.documents.conversations import _named_lines, _names_above, _slack, _whatsapp, _whisper, _zoom  # noqa: F401
+from gistnlp.documents.conversations._layout import ChatLayout, Transcript, best_reading
 from gistnlp.documents.conversations._subtitles import is_subtitles, subtitle_turns
+from gistnlp.documents.conversations._tables import table_conversations
 from gistnlp.documents.conversations._turns import Reading, Turn
 
-__all__ = ["Reading", "Turn", "is_subtitles", "subtitle_turns"]
+__all__ = [
+    "ChatLayout",
+    "Reading",
+    "Transcript",
+    "Turn",
+    "best_reading",
+    "is_subtitles",
+    "subtitle_turns",
+    "table_conversations",
+]

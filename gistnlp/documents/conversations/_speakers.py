@@ -18,6 +18,13 @@ _LABEL = re.compile(
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _PARTICLES = word_set("van von der den de del della di da do dos du la le el al bin ibn ten ter y of and from")
+_NOTICE = re.compile(
+    r"""[^:]{0,80}?\b(?:
+        (?:joined|left|entered|quit)(?:\ (?:the|this|from|using)\ [^:]{0,40}|\ \#\S+)?
+      | (?:started|stopped|ended)\ (?:the\ )?(?:transcription|recording|meeting|call)
+    )\W*$""",
+    re.VERBOSE,
+)
 _MAX_NAME_WORDS = 8
 _MAX_ROLE_WORDS = 3
 
@@ -47,6 +54,11 @@ def is_name(label: str) -> bool:
     words = _ASIDE.sub("", label).partition(",")[0].split()
     ordinary = [word for word in words if word[0].islower() and word.islower() and word not in _PARTICLES]
     return 0 < len(words) <= _MAX_NAME_WORDS and (len(words) == 1 or not ordinary)
+
+
+def is_notice(text: str) -> bool:
+    """Whether a text reads as `Ann joined the chat`. Speech can too, so it needs the support of the layout."""
+    return bool(_NOTICE.match(text))
 
 
 def speaker_evidence(lines: Sequence[Labelled]) -> dict[str, int]:

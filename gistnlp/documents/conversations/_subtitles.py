@@ -10,6 +10,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from overrides import override
+
+from gistnlp.documents.conversations._layout import ChatLayout, Transcript
 from gistnlp.documents.conversations._speakers import is_name, speaker_evidence, split_label
 from gistnlp.documents.conversations._turns import Reading, Turn, one_line, seconds, visible_lines
 from gistnlp.errors import DataError
@@ -24,6 +27,7 @@ _TAG = re.compile(r"</?(?:[bcisuv]|lang|ruby|rt|font|span)(?:[.\s][^<>]*)?>|<[\d
 _BREAK = re.compile(r"<br ?/?>|\\N|\n", re.IGNORECASE)
 _NEW_SPEAKER = re.compile(r"(?:[-–](?![-\d])|>>) ?")
 _OPENING_CHARACTERS = 2000
+_MAX_TITLE_LINES = 20
 _MAX_ROLLING_LINES = 4
 _MAX_ROLLING_GAP_SECONDS = 0.5
 
@@ -36,6 +40,21 @@ class _Cue:
     source: list[str] = field(default_factory=list)
     lines: list[tuple[str | None, str]] = field(default_factory=list)
     """Each line of `source` as its voice and its words."""
+
+
+@ChatLayout.register("subtitles")
+class Subtitles(ChatLayout):
+    """WebVTT, SRT and SubViewer, as Teams, Zoom, YouTube and Whisper write them."""
+
+    @override
+    def read(self, transcript: Transcript) -> Reading:
+        is_certain = is_subtitles(transcript.text)
+        if not (is_certain or any(map(_TIMES.match, transcript.lines[:_MAX_TITLE_LINES]))):
+            return Reading()
+        reading = read_subtitles(transcript.lines, transcript.name)
+        if is_certain and (reading.recognised or not reading.left_out):
+            reading.recognised = len(transcript.lines)
+        return reading
 
 
 def is_subtitles(text: str) -> bool:
@@ -66,7 +85,7 @@ def read_subtitles(lines: list[str], name: str) -> Reading:
     _unroll(cues)
     speakers = _speakers(cues)
     reading.turns = [turn for cue in cues for turn in _turns(cue, speakers)]
-    reading.recognised = len(lines) if cues else 0
+    reading.recognised = sum(1 + len(cue.source) for cue in cues)
     return reading
 
 

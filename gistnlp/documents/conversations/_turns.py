@@ -1,12 +1,11 @@
 """What a conversation is read into."""
 
-import logging
 import re
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from gistnlp.files import split_lines
-
-logger = logging.getLogger(__name__)
+from gistnlp.files import split_lines, warn_left_out
 
 # Terminal colours, and the byte-order and direction marks that exports put round names and times.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*[mK]|[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -32,12 +31,34 @@ class Reading:
     left_out: list[tuple[str, str]] = field(default_factory=list)
     """The lines that have words but are in no turn, each as where it is (`line 3`) and its text."""
 
+    @classmethod
+    def from_lines(cls, lines: Sequence[str], openings: Mapping[int, Turn], notices: Container[int] = ()) -> Self:
+        """Share out all of a file's lines among turns.
+
+        A line that opens no turn continues the one before. Above the first turn, it is left out.
+
+        Args:
+            lines: The file's lines.
+            openings: For the index of each line that opens a turn, the speaker and the words on that line.
+            notices: The indices of the lines to leave out, such as `Ann joined`. One may also open a turn.
+        """
+        reading = cls(recognised=len(openings))
+        parts: list[list[str]] = []
+        for index, line in enumerate(lines):
+            if index in openings:
+                parts.append([openings[index].text])
+            if index in notices or not parts:
+                if any(map(str.isalnum, line)):
+                    reading.left_out.append((f"line {index + 1}", line.strip()))
+            elif index not in openings:
+                parts[-1].append(line)
+        texts = zip(sorted(openings), map(" ".join, parts), strict=True)
+        reading.turns = [replace(openings[index], text=text) for index, text in texts]
+        return reading
+
     def report(self, name: str) -> list[Turn]:
         """Warn of what was left out, and return the turns that have words, each on one line."""
-        if self.left_out:
-            (where, first), count = self.left_out[0], len(self.left_out)
-            lines = "1 line is" if count == 1 else f"{count:,} lines are"
-            logger.warning("%s: %s not speech, and left out. The first is %s: %r", name, lines, where, first[:100])
+        warn_left_out(name, "not speech", self.left_out)
         turns = (turn for turn in self.turns if turn.text.strip())
         return [Turn(one_line(turn.speaker or "") or None, one_line(turn.text), turn.start, turn.end) for turn in turns]
 
