@@ -1,11 +1,14 @@
 """Finding the files that users name, and writing files whole or not at all."""
 
+import errno
 import hashlib
 import json
 import os
 import re
+import signal
+import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,10 @@ from gistnlp.errors import DataError
 SAMPLE_PREFIX = "sample:"
 _URL = re.compile(r"[a-z][a-z0-9]+://", re.IGNORECASE)
 _MEMBER = re.compile(r"\((.+)\)#(.+)")  # AllenNLP's spelling of `archive!member`.
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_partial_files: dict[Path, int] = {}
+"""The files that `atomic` has open, each with its process. A forked child must not remove its parent's."""
 
 StrPath = str | os.PathLike[str]
 
@@ -56,14 +63,17 @@ def resolve(location: StrPath, unpack: bool = False) -> Path:
         raise DataError(f"{name}: no such file. Check the path; relative ones start in {Path.cwd()}.")
     if _local(name).exists() and not unpack:
         return _local(name)
-    from cached_path import cached_path, get_cache_dir
+    from cached_path import get_cache_dir
 
-    folder = get_cache_dir()
+    from gistnlp.downloads import fetch
+
+    folder = get_cache_dir().expanduser()
     if not is_remote(name) and (archive := _local(name.partition("!")[0])).is_file():
         # cached-path knows a local archive by its modification time alone, which a copy can keep.
         folder /= fingerprint([archive.stat().st_size, archive.stat().st_ctime_ns], [])
     try:
-        return cached_path(name, folder, extract_archive=unpack or "!" in name, quiet=True)
+        with writing(folder):
+            return fetch(name, folder, unpack or "!" in name)
     except Exception as error:  # Each of cached-path's back ends has exceptions of its own.
         raise DataError(f"Could not fetch {name}: {error}") from error
 
@@ -83,21 +93,57 @@ def fingerprint(settings: Any, files: Iterable[Path]) -> str:
 
 
 @contextmanager
+def writing(name: StrPath) -> Iterator[None]:
+    """Give `name` to the error of a full disk, which the operating system reports without a path."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM and (error.filename is None or str(error.filename).endswith(".partial")):
+            raise OSError(error.errno, error.strerror, os.fspath(name)) from error
+        raise
+
+
+@contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It replaces `path` only if the block ends without an error."""
-    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    """Yield a path to write to. It replaces `path` if the block ends without an error, and is otherwise removed."""
+    with writing(path):
+        if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+            yield path
+            return
+        path = path.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _removed_afterwards(path.with_name(f".{path.name}.{os.getpid()}.partial")) as partial:
+            yield partial
+            with partial.open("r+b") as file:
+                os.fsync(file.fileno())
+            partial.replace(path)
+
+
+@contextmanager
+def _removed_afterwards(partial: Path) -> Iterator[Path]:
+    """SIGTERM ends Python without running `finally`, so it gets a handler, unless the program has its own."""
+    is_main = threading.current_thread() is threading.main_thread()
+    handles = is_main and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    _partial_files[partial] = os.getpid()
+    if handles:
+        signal.signal(signal.SIGTERM, _remove_and_end)
     try:
         yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+        _partial_files.pop(partial, None)
+        if handles and signal.getsignal(signal.SIGTERM) is _remove_and_end:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _remove_and_end(number: int, frame: object) -> None:
+    for partial, process in list(_partial_files.items()):
+        if process == os.getpid():
+            with suppress(OSError):
+                partial.unlink()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    os._exit(128 + number)  # A container's first process outlives a signal that it has no handler for.
 
 
 def write_text(path: Path, text: str) -> None:

@@ -5,6 +5,7 @@ import functools
 import json
 import math
 import os
+import pickle
 import shutil
 import signal
 from pathlib import Path
@@ -152,3 +153,25 @@ def test_a_bad_record_is_named_and_the_old_output_stays(system, line, cause, com
     Path("out").write_text("old")
     status, _, errors = command("predict", stored(system), "in.jsonl", "--output-file", "out")
     assert (status, "in.jsonl, line 2" in errors, cause in errors, Path("out").read_text()) == (2, True, True, "old")
+
+
+def test_with_skip_errors_every_record_keeps_its_row(system, command):
+    good = [json.dumps(record_with(text) | {"id": text}) for text in ("the soup is red", "I am ok")]
+    Path("good.jsonl").write_text("\n".join(good))
+    Path("in.jsonl").write_bytes(
+        "\n".join(['{"text": "cut', good[0], '{"id": 7}', "[1]", "é", good[1]]).encode("cp1252")
+    )
+    status, output, errors = command("predict", stored(system), "in.jsonl", "--skip-errors")
+    rows = list(map(json.loads, output.splitlines()))
+    assert (status, [row.get("id") for row in rows]) == (0, [None, "the soup is red", 7, None, None, "I am ok"])
+    assert [rows[n]["error"].startswith(f"in.jsonl, line {n + 1}") for n in (0, 2, 3, 4)] == [True] * 4
+    assert "in place of a prediction (4)" in errors
+    _assert_close(
+        [rows[1], rows[5]], list(Predictor.from_path(stored(system)).predict_file("good.jsonl")), 1e-4, "clean"
+    )
+
+
+def test_a_predictor_pickles_after_use(system):
+    record = record_with("the soup is red")
+    expected = predictor(system).predict_json(record)
+    assert pickle.loads(pickle.dumps(predictor(system))).predict_json(record) == expected

@@ -2,13 +2,16 @@
 
 import io
 import os
+import pickle
 import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
 import safetensors.torch
+import spacy
 import torch
+from spacy.tokens.underscore import Underscore
 
 from gistnlp.config import load_config
 from gistnlp.data._tokenizers import SpacyTokenizer
@@ -64,3 +67,13 @@ def test_safetensors_checks_its_length_and_holds_an_optimizers_whole_state():
     assert twin.equal(weight)
     with pytest.raises(safetensors.SafetensorError):
         safetensors.torch.load(Path("state").read_bytes()[:-1])
+
+
+def test_what_spacy_sends_to_a_spawned_process_pickles():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("gist")
+    expected = nlp("The ferry is late.")[:2]._.gist
+    component, extensions = pickle.loads(pickle.dumps((nlp.get_pipe("gist"), Underscore.get_state())))
+    Underscore.load_state(extensions)
+    sent_back = spacy.tokens.Doc(nlp.vocab).from_bytes(component(nlp.make_doc("The ferry is late.")).to_bytes())
+    assert sent_back[:2]._.gist == expected > 0

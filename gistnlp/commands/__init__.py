@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import errno
 import io
 import logging
 import os
@@ -29,6 +30,7 @@ from gistnlp.commands import (
 from gistnlp.commands._output import StandardErrorHandler
 from gistnlp.display import printable
 from gistnlp.errors import UserError
+from gistnlp.paths import writing
 
 __all__ = ["main"]
 
@@ -62,17 +64,36 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     keep_freed_memory()
     try:
-        return int(arguments.run(arguments) or 0)
+        status = int(arguments.run(arguments) or 0)
+        with writing("standard output"):
+            sys.stdout.flush()
+        return status
     except BrokenPipeError:  # The reader of our output, such as `head`, has had enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 141
     except (UserError, OSError) as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+        print(f"error: {printable(_message(error))}", file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
         return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     finally:
         logger.removeHandler(handler)
+
+
+def _message(error: UserError | OSError) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        name = error.filename or "the output"
+        return f"Could not write {name}: the disk is full ({error.strerror}). Free some space, or write elsewhere."
+    return str(error)
+
+
+def _discard_output() -> None:
+    """Python flushes standard output as it exits, and would fail on it once more."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def keep_freed_memory() -> None:

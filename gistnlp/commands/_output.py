@@ -1,16 +1,17 @@
 """Writing results: tables on the terminal, and files that appear whole."""
 
+import io
 import logging
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from gistnlp.display import format_metric, printable
 from gistnlp.errors import ConfigurationError
-from gistnlp.paths import atomic
+from gistnlp.paths import atomic, writing
 
 
 class StandardErrorHandler(logging.Handler):
@@ -49,8 +50,23 @@ def output_file(name: str | None, *others: str | None) -> Iterator[TextIO | None
             raise ConfigurationError(
                 f"{name} is also another of this command's files. Choose a new name for the output."
             )
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    with (
+        atomic(path) as partial,
+        io.TextIOWrapper(io.BufferedWriter(_NamedFile(partial, name)), "utf-8", "backslashreplace", newline="") as file,
+    ):
         yield file
+
+
+class _NamedFile(io.FileIO):
+    """A command can have several outputs open, so each names itself when its disk is full."""
+
+    def __init__(self, path: Path, shown: str) -> None:
+        super().__init__(path, "w")
+        self._shown = shown
+
+    def write(self, data: Any, /) -> int:
+        with writing(self._shown):
+            return super().write(data)
 
 
 def _is_read_from(folder: Path, path: Path) -> bool:

@@ -7,6 +7,7 @@ import sys
 
 from gistnlp.commands._options import Commands, add_archive_options, add_command, add_shard, positive
 from gistnlp.commands._output import output_file
+from gistnlp.paths import writing
 
 
 def add_to(commands: Commands) -> None:
@@ -16,6 +17,9 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--batch-size", type=positive, default=32, metavar="N", help="records in a batch (default: 32)")
     parser.add_argument("--silent", action="store_true", help="print no predictions")
     parser.add_argument("--predictor", metavar="NAME", help="`attention` adds copy, co-attention or gist weights")
+    parser.add_argument(
+        "--skip-errors", action="store_true", help='go on past a bad record, and write {"error": ...} in its place'
+    )
     add_shard(parser)
 
 
@@ -28,12 +32,16 @@ def _run(arguments: argparse.Namespace) -> None:
         predictor = Predictor.from_path(
             arguments.archive, arguments.predictor, arguments.cuda_device, arguments.overrides
         )
-        streams = ([file] if file else []) + ([] if arguments.silent else [sys.stdout])
         # Predictions on a terminal show the progress themselves.
         shown = arguments.silent or not sys.stdout.isatty()
         progress = stack.enter_context(Progress("Predicting", None, "records")) if shown else None
-        for prediction in predictor.predict_file(arguments.input, arguments.batch_size, arguments.shard):
-            for stream in streams:
-                print(json.dumps(prediction), file=stream, flush=stream is sys.stdout)
+        options = {"skip_errors": True} if arguments.skip_errors else {}  # A subclass may not know the argument.
+        for prediction in predictor.predict_file(arguments.input, arguments.batch_size, arguments.shard, **options):
+            line = json.dumps(prediction)
+            if file:
+                print(line, file=file)
+            if not arguments.silent:
+                with writing("standard output"):
+                    print(line, flush=True)
             if progress:
                 progress.advance(1)

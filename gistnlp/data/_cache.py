@@ -20,6 +20,7 @@ from gistnlp.data._columns import Column
 from gistnlp.data._dataset import Dataset, Purpose
 from gistnlp.data._held_out import HeldOut
 from gistnlp.data._reader import DatasetReader
+from gistnlp.documents.conversations import ChatLayout
 from gistnlp.errors import DataError
 from gistnlp.files import Record, display_name, input_path
 from gistnlp.paths import StrPath, cache_folder, fingerprint
@@ -63,10 +64,32 @@ def _cached(reader: DatasetReader, name: str, folder: Path, tokenise: Callable[[
                 stack.enter_context(filelock.FileLock(folder.parent / "locks" / folder.name))
         dataset = _load(reader, name, folder)
         if dataset is None:
-            dataset = tokenise()
-            if _save(dataset, folder):
-                dataset = _load(reader, name, folder) or dataset
+            with _collected_warnings() as warnings:
+                dataset = tokenise()
+            if _save(dataset, folder, warnings):
+                dataset = _load(reader, name, folder, warn=False) or dataset
     return dataset
+
+
+@contextlib.contextmanager
+def _collected_warnings() -> Iterator[list[str]]:
+    """What is said as a file is read, such as its encoding, to be said again whenever the cache stands in for it."""
+    messages: list[str] = []
+    package = logging.getLogger("gistnlp")
+    # Any handler stops Python from printing warnings by itself, so ours must then do it.
+    fallback = None if package.hasHandlers() else logging.lastResort
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            messages.append(record.getMessage())
+            if fallback:
+                fallback.handle(record)
+
+    package.addHandler(collector := Collector(logging.WARNING))
+    try:
+        yield messages
+    finally:
+        package.removeHandler(collector)
 
 
 def _key(reader: DatasetReader, path: Path, settings: Any) -> str | None:
@@ -76,7 +99,7 @@ def _key(reader: DatasetReader, path: Path, settings: Any) -> str | None:
         return None
     versions = [distribution.version for distribution in importlib.metadata.distributions(name="spacy")]
     versions += [getattr(part, "_version", "") for part in _parts(reader)]
-    return fingerprint([settings, versions, path.suffixes], [*reader._files(path), *sources])
+    return fingerprint([settings, versions, path.name], [*reader._files(path), *sources])
 
 
 def _parts(reader: DatasetReader) -> list[object]:
@@ -84,15 +107,16 @@ def _parts(reader: DatasetReader) -> list[object]:
 
 
 def _source_files(reader: DatasetReader) -> Iterator[Path]:
-    yield from sorted(Path(__file__).parent.rglob("*.py"))
-    for part in _parts(reader):
+    for package in ("data", "documents", "files", "text"):
+        yield from sorted((Path(__file__).parent.parent / package).rglob("*.py"))
+    for part in [*_parts(reader), *(ChatLayout.by_name(name)() for name in ChatLayout.list_available())]:
         for owner in type(part).__mro__:
             if owner.__module__.partition(".")[0] not in sys.stdlib_module_names:
                 # A class from a notebook has no file, and so is never cached.
                 yield Path(getattr(sys.modules.get(owner.__module__), "__file__", None) or "")
 
 
-def _save(dataset: Dataset, folder: Path) -> bool:
+def _save(dataset: Dataset, folder: Path, warnings: list[str]) -> bool:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
@@ -102,7 +126,7 @@ def _save(dataset: Dataset, folder: Path) -> bool:
                 for array in _ARRAYS:
                     np.save(partial / f"{index}.{array}.npy", getattr(column, array))
             contents = {"strings": dataset.strings, "columns": list(dataset.columns), "notes": dataset.notes}
-            (partial / "index.json").write_text(json.dumps(contents))
+            (partial / "index.json").write_text(json.dumps(contents | {"warnings": warnings}))
             with contextlib.suppress(OSError):  # Another run has just stored the same thing.
                 partial.rename(folder)
     except OSError as error:
@@ -110,7 +134,7 @@ def _save(dataset: Dataset, folder: Path) -> bool:
     return folder.is_dir()
 
 
-def _load(reader: DatasetReader, name: str, folder: Path) -> Dataset | None:
+def _load(reader: DatasetReader, name: str, folder: Path, warn: bool = True) -> Dataset | None:
     if not folder.is_dir():
         return None
     try:
@@ -122,4 +146,6 @@ def _load(reader: DatasetReader, name: str, folder: Path) -> Dataset | None:
     except (OSError, ValueError, EOFError):
         shutil.rmtree(folder, ignore_errors=True)
         return None
+    for message in contents["warnings"] if warn else ():
+        logger.warning("%s", message)
     return Dataset(reader, name, contents["strings"], columns, contents["notes"])

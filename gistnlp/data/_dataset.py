@@ -121,7 +121,7 @@ class Dataset:
                 if key in self.columns
             }
         except DataError as error:
-            raise DataError(f"{self.name}: {error}") from error
+            raise DataError(f"{self.name}: {error}{self.reader._label_advice(self.name)}") from error
         target = torch.device(device)
 
         def gather(records: Sequence[int]) -> Batch:

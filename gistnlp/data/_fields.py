@@ -3,6 +3,7 @@
 import itertools
 import logging
 import math
+import re
 import reprlib
 import unicodedata
 from collections import Counter
@@ -28,6 +29,7 @@ Segments = Sequence[Sequence[Any]]
 Collate = Callable[[np.ndarray], Any]
 """A function from record numbers to a field's part of their batch: a tensor, or anything else with `to(device)`."""
 
+_WHOLE_NUMBER = re.compile(r"\A(-?[0-9]+)\.00?\Z")  # Not 1.000, which may be a thousand.
 _HOOKS = ("typecode", "tables", "when_empty", "scored_when_empty", "encode", "lengths", "count", "collator")
 
 
@@ -188,7 +190,7 @@ class TextList(Text):
 
 
 class Label(Field):
-    """A class. `1`, `"1"` and `" 1 "` are the same one. It becomes a tensor of ids.
+    """A class. `1`, `"1"`, `"1.0"` and `" 1 "` are the same one. It becomes a tensor of ids.
 
     Args:
         namespace: The vocabulary's namespace.
@@ -208,7 +210,7 @@ class Label(Field):
         if isinstance(value, bool):
             return str(value).lower()
         text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-        return unicodedata.normalize("NFC", text.strip())
+        return unicodedata.normalize("NFC", _WHOLE_NUMBER.sub(r"\1", text.strip()))
 
     def _labels(self, value: Any) -> list[str]:
         return [self.normalize(value)]
@@ -230,8 +232,11 @@ class Label(Field):
     @override
     def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
         table = np.zeros(len(lookup.strings), np.int64)
+        # An archive of version 0.1 can have `1.0` for the label that is now spelt `1`.
+        spellings = {self.normalize(label): label for label in reversed(vocab.get_tokens(self.namespace))}
         for index in np.unique(column.values):
-            table[index] = vocab.get_token_index(lookup.strings[index], self.namespace)
+            label = lookup.strings[index]
+            table[index] = vocab.get_token_index(spellings.get(label, label), self.namespace)
         positions = slice(None) if isinstance(self, Tags) else 0
         return lambda records: torch.from_numpy(table[column.gather(records)[0][:, positions]])
 

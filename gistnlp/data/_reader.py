@@ -7,7 +7,8 @@ from gistnlp.config import Registrable
 from gistnlp.data._fields import Field
 from gistnlp.data._indexers import SingleIdTokenIndexer, TokenIndexer
 from gistnlp.data._tokenizers import SpacyTokenizer, Tokenizer
-from gistnlp.files import Record, Row, read_json_lines
+from gistnlp.errors import DataError
+from gistnlp.files import BadRow, Record, Row, bad_row, read_json_lines
 
 
 class DatasetReader(Registrable):
@@ -57,4 +58,13 @@ class DatasetReader(Registrable):
 
     def parse_row(self, row: Row) -> Row:
         """What `parse` gives, with the row's `id` and its place in the file. Your own `_read` may yield these."""
-        return Row(row.identity() | self.parse(row), row.where)
+        if isinstance(row, BadRow):
+            return row
+        try:
+            return Row(row.identity() | self.parse(row), row.where)
+        except DataError as error:
+            return bad_row(error, row.identity())
+
+    def _label_advice(self, name: str) -> str:
+        """What to add to the error for a label in the file `name` that the model does not know."""
+        return ""

@@ -20,7 +20,7 @@ from gistnlp.data.readers import SOFT_TARGETS_VERSION
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average, normalize
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row, open_bytes, take_shard
-from gistnlp.paths import StrPath, cache_folder, fingerprint, resolve
+from gistnlp.paths import StrPath, cache_folder, fingerprint, resolve, writing
 from gistnlp.plugins import import_plugins
 from gistnlp.progress import Progress
 
@@ -85,7 +85,7 @@ def distill(
     partial = output.with_name(f".{output.name}.{job}.partial")
     output.parent.mkdir(parents=True, exist_ok=True)
     notes: Counter[str] = Counter()
-    with _lock(partial), partial.open("a+b") as file:
+    with _lock(partial), writing(output), partial.open("a+b") as file:
         done = _keep_whole_batches(file)
         if done:
             logger.info("Resuming after %s records.", f"{done:,}")

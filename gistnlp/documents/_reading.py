@@ -8,11 +8,13 @@ from gistnlp.documents._folders import format_suffix
 from gistnlp.documents._speech import read_speech
 from gistnlp.documents.conversations import is_subtitles
 from gistnlp.errors import DataError
-from gistnlp.files import decode_text, display_name, input_path, open_bytes
+from gistnlp.files import decode_text, display_name, input_path, open_bytes, text_bytes
 from gistnlp.paths import StrPath
 
 MAX_BYTES = 200_000_000
+MAX_TEXT_CHARACTERS = 50_000_000
 
+_BINARY = re.compile(rb"%PDF-|\APK\x03\x04|\A\xd0\xcf\x11\xe0")
 _PDF = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-\d")
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -25,6 +27,8 @@ def read_document(path: StrPath) -> Document:
     name = display_name(os.fspath(path))
     with open_bytes(input_path(path)) as file:
         _check_size(os.fstat(file.fileno()).st_size, name)
+        if not _BINARY.search(file.peek(_OPENING)[:_OPENING]):
+            return document_from_bytes(text_bytes(file, name, MAX_TEXT_CHARACTERS), name)
         data = bytearray()
         while len(data) <= MAX_BYTES and (chunk := file.read(1 << 20)):
             data += chunk

@@ -23,6 +23,7 @@ from gistnlp.files._text import (
     read_lines,
     read_text,
     split_lines,
+    text_bytes,
     warn_left_out,
 )
 
@@ -48,5 +49,6 @@ __all__ = [
     "read_text",
     "split_lines",
     "take_shard",
+    "text_bytes",
     "warn_left_out",
 ]

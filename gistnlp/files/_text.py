@@ -57,20 +57,24 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
 
 def read_bytes(path: StrPath, max_characters: int = MAX_FILE_CHARACTERS) -> bytes:
     """The bytes of a text file. One of more than `max_characters` is refused by its size, or as the limit is passed."""
-    name = display_name(path)
-    too_long = DataError(f"{name} is too long: a text may have at most {max_characters:,} characters. Split it.")
     with open_bytes(path) as file:
-        start = file.peek(4)
-        require_text(start, name)
-        if os.fstat(file.fileno()).st_size > _MAX_CHARACTER_BYTES * (max_characters + 1):
+        return text_bytes(file, display_name(path), max_characters)
+
+
+def text_bytes(file: io.BufferedReader, name: str, max_characters: int) -> bytes:
+    """What `read_bytes` gives, for a file that is already open."""
+    too_long = DataError(f"{name} is too long: a text may have at most {max_characters:,} characters. Split it.")
+    start = file.peek(4)
+    require_text(start, name)
+    if os.fstat(file.fileno()).st_size > _MAX_CHARACTER_BYTES * (max_characters + 1):
+        raise too_long
+    counter = codecs.getincrementaldecoder(json.detect_encoding(start))(errors="replace")
+    data, characters = io.BytesIO(), 0
+    while chunk := file.read(_CHUNK_BYTES):
+        characters += len(counter.decode(chunk))
+        if characters > max_characters:
             raise too_long
-        counter = codecs.getincrementaldecoder(json.detect_encoding(start))(errors="replace")
-        data, characters = io.BytesIO(), 0
-        while chunk := file.read(_CHUNK_BYTES):
-            characters += len(counter.decode(chunk))
-            if characters > max_characters:
-                raise too_long
-            data.write(chunk)
+        data.write(chunk)
     return data.getvalue()
 
 
@@ -88,7 +92,7 @@ def decode_text(data: bytes, name: str) -> str:
         line = data.count(b"\n", 0, error.start) + 1
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=math.inf).best()
+    match = from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False).best()
     if match is None:
         raise DataError(f"{name} is not text in UTF-8 (see line {line}), UTF-16 or Windows-1252. Save it as UTF-8.")
     if match.encoding == "cp1252":

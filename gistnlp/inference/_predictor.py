@@ -1,9 +1,10 @@
 """From JSON records to JSON predictions."""
 
+import functools
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
 import torch
@@ -12,7 +13,8 @@ from overrides import override
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import FromParent, Overrides, Registrable
 from gistnlp.data import BucketBatchSampler, Dataset, Record
-from gistnlp.files import Row, display_name, input_path, take_shard
+from gistnlp.errors import DataError
+from gistnlp.files import BadRow, Row, display_name, input_path, past_bad_rows, take_shard
 from gistnlp.paths import StrPath
 
 logger = logging.getLogger(__name__)
@@ -64,32 +66,49 @@ class Predictor(Registrable):
         return list(self.stream(map(self.dataset_reader.parse_row, rows), "input", _BATCH_SIZE))
 
     def predict_file(
-        self, path: StrPath, batch_size: int = _BATCH_SIZE, shard: tuple[int, int] = (1, 1)
+        self, path: StrPath, batch_size: int = _BATCH_SIZE, shard: tuple[int, int] = (1, 1), skip_errors: bool = False
     ) -> Iterator[Record]:
         """The predictions for a file that the model's reader can read, as they are made. `-` is standard input.
 
-        The shard (I, N) is every Nth record, starting with the Ith.
+        The shard (I, N) is every Nth record, starting with the Ith. With `skip_errors`, a bad record gives
+        `{"error": message}`, with its `id` if it has one, and the records after it are still predicted.
         """
-        records = take_shard(self.dataset_reader._read(source := input_path(path)), shard)
+        read = functools.partial(self.dataset_reader._read, source := input_path(path))
+        records = take_shard(past_bad_rows(read) if skip_errors else read(), shard)
         is_live = not (source.is_file() or source.is_dir())  # Whoever fills a pipe may wait for each batch's answers.
-        return self.stream(records, display_name(path), batch_size, 1 if is_live else _SORTED_BATCHES)
+        return self.stream(records, display_name(path), batch_size, 1 if is_live else _SORTED_BATCHES, skip_errors)
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """A batch's predictions, from the outputs and inputs of the model's `forward`."""
         return self.model.decode(outputs, batch)
 
     def stream(
-        self, records: Iterable[Record], name: str, batch_size: int, batches: int = _SORTED_BATCHES
+        self,
+        records: Iterable[Record],
+        name: str,
+        batch_size: int,
+        batches: int = _SORTED_BATCHES,
+        skip_errors: bool = False,
     ) -> Iterator[Record]:
         """The predictions for a reader's records, in order. Messages call their source `name`."""
         notes: Counter[str] = Counter()
         numbered = enumerate(records, start=1)
         located = (row if isinstance(row, Row) else Row(row, f"{name}, record {number}") for number, row in numbered)
-        while chunk := list(itertools.islice(located, batch_size * batches)):
-            dataset = Dataset.from_records(self.dataset_reader, chunk, "predict", name)
+
+        def predict(rows: list[Row]) -> list[Record]:
+            dataset = Dataset.from_records(self.dataset_reader, rows, "predict", name)
+            pairs = zip(rows, self._predict(dataset, batch_size), strict=True)
+            predictions = list(itertools.starmap(self.dataset_reader.present, pairs))
             notes.update(dataset.notes)
-            predictions = self._predict(dataset, batch_size)
-            yield from itertools.starmap(self.dataset_reader.present, zip(chunk, predictions, strict=True))
+            return predictions
+
+        while chunk := list(itertools.islice(located, batch_size * batches)):
+            for outcome in _outcomes(predict, chunk) if skip_errors else predict(chunk):
+                if isinstance(outcome, BadRow):
+                    logger.warning("Skipped: %s", outcome.error)
+                    notes["records with an error in place of a prediction"] += 1
+                    outcome = outcome.identity() | {"error": str(outcome.error)}
+                yield outcome
         for note, count in notes.items():
             logger.warning("%s: %s (%s).", name, note, f"{count:,}")
 
@@ -102,6 +121,20 @@ class Predictor(Registrable):
             batch = gather(rows)
             found.update(zip(rows, self.decode(self.model(**batch), batch), strict=True))
         return [found[row] for row in range(len(dataset))]
+
+
+def _outcomes(predict: Callable[[list[Row]], list[Record]], rows: list[Row]) -> list[Record]:
+    """Each row's prediction, or a `BadRow`. A row that fails only in the model's fields is found by halving."""
+    good = [row for row in rows if not isinstance(row, BadRow)]
+    try:
+        found = predict(good) if good else []
+    except DataError as error:
+        if len(good) == 1:
+            found = [BadRow(error, good[0].identity())]
+        else:
+            found = _outcomes(predict, good[: len(good) // 2]) + _outcomes(predict, good[len(good) // 2 :])
+    predictions = iter(found)
+    return [row if isinstance(row, BadRow) else next(predictions) for row in rows]
 
 
 for _name in ("default", "text_classifier", "sentence_tagger"):  # The last two are AllenNLP's names.

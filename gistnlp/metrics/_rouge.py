@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from collections.abc import Sequence
 from statistics import fmean
 from types import SimpleNamespace
@@ -12,6 +13,8 @@ from gistnlp.metrics._scorer import TextScorer
 from gistnlp.text import sentence_spans
 
 _NAMES = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_lsum": "rougeLsum"}
+_LATIN = "\0-\u036f\u1e00-\u1eff\u2070-\u218f\ufb00-\ufb06"
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai, Burmese, Khmer, kana, Han.
 
 
 @TextScorer.register("rouge")
@@ -25,13 +28,30 @@ class RougeScorer(TextScorer):
 
         # rouge-score's own tokenizer and stemmer, which otherwise stems each word afresh.
         stemmer = SimpleNamespace(stem=functools.cache(PorterStemmer().stem))
-        tokenizer = SimpleNamespace(tokenize=lambda text: tokenize.tokenize(text, stemmer))
+
+        def words(text: str) -> list[str]:
+            """rouge-score keeps only a to z and digits, so the words of other scripts are split here."""
+            parts = [text] if text.isascii() else _other_scripts().split(unicodedata.normalize("NFC", text))
+            found = (
+                [part.casefold()] if index % 2 else tokenize.tokenize(part, stemmer) for index, part in enumerate(parts)
+            )
+            return [word for part in found for word in part]
+
+        tokenizer = SimpleNamespace(tokenize=words)
         scorer = rouge_scorer.RougeScorer(list(_NAMES.values()), tokenizer=tokenizer)
         scores = [
             scorer.score_multi(list(map(_by_sentence, texts)), _by_sentence(output))
             for output, texts in zip(outputs, references, strict=True)
         ]
         return {ours: fmean(score[theirs].fmeasure for score in scores) for ours, theirs in _NAMES.items()}
+
+
+@functools.cache
+def _other_scripts() -> re.Pattern[str]:
+    """A word of a script other than Latin, with its vowel signs. In a script without spaces, each letter is a word."""
+    marks = "".join(chr(code) for code in range(0x300, 0x10000) if unicodedata.category(chr(code)).startswith("M"))
+    letter = rf"(?![{_LATIN}])[^\W_]"
+    return re.compile(rf"((?=\w)[{_UNSPACED}][{marks}]*|(?:(?![{_UNSPACED}]){letter}[{marks}]*)+)")
 
 
 def _by_sentence(text: str) -> str:

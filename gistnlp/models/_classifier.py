@@ -99,7 +99,7 @@ class BasicClassifier(Model):
         from sklearn.metrics import accuracy_score, f1_score
 
         truth = [Label.normalize(record["label"]) for record in records]
-        found = [prediction["label"] for prediction in predictions]
+        found = [Label.normalize(prediction["label"]) for prediction in predictions]
         return {"accuracy": accuracy_score(truth, found), "macro_f1": f1_score(truth, found, average="macro")}
 
 

@@ -70,7 +70,8 @@ class SimpleTagger(Model):
 
     @override
     def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
-        truth = [list(map(Label.normalize, record["tags"])) for record in records]
+        spellings = {Label.normalize(tag): tag for tag in reversed(self.tags)}
+        truth = [[spellings.get(tag, tag) for tag in map(Label.normalize, record["tags"])] for record in records]
         rows = list(zip(predictions, truth, strict=True))
         words = [pair for found, tags in rows for pair in zip(found["top_tags"], tags, strict=True)]
         scores = {

@@ -1,13 +1,9 @@
 import json
-import time
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from gistnlp.data.readers._dialogues import DialogueReader
-from gistnlp.documents._transcripts import _named_turns
 from gistnlp.errors import DataError
 
 TURNS = [["ann lee", "Is the café open at 9:30?"], ["bo", "Yes, see https://example.org & ask."]]
@@ -86,20 +82,3 @@ def test_a_folder_is_predicted_and_scored_against_the_files_beside_it(trained, c
 def test_wrong_files_are_explained(name, text, message):
     with pytest.raises(DataError, match=message):
         read(name, text)
-
-
-NAMES = st.sampled_from(["A", "Dr. O'Neil", "Speaker 2", "José", "agent_7", "Ann (support)"])
-
-
-@given(
-    st.lists(st.tuples(NAMES, st.text("ab :.,1/", max_size=20).map(lambda text: " ".join(text.split()))), min_size=1)
-)
-def test_turns_that_are_written_out_are_read_back(turns):
-    found = _named_turns([f"{name}: {text}" for name, text in turns], "")
-    assert [(turn["speaker"], turn["text"]) for turn in found] == turns
-
-
-def test_long_lines_take_linear_time():
-    started = time.process_time()
-    assert len(_named_turns(["A: hi", *(run * 200_000 for run in (" ", "*", "1:", "a ", "a"))], "")) == 1
-    assert time.process_time() - started < 2

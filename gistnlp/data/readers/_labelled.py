@@ -12,27 +12,36 @@ from gistnlp.data._fields import Label, NumberedLabel, Text
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._shortening import Cut, FittedText, shortener_for
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.files import Record, Row, display_name, located_lines, open_bytes, read_json_lines, read_table, read_text
+from gistnlp.files import (
+    Record,
+    Row,
+    bad_row,
+    decode_text,
+    display_name,
+    located_lines,
+    read_bytes,
+    read_json_lines,
+    read_table,
+)
 
 logger = logging.getLogger(__name__)
 
 
 def _read_fdu_mtl(path: Path) -> Iterator[Row]:
+    data = read_bytes(path)
     try:
-        text = read_text(path)
+        text = decode_text(data, display_name(path))
     except DataError:  # dvd.task.train is published with one broken line.
-        with open_bytes(path) as file:
-            text = file.read().decode("utf-8-sig", errors="replace")
+        text = data.decode("utf-8-sig", errors="replace")
         logger.warning("%s has bytes that are not UTF-8. They are read as U+FFFD.", display_name(path))
     for line, where in located_lines(text, path):
         label, tab, review = line.partition("\t")
         if not tab or len(label.split()) > 1:
-            raise DataError(f"{where}: expected a label, a tab, and then the text.")
-        if (label.lower(), review.strip().lower()) != ("label", "text"):
+            yield bad_row(DataError(f"{where}: expected a label, a tab, and then the text."))
+        elif (label.lower(), review.strip().lower()) != ("label", "text"):
             yield Row({"label": label, "text": review}, where)
 
 
-_FORMATS = {"jsonl": read_json_lines, "table": read_table, "fdu_mtl": _read_fdu_mtl}
 _SUFFIXES = {".csv": "table", ".tsv": "table", ".task": "fdu_mtl"}
 
 
@@ -74,7 +83,10 @@ class ClassificationReader(DatasetReader):
     @override
     def _read(self, path: Path) -> Iterator[Record]:
         named = [_SUFFIXES[suffix] for suffix in map(str.lower, path.suffixes) if suffix in _SUFFIXES]
-        return map(self.parse_row, _FORMATS[self.format or ["jsonl", *named][-1]](path))
+        layout = self.format or ["jsonl", *named][-1]
+        if layout == "table":
+            return map(self.parse_row, read_table(path, [self.text_key, self.label_key, "text", "sentence", "label"]))
+        return map(self.parse_row, _read_fdu_mtl(path) if layout == "fdu_mtl" else read_json_lines(path))
 
     @override
     def parse(self, row: Row) -> Record:

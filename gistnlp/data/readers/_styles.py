@@ -41,7 +41,7 @@ def read_one_style(path: Path, style: str) -> Iterator[Row]:
 def read_rows(path: Path) -> Iterator[Row]:
     """The rows of a table, of JSON Lines or of one style's file, as its name says."""
     if _TABLE.fullmatch(path.name):
-        return read_table(path)
+        return read_table(path, ["text", "label"])
     if named := style_file(path):
         return read_one_style(path, named[1])
     plain = _PLAIN.fullmatch(path.name)
@@ -88,6 +88,16 @@ class StyleReader(DatasetReader):
     @override
     def _read(self, path: Path) -> Iterator[Record]:
         return map(self.parse_row, read_styles(path))
+
+    @override
+    def _label_advice(self, name: str) -> str:
+        file = Path(name)
+        if not (style_file(file) or _PLAIN.fullmatch(file.name) or file.is_dir()):
+            return ""
+        return (
+            " The texts of a plain text file take their style from its name. Name it STYLE.txt, after the style that "
+            "they are in now, or give a CSV or JSON Lines file with `text` and `label`."
+        )
 
     @override
     def parse(self, row: Row) -> Record:

@@ -11,7 +11,7 @@ from pydantic import Field
 from gistnlp.data._fields import Tags, Text
 from gistnlp.data._reader import DatasetReader
 from gistnlp.errors import DataError
-from gistnlp.files import STANDARD_INPUT, Record, Row, display_name, read_text
+from gistnlp.files import STANDARD_INPUT, Record, Row, bad_row, display_name, read_text
 
 Delimiter = Annotated[str, Field(min_length=1)]
 
@@ -43,7 +43,11 @@ class SequenceTaggingReader(DatasetReader):
             return
         for number, line in enumerate(io.StringIO(read_text(path), newline=None), start=1):
             where = f"{display_name(path)}, line {number}"
-            pairs = [self._split(pair, where) for pair in line.split(self.token_delimiter) if pair.strip()]
+            try:
+                pairs = [self._split(pair, where) for pair in line.split(self.token_delimiter) if pair.strip()]
+            except DataError as error:
+                yield bad_row(error)
+                continue
             if pairs:
                 yield Row({"tokens": [word for word, _ in pairs], "tags": [tag for _, tag in pairs]}, where)
 

@@ -7,16 +7,15 @@ from typing import NamedTuple
 from overrides import override
 
 from gistnlp.documents.conversations._layout import ChatLayout, Transcript
-from gistnlp.documents.conversations._speakers import Labelled, is_notice, speaker_evidence, split_label
+from gistnlp.documents.conversations._speakers import Labelled, is_notice, is_noun_phrase, speaker_evidence, split_label
 from gistnlp.documents.conversations._times import STAMP
 from gistnlp.documents.conversations._turns import Reading, Turn
-from gistnlp.text import STOP_WORDS, word_set
+from gistnlp.text import word_set
 
 _TIME_BEFORE = re.compile(rf"\s*+[\[(]?({STAMP})(?:\s?[-–]\s?{STAMP})?(?:[\])]:?\s*|\s+)(?:[-–|]\s)?")
 _TIME_AFTER = re.compile(rf"([^:]{{1,80}}?)\s[\[(]?{STAMP}[\])]?(?=\**[:：](?!\d))")
 _IRC_NAME = re.compile(r"<[@+ ]?([^\s<>]{1,40})>\s")
 _HEADINGS = word_set("date subject title topic location duration attendees participants note notes nb ps")
-_MAX_PLAIN_NAME_WORDS = 4
 
 
 class _Line(NamedTuple):
@@ -69,13 +68,8 @@ def _speakers(lines: list[_Line]) -> set[str]:
         # Messages have times here, so a label without one is inside a message unless it is plainly a name.
         return {*timed, *(label for label, signs in evidence.items() if signs >= 3)}
     one_turn_a_line = len(labels) == len(lines)
-    speakers = {label for label, signs in evidence.items() if signs or (one_turn_a_line and _is_noun_phrase(label))}
+    speakers = {label for label, signs in evidence.items() if signs or (one_turn_a_line and is_noun_phrase(label))}
     return {label for label in speakers if counts[label] > 1 or label.lower() not in _HEADINGS} | set(timed)
-
-
-def _is_noun_phrase(label: str) -> bool:
-    words = label.lower().removeprefix("the ").split()
-    return len(words) <= _MAX_PLAIN_NAME_WORDS and STOP_WORDS.isdisjoint(words)
 
 
 def _announces(line: _Line, speakers: set[str]) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from overrides import override
 
 from gistnlp.documents.conversations._layout import ChatLayout, Transcript
-from gistnlp.documents.conversations._speakers import is_name, is_notice
+from gistnlp.documents.conversations._speakers import is_name, is_notice, is_noun_phrase
 from gistnlp.documents.conversations._times import STAMP
 from gistnlp.documents.conversations._turns import Reading, Turn
 
@@ -22,7 +22,6 @@ _HEADERS = [
 ]
 _NOTICE = re.compile(r"(.{1,80}) (?:(?:started|stopped) transcription|(?:joined|left) the (?:meeting|chat))")
 _MAX_HEADER_CHARACTERS = 140
-_MAX_NAME_WORDS = 6
 
 
 @ChatLayout.register("teams")
@@ -48,7 +47,7 @@ def _headers(lines: list[str], short: dict[int, str], form: re.Pattern[str], is_
     counts = Counter(found.values())
     names: dict[int, str] = {}
     for index, name in found.items():
-        is_plausible = is_name(name) or (len(name.split()) <= _MAX_NAME_WORDS and (counts[name] > 1 or not is_common))
+        is_plausible = is_name(name) or (is_noun_phrase(name) and counts[name] > 1) or not is_common
         is_first_line_of_text = index - 1 in names and counts[name] == 1
         if is_plausible and not is_first_line_of_text and not is_notice(name):
             names[index] = name

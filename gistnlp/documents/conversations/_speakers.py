@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gistnlp.text import word_set
+from gistnlp.text import STOP_WORDS, word_set
 
 _LABEL = re.compile(
     r"""\s*(?:[-–>]{1,2}\ ?)?
@@ -27,6 +27,8 @@ _NOTICE = re.compile(
 )
 _MAX_NAME_WORDS = 8
 _MAX_ROLE_WORDS = 3
+_MIN_PHONE_DIGITS = 5
+_MAX_PHRASE_WORDS = 4
 
 
 class Labelled(NamedTuple):
@@ -56,6 +58,12 @@ def is_name(label: str) -> bool:
     return 0 < len(words) <= _MAX_NAME_WORDS and (len(words) == 1 or not ordinary)
 
 
+def is_noun_phrase(label: str) -> bool:
+    """Whether a label could name someone although it is not written as a name: `the old man`, `mary ann`."""
+    words = label.lower().removeprefix("the ").split()
+    return len(words) <= _MAX_PHRASE_WORDS and STOP_WORDS.isdisjoint(words)
+
+
 def is_notice(text: str) -> bool:
     """Whether a text reads as `Ann joined the chat`. Speech can too, so it needs the support of the layout."""
     return bool(_NOTICE.match(text))
@@ -76,5 +84,6 @@ def speaker_evidence(lines: Sequence[Labelled]) -> dict[str, int]:
             count > 1,
             2 * capitals[label] > count and (named or size <= _MAX_ROLE_WORDS),
         ]
-        evidence[label] = len(signs) if label in marked else sum(signs)
+        is_list_number = label.isdecimal() and len(label) < _MIN_PHONE_DIGITS and count == 1
+        evidence[label] = len(signs) if label in marked else 0 if is_list_number else sum(signs)
     return evidence

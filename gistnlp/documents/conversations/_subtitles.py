@@ -21,6 +21,8 @@ _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}[.,]\d{1,9}|\d{1,4}:\d\d:\d\d"
 _TIMES = re.compile(rf"\s*({_TIME})(?: *-{{1,2}}> *|,)({_TIME})(?:\s+[\w-]+:\S+)*$")
 _BROKEN_TIMES = re.compile(r"\s*-?\d+:[\d:.,]+ *-->")
 _COMMENT = re.compile(r"WEBVTT|NOTE\b|(?:STYLE|REGION)$")
+_HEADER_LINE = re.compile(r"WEBVTT|(?:Kind|Language|Region|Style):|[\w-]+=|NOTE\b")
+_IDENTIFIER = re.compile(r"[\w/.:-]*\w|(?:\w+ ){1,2}\d+")
 _WEBEX_IDENTIFIER = re.compile(r'\d+ "(.+)" \(\d+\)')
 _VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s([^<>]*)>")
 _TAG = re.compile(r"</?(?:[bcisuv]|lang|ruby|rt|font|span)(?:[.\s][^<>]*)?>|<[\d:.]{5,}>|\{\\[^{}]*\}", re.IGNORECASE)
@@ -94,7 +96,7 @@ def _cues(lines: list[str], reading: Reading) -> list[_Cue]:
     is_vtt = next(filter(None, lines), "").lstrip().startswith("WEBVTT")
     times = [*map(_TIMES.match, lines), None]
     cues: list[_Cue] = []
-    in_comment, voice, number = False, None, 0
+    in_comment, in_header, voice, number = False, False, None, 0
     for index, line in enumerate(lines):
         opens_block = index == 0 or not lines[index - 1]
         if timed := times[index]:
@@ -102,10 +104,15 @@ def _cues(lines: list[str], reading: Reading) -> list[_Cue]:
             in_comment, voice = False, None
         elif not line or in_comment or (is_vtt and opens_block and _COMMENT.match(line.lstrip())):
             in_comment = bool(line)
+            in_header = in_comment and (line.lstrip().startswith("WEBVTT") or (in_header and not opens_block))
+            if in_header and not _HEADER_LINE.match(line.lstrip()):
+                reading.left_out.append((f"line {index + 1}", line))
         elif times[index + 1] and line.strip().isdecimal() and (opens_block or line.strip() == str(number + 1)):
             number += 1
         elif times[index + 1] and opens_block and is_vtt and not (cues and not cues[-1].source and " " in line):
             voice = webex[1] if (webex := _WEBEX_IDENTIFIER.fullmatch(line)) else None
+            if not voice and not _IDENTIFIER.fullmatch(line):  # It could as well be speech.
+                reading.left_out.append((f"line {index + 1}", line))
         elif cues:
             cues[-1].source.append(line)
         else:

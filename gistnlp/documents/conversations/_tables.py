@@ -25,16 +25,17 @@ _TIME_COLUMN = re.compile(r"time|date|start|end|duration", re.IGNORECASE)
 
 
 def table_conversations(path: Path, target_key: str) -> Iterator[Row]:
-    """The records of a table. A row is a turn, unless it holds a whole `dialogue`. A conversation's rows may be apart."""
+    """A row is a turn, unless it holds a whole `dialogue`. A conversation's rows may stand apart."""
     records: dict[str, Row] = {}
-    name, left_out = path.name, []
+    name, left_out, width = path.name, [], 0
     columns: dict[str, str] = {}
     unused: dict[str, list[str]] = {}
     for row in read_table(path, [*(one for names in _COLUMNS.values() for one in names), "dialogue"]):
         if isinstance(row, BadRow) or row.get("dialogue") is not None:
             yield row
             continue
-        columns = _columns(row) if "text" not in columns else columns
+        if len(row) > width:  # A row may lack its last cells.
+            columns, width = _columns(row), len(row)
         conversation, speaker, text = (row.get(columns.get(role, role), "").strip() for role in _COLUMNS)
         if "text" not in columns:
             row.text("text")  # Raises the error that lists the columns.

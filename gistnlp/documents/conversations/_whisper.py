@@ -25,6 +25,8 @@ class Whisper(ChatLayout):
         if transcript.json is None:
             return _printed(transcript.lines)
         value, name = transcript.json, transcript.name
+        if isinstance(value, dict) and "messages" in value:  # A chat, whose `chunks` are not its words.
+            return Reading()
         lists = [value.get(key) for key in _LISTS] if isinstance(value, dict) else [value]
         segments = next((one for one in lists if _are_segments(one) or (one == [] and one is not value)), None)
         if segments is None:

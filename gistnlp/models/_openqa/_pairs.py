@@ -53,7 +53,7 @@ class PairEncoder(nn.Module, Configurable):
         self.embedder, self.dropout = embedder, Dropout(dropout)
         self.spellings: list[Callable[[str], str]] = [str, str.lower]
         if prefix_feature:
-            self.spellings.append(lambda token: token[:5].lower())
+            self.spellings.append(_prefix)
         width = embedder.get_output_dim()
         self.align = nn.Linear(width, width)
         self.question_layers = _stack(layer, num_layers, width)
@@ -114,3 +114,7 @@ def _groups(text: TextBatch, rows: Tensor) -> Iterator[tuple[Tensor, TextBatch]]
         positions = torch.arange(width, device=rows.device)
         yield pairs, text.select(rows[pairs], positions, text.mask[rows[pairs], :width])
         start += len(pairs)
+
+
+def _prefix(token: str) -> str:
+    return token[:5].lower()

@@ -1,9 +1,8 @@
 """Judging transfers: the Gist Detector paper's Acc, Cosine, Entity and PPL, with BLEU and a watch for collapse."""
 
-import functools
 import logging
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -65,7 +64,12 @@ class StyleEvaluators(Configurable):
     ) -> None:
         self.files = {"classifier": classifier, "language_model": language_model, "vectors": vectors}
         self.tagger = tagger
-        self._load: Callable[[str], Archive] = functools.cache(lambda name: load_archive(name, cuda_device=-1))
+        self._archives: dict[str, Archive] = {}
+
+    def _load(self, name: str) -> Archive:
+        if name not in self._archives:
+            self._archives[name] = load_archive(name, cuda_device=-1)
+        return self._archives[name]
 
     def score(self, transfers: Sequence[Transfer]) -> dict[str, float]:
         """The metrics that are quick enough for every epoch. It also shows a few transfers."""

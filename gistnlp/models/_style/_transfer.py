@@ -47,7 +47,8 @@ class StyleTransfer(Model):
         names = sorted(self.styles)
         self.targets = dict(zip(names, names[1:] + names[:1], strict=True))
         if target_label is not None:
-            if (target := Label.normalize(target_label)) not in names:
+            target = Label.normalize(target_label)
+            if (target := {Label.normalize(name): name for name in names}.get(target, target)) not in names:
                 raise ConfigurationError(f"target_label: there is no style {target!r}. {suggest(target, names)}")
             self.targets = dict.fromkeys(names, target)
         self.beam_search = beam_search or BeamSearch(beam_size=1, max_steps=200)
