@@ -11,7 +11,8 @@ from urllib.parse import unquote, urlsplit
 
 import cached_path
 import requests
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
 
 from gistnlp.progress import Progress
 
@@ -29,7 +30,7 @@ class _UnavailableError(OSError):
     """The server cannot answer now. cached-path then uses its latest copy."""
 
 
-class _HttpClient(cached_path.SchemeClient):
+class _HttpClient(cached_path.SchemeClient):  # type: ignore[misc]  # cached-path has no annotations.
     scheme = ("http", "https")
     recoverable_errors = (_UnavailableError,)
 

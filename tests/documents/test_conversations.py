@@ -117,6 +117,7 @@ STRAYS = [
     "  ",
     "{}",
     "Note: {}",
+    "Agenda ({}):",
     "not quite: {}",
     "[08:15] {} joined the chat",
     "{} 10:30",
@@ -166,7 +167,7 @@ def test_every_word_is_in_one_turn_or_in_a_line_that_is_reported(name, strays):
             '08:00:01 From Minh To To Everyone:\n\tReplying to "Is the tide..."\n\t\n\tStatus: out\n'
             '08:00:09 From Ines to Everyone:\n\tReacted to "Status: out" with 👍',
             [("Minh To", "Status: out")],
-            "2 lines are not speech",
+            "3 lines are not speech",
         ),
         (
             "Harbour call\n\nInes started transcription\n\nInes   0:03\nMonday 10:30\n\nKofi   0:09\nFine: yes\n"

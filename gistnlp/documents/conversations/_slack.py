@@ -20,7 +20,8 @@ class Slack(ChatLayout):
     @override
     def read(self, transcript: Transcript) -> Reading:
         value = transcript.json.get("messages") if isinstance(transcript.json, dict) else transcript.json
-        first = value[0] if isinstance(value, list) and value else None
+        value = value if isinstance(value, list) else []
+        first = value[0] if value else None
         if not (isinstance(first, dict) and "ts" in first and "role" not in first and first.keys() & {"type", "user"}):
             return Reading()
         messages = {number: Row(one, f"{transcript.name}, message {number}") for number, one in enumerate(value, 1)}

@@ -53,7 +53,10 @@ def split_label(line: str) -> Labelled | None:
 
 def is_name(label: str) -> bool:
     """Whether a label is written as names are: one word, or several of which none is an ordinary lower-case word."""
-    words = _ASIDE.sub("", label).partition(",")[0].split()
+    name, _, role = _ASIDE.sub("", label).partition(",")
+    words = name.split()
+    if not STOP_WORDS.isdisjoint(set(role.split()) - _PARTICLES - {"the"}):  # `Well, here it is`, unlike `Bo, editor`.
+        return False
     ordinary = [word for word in words if word[0].islower() and word.islower() and word not in _PARTICLES]
     return 0 < len(words) <= _MAX_NAME_WORDS and (len(words) == 1 or not ordinary)
 

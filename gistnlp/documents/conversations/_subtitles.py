@@ -14,7 +14,7 @@ from overrides import override
 
 from gistnlp.documents.conversations._layout import ChatLayout, Transcript
 from gistnlp.documents.conversations._speakers import is_name, speaker_evidence, split_label
-from gistnlp.documents.conversations._turns import Reading, Turn, one_line, seconds, visible_lines
+from gistnlp.documents.conversations._turns import Reading, Turn, one_line, seconds, visible_lines, wordless_labels
 from gistnlp.errors import DataError
 
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}[.,]\d{1,9}|\d{1,4}:\d\d:\d\d"
@@ -87,6 +87,8 @@ def read_subtitles(lines: list[str], name: str) -> Reading:
     _unroll(cues)
     speakers = _speakers(cues)
     reading.turns = [turn for cue in cues for turn in _turns(cue, speakers)]
+    for turn in map(reading.turns.__getitem__, wordless_labels(reading.turns)):
+        reading.left_out.append((f"the cue at {turn.start:g} s", f"{turn.speaker}:"))
     reading.recognised = sum(1 + len(cue.source) for cue in cues)
     return reading
 

@@ -52,8 +52,11 @@ class Reading:
                     reading.left_out.append((f"line {index + 1}", line.strip()))
             elif index not in openings:
                 parts[-1].append(line)
-        texts = zip(sorted(openings), map(" ".join, parts), strict=True)
+        texts = zip(starts := sorted(openings), map(" ".join, parts), strict=True)
         reading.turns = [replace(openings[index], text=text) for index, text in texts]
+        for place in wordless_labels(reading.turns):
+            if (index := starts[place]) not in notices:
+                reading.left_out.append((f"line {index + 1}", lines[index].strip()))
         return reading
 
     def report(self, name: str) -> list[Turn]:
@@ -61,6 +64,12 @@ class Reading:
         warn_left_out(name, "not speech", self.left_out)
         turns = (turn for turn in self.turns if turn.text.strip())
         return [Turn(one_line(turn.speaker or "") or None, one_line(turn.text), turn.start, turn.end) for turn in turns]
+
+
+def wordless_labels(turns: Sequence[Turn]) -> list[int]:
+    """The places of the turns whose speaker says nothing anywhere, and so may have been words and not a name."""
+    speakers = {None, *(turn.speaker for turn in turns if turn.text.strip())}
+    return [place for place, turn in enumerate(turns) if turn.speaker not in speakers]
 
 
 def visible_lines(text: str) -> list[str]:
