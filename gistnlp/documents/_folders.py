@@ -18,8 +18,8 @@ _SKIPPED_NAMES_SHOWN = 5
 
 def format_suffix(name: StrPath) -> str:
     """The suffix that names a file's format: `.md` for `Notes.MD.gz`."""
-    path = Path(os.fspath(name).lower())
-    return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix
+    stem, suffix = os.path.splitext(os.fspath(name).lower())
+    return os.path.splitext(stem)[1] if suffix in _COMPRESSED else suffix
 
 
 def document_paths(paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SUFFIXES) -> list[str]:
@@ -39,11 +39,12 @@ def _documents_in(name: str, suffixes: Collection[str]) -> list[str]:
     for folder, folders, names in os.walk(root, onerror=lambda error: skipped.append(f"{error.filename}/")):
         folders[:] = sorted(one for one in folders if not one.startswith("."))
         skipped.extend(f"{Path(folder, one).relative_to(root)}/" for one in folders if Path(folder, one).is_symlink())
-        for path in (Path(folder, one) for one in names if not one.startswith((".", "~$"))):  # ~$ is Word's lock file.
-            if format_suffix(path) in suffixes and path.is_file():
-                files.append(path.relative_to(root))
+        parts = Path(folder).relative_to(root).parts  # `search` lists every file on each call, and a Path each is slow.
+        for one in (one for one in names if not one.startswith((".", "~$"))):  # ~$ is Word's lock file.
+            if format_suffix(one) in suffixes and os.path.isfile(os.path.join(folder, one)):
+                files.append((*parts, one))
             else:
-                skipped.append(str(path.relative_to(root)))
+                skipped.append(os.path.join(*parts, one))
     if not files:
         raise DataError(f"{name} is a folder with no document in it. These are read: {', '.join(suffixes)}.")
     if skipped:
@@ -51,4 +52,4 @@ def _documents_in(name: str, suffixes: Collection[str]) -> list[str]:
         logger.warning(
             "%s: %d skipped, as not known to be documents: %s. Name one to read it.", name, len(skipped), shown
         )
-    return [os.path.join(name, file) for file in sorted(files)]
+    return [os.path.join(name, *file) for file in sorted(files)]
