@@ -1,6 +1,7 @@
 """The server's words a second with 16 clients beside the library's, and its memory over many requests.
 
-    python benchmarks/serving.py FILE [--texts 160] [--requests 10000]
+    python benchmarks/serving.py speed FILE [--texts 96]
+    python benchmarks/serving.py memory FILE [--requests 10000]
 
 FILE is JSON Lines of `question` and `documents: [{text}]`. The server is started here, on a free loopback port, with
 its default settings. The clients share its cores. Memory is read from /proc, so this needs Linux.
@@ -27,7 +28,7 @@ from gistnlp.files import read_json_lines
 from gistnlp.text import first_words
 
 CLIENTS, ROUNDS = 16, 3
-PAGE_WORDS, SHORT_WORDS = 500, 60
+PAGE_WORDS, SHORT_WORDS, TINY_WORDS = 500, 60, 30
 
 Request = dict[str, Any]
 
@@ -84,13 +85,14 @@ def memory(process: int, port: int, requests: list[Request], count: int) -> None
         batch = [requests[number % len(requests)] for number in numbers]
         served(port, [one | {"text": f"{one['text']} x{number}"} for number, one in zip(numbers, batch, strict=True)])
         sizes.append(int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1000)
-    print(f"\nResident MB after each {count // 10:,} requests: {' '.join(f'{size:.0f}' for size in sizes)}")
+    print(f"Resident MB after each {count // 10:,} requests: {' '.join(f'{size:.0f}' for size in sizes)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=["speed", "memory"])
     parser.add_argument("source", type=Path, metavar="FILE")
-    parser.add_argument("--texts", type=int, default=160, help="in each timed round")
+    parser.add_argument("--texts", type=int, default=96, help="in each timed round")
     parser.add_argument("--requests", type=int, default=10_000, help="for memory; short, and half with a question")
     arguments = parser.parse_args()
     questions = {record["documents"][0]["text"]: record["question"] for record in read_json_lines(arguments.source)}
@@ -102,11 +104,12 @@ def main() -> None:
         ]
 
     with started() as (process, port):
+        if arguments.part == "memory":
+            return memory(process, port, requests(TINY_WORDS, False) + requests(TINY_WORDS, True), arguments.requests)
         print("| Requests | Library, words a second | Server | Share | Same answers |\n|-|-|-|-|-|")
         speed("A page", port, requests(PAGE_WORDS, False))
         speed("A page and a question", port, requests(PAGE_WORDS, True))
         speed(f"{SHORT_WORDS} words", port, requests(SHORT_WORDS, False))
-        memory(process, port, requests(SHORT_WORDS, False) + requests(SHORT_WORDS, True), arguments.requests)
 
 
 if __name__ == "__main__":
