@@ -1,5 +1,6 @@
 """Answering a question from a folder of documents."""
 
+import math
 from typing import NamedTuple
 
 from gistnlp.data import Record
@@ -14,6 +15,8 @@ _READ_WORDS = 100
 """An extractive model reads the detector's best sentences until it has this many words."""
 _LEAST_SHARE = 0.03
 """It does not read a sentence that is less likely to be evidence than this share of the best."""
+_EVIDENCE_WEIGHT = 2
+"""Answers are compared by their logits plus this times the logarithm of their excerpt's score."""
 _MIN_SCORE = 0.05
 
 
@@ -100,9 +103,11 @@ def _predicted(predictor: Predictor, question: str, passages: list[Passage]) -> 
 
 def _extracted(reader: ExtractiveReader, question: str, hits: list[SearchHit]) -> _Found | None:
     excerpts = _excerpts(hits)
-    answer = reader.answer(question, [one.passage.text[one.start : one.end] for one in excerpts])
-    if answer is None:
+    answers = reader.answers(question, [one.passage.text[one.start : one.end] for one in excerpts])
+    if not answers:
         return None
+    priors = [_EVIDENCE_WEIGHT * math.log(max(one.score, 1e-9)) for one in excerpts]
+    _, answer = max(answers, key=lambda found: found[0] + priors[found[1].passage])
     passage, offset, _, evidence = excerpts[answer.passage]
     return _Found(passage, offset + answer.start, offset + answer.end, answer.probability * evidence)
 

@@ -15,15 +15,15 @@ def _by_overlap(monkeypatch):
 
 
 class LastWord(ExtractiveReader):
-    """Answers with the last word of the first passage."""
+    """Answers with the last word of each passage. Each passage's logit is `step` more than the one's before."""
 
-    def __init__(self, probability=0.8):
-        self.probability = probability
+    def __init__(self, step=0):
+        self.step = step
 
-    def answer(self, question, passages):
+    def answers(self, question, passages):
         self.read = passages
-        word = passages and re.search(r"\w+(?=\W*$)", passages[0])
-        return Answer(word[0], 0, *word.span(), self.probability) if word else None
+        words = [re.search(r"\w+(?=\W*$)", passage) for passage in passages]
+        return [(self.step * index, Answer(word[0], index, *word.span(), 0.8)) for index, word in enumerate(words)]
 
 
 def test_ask_reads_only_the_best_sentences_and_declines_a_weak_answer():
@@ -42,3 +42,10 @@ def test_ask_names_the_place(question, place):
     write(NOTES)
     (result,) = ask(LastWord(), "notes", [question])
     assert f"{result['file']}, {Place(result['line'], time=result.get('time'))}" == f"notes/{place}"
+
+
+@pytest.mark.parametrize(("step", "answer"), [(1.3, "1911"), (1.5, "1912")])
+def test_the_reader_overrules_the_detector_only_when_it_is_much_surer(step, answer):
+    # The evidence is 1 and 1/2, and 2 ln 2 is 1.39. BM25 gives no weight to words in half of the files.
+    write({"one.txt": "The mill fire was in 1911.", "two.txt": "The fire was in 1912."})
+    assert ask(LastWord(step), "notes", ["Mill fire?"])[0]["answer"] == answer
