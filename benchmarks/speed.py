@@ -2,10 +2,11 @@
 
     python benchmarks/speed.py DATA --allennlp-python PEER/bin/python --opennmt-python PEER/bin/python
 
-DATA holds the folders fdu-mtl, visdial and cnndm. docs/results.md says how to install the peers.
+DATA holds the folders fdu-mtl, visdial, cnndm and openqa. docs/speed.md says how to install the peers.
 """
 
 import argparse
+import os
 import statistics
 import tempfile
 import timeit
@@ -30,7 +31,7 @@ PARTS = {
 
 
 def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
-    """The operations a second of the machine's quickest product of two large matrices."""
+    """The operations a second of the machine's quickest multiplication of two large matrices."""
     size = 8192 if device.type == "cuda" else 1024
     matrix = torch.randn(size, size, device=device, dtype=dtype)
     return 2 * size**3 / min(timeit.repeat(lambda: float(linear(matrix, matrix)[0, 0]), number=1, repeat=20))
@@ -46,14 +47,17 @@ def spread(values: Sequence[float]) -> str:
 
 def line(row: Row, rate: float) -> str:
     ours, theirs = statistics.median(row.ours), statistics.median(row.theirs)
-    ratio, share = (ours / theirs, f"{ours * row.operations / rate:.0%}") if row.operations else (theirs / ours, "")
+    ratio = theirs / ours if row.lower_is_better else ours / theirs
+    share = f"{ours * row.operations / rate:.0%}" if row.operations else ""
     return f"| {row.work} | {spread(row.ours)} | {row.peer} | {spread(row.theirs)} | {ratio:.3g} | {share} |"
 
 
 def measure(options: Options, device: torch.device, parts: list[str]) -> None:
     rate = matrix_rate(device, torch.bfloat16 if options.bfloat16 else torch.float32)
     precision = "each side's best precision" if options.bfloat16 else "float32"
-    print(f"\nOn {device} in {precision}; matrix products run at {rate / 1e9:,.0f} billion operations a second.\n")
+    print(
+        f"\nOn {device} in {precision}; matrix multiplication runs at {rate / 1e9:,.0f} billion operations a second.\n"
+    )
     print(f"| Work | gistnlp | Peer | The peer's | Ratio | Share of the matrix rate |\n|{' --- |' * 6}")
     for part in parts:
         with tempfile.TemporaryDirectory() as folder:
@@ -70,13 +74,16 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=3, help="how many are timed, after one to warm up")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--gpu", action="store_true", help="measure the generators on the first GPU, and nothing else")
+    parser.add_argument("--cuda-graphs", action="store_true", help="with --gpu, train ours with trainer.cuda_graphs")
+    parser.add_argument("--dialogues", type=int, help="in a pass of the generators (default: 320, or 1,600 on a GPU)")
     options = parser.parse_args()
     parts, device = (["generators"], torch.device("cuda")) if options.gpu else (options.parts, torch.device("cpu"))
     for part in parts:
         if not getattr(options, needed := PARTS[part][1]):
             parser.error(f"the part `{part}` needs --{needed.replace('_', '-')}")
     torch.set_num_threads(options.threads)
-    options.dialogues = 1600 if options.gpu else 320
+    os.environ["OMP_NUM_THREADS"] = str(options.threads)  # For ONNX Runtime.
+    options.dialogues = options.dialogues or (1600 if options.gpu else 320)
     options.bfloat16 = False
     measure(options, device, parts)
     if has_bfloat16(device):

@@ -23,10 +23,10 @@ options = _get_parser().parse_args(["-model", path, *arguments])
 ArgumentParser._get_all_transform_translate(options)
 engine, seconds = InferenceEnginePY(options), []
 for _ in range(int(passes)):
-    started = time.perf_counter()
     batches = build_dynamic_dataset_iter(
         options, engine.transforms_cls, engine.vocabs, copy=True, task=CorpusTask.INFER, device_id=engine.device_id
     )
+    started = time.perf_counter()
     engine._translate(batches)
     seconds.append(time.perf_counter() - started)
 print(json.dumps(seconds))

@@ -24,13 +24,21 @@ def classifier(options: Options, folder: Path) -> Iterator[Row]:
     (folder / "config.json").write_text(json.dumps(config))
 
     def speeds(python: str, package: str, *arguments: str) -> list[float]:
-        run([python, "-m", package, "train", folder / "config.json", "-s", folder / package, *arguments], options)
+        command = [python, HERE / "as_trainer.py", package, "train", folder / "config.json", "-s", folder / package]
+        run([*command, *arguments], options)
         ends = [(folder / package / f"metrics_epoch_{n}.json").stat().st_mtime for n in range(options.passes + 1)]
         return [tokens / (end - before) for before, end in pairwise(ends)]
 
     ours = speeds(sys.executable, "gistnlp", "-o", json.dumps({"trainer.use_amp": options.bfloat16}))
     theirs = speeds(options.allennlp_python, "allennlp")
     yield Row("BiLSTM classifier, training: tokens/s", PEER, ours, theirs, operations_in_training(config, "tokens"))
+    if not options.bfloat16:  # AllenNLP needs torch 1.12, which accounts for this factor of the ratio above.
+        outputs = (
+            run([python, HERE / "as_lstm.py", options.passes + 1], options)[0]
+            for python in (sys.executable, options.allennlp_python)
+        )
+        sides = (json.loads(output.splitlines()[-1])[1:] for output in outputs)
+        yield Row("Its LSTM alone, in each side's torch: tokens/s", PEER, *sides)
 
 
 def loading(options: Options, folder: Path) -> Iterator[Row]:
@@ -46,9 +54,9 @@ def loading(options: Options, folder: Path) -> Iterator[Row]:
     cold = [load(sys.executable, "gistnlp", str(number)) for number in range(options.passes)]
     cached = [load(sys.executable, "gistnlp", "0") for _ in range(options.passes)]
     seconds, memory = load(options.allennlp_python, "allennlp", "")  # Once: it takes minutes.
-    yield Row("File to first batch, cold: s", PEER, [one[0] for one in cold], [seconds])
-    yield Row("File to first batch, cached: s", PEER, [one[0] for one in cached], [seconds])
-    yield Row("File to first batch, cold: peak MB", PEER, [one[1] for one in cold], [memory])
+    yield Row("File to first batch, cold: s", PEER, [one[0] for one in cold], [seconds], lower_is_better=True)
+    yield Row("File to first batch, cached: s", PEER, [one[0] for one in cached], [seconds], lower_is_better=True)
+    yield Row("File to first batch, cold: peak MB", PEER, [one[1] for one in cold], [memory], lower_is_better=True)
 
 
 def start(options: Options, folder: Path) -> Iterator[Row]:
@@ -56,4 +64,4 @@ def start(options: Options, folder: Path) -> Iterator[Row]:
         [run([python, "-m", package, "--help"], options)[1] for _ in range(options.passes + 1)][1:]
         for python, package in ((sys.executable, "gistnlp"), (options.allennlp_python, "allennlp"))
     )
-    yield Row("`--help`: s", PEER, ours, theirs)
+    yield Row("`--help`: s", PEER, ours, theirs, lower_is_better=True)

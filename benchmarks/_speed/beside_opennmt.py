@@ -86,7 +86,7 @@ def train_peer(config: dict[str, Any], batch_size: int, folder: Path, options: O
         "seed": 1,
         "batch_size": batch_size,
         "batch_type": "sents",
-        "bucket_size": options.dialogues,
+        "bucket_size": options.dialogues * (options.passes + 1),  # All is read while it warms up, as ours is.
         "num_workers": 0,
         "train_steps": steps * (options.passes + 1),
         "report_every": steps,
@@ -95,7 +95,9 @@ def train_peer(config: dict[str, Any], batch_size: int, folder: Path, options: O
     if options.gpu:
         settings |= {"gpu_ranks": [0], "model_dtype": "fp16" if options.bfloat16 else "fp32"}
     (folder / "peer.yaml").write_text(json.dumps(settings))
-    log = run([options.opennmt_python, "-m", "onmt.bin.train", "-config", folder / "peer.yaml"], options)[0]
+    log = run(
+        [options.opennmt_python, HERE / "as_trainer.py", "onmt.bin.train", "-config", folder / "peer.yaml"], options
+    )[0]
     return [float(speed) for speed in re.findall(r"(\d+)/ *\d+ tok/s", log)][1:]
 
 
@@ -110,10 +112,11 @@ def search(name: str, config: dict[str, Any], folder: Path, options: Options) ->
     keep_freed_memory()
     settings = {"model.beam_search": {"beam_size": BEAM, "min_steps": WORDS, "max_steps": WORDS}}
     records = list(islice(read_json_lines(config["train_data_path"]), options.dialogues))
+    (folder / "input.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in records))
     predictor, ours = Predictor.from_path(folder / "run", None, 0 if options.gpu else -1, settings), []
     for _ in range(options.passes + 1):
         started = time.perf_counter()
-        predictor.predict_batch_json(records)
+        list(predictor.predict_file(folder / "input.jsonl", SEARCHED_AT_ONCE))  # The peer starts from a file too.
         ours.append(options.dialogues / (time.perf_counter() - started))
     flags = {"src": folder / "source", "output": folder / "output", "beam_size": BEAM, "gpu": 0 if options.gpu else -1}
     flags |= {"min_length": WORDS, "max_length": WORDS, "max_length_ratio": 0, "batch_size": SEARCHED_AT_ONCE}
@@ -136,7 +139,7 @@ def generators(options: Options, parent: Path) -> Iterator[Row]:
             "data_loader.batch_sampler.padding_noise": 0,  # The peer sorts by exact length too.
             "trainer.num_epochs": options.passes + 1,
             "trainer.use_amp": options.bfloat16,
-            "trainer.cuda_graphs": options.gpu,
+            "trainer.cuda_graphs": options.cuda_graphs,
         }
         config = load_config(config, overrides)
         sides = train_ours(config, folder, options), train_peer(config, batch_size, folder, options)

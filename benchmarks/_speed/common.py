@@ -20,21 +20,24 @@ from gistnlp.training import Experiment
 
 HERE = Path(__file__).parent
 Options = argparse.Namespace
+_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": 1 << 30, "MALLOC_MMAP_MAX_": 0}
+"""The settings of glibc that the `gistnlp` command makes for itself. Every side gets them."""
 
 
 class Row(NamedTuple):
-    """Each side's measurements of one job. A rate has the `operations` of matrix products in one of its units."""
+    """Each side's measurements of one job, and the `operations` in the matrix multiplications of one of its units."""
 
     work: str
     peer: str
     ours: Sequence[float]
     theirs: Sequence[float]
     operations: float | None = None
+    lower_is_better: bool = False
 
 
 def run(command: Sequence[object], options: Options, variables: Mapping[str, object] = {}) -> tuple[str, float]:
     """A command's output and errors, and its seconds."""
-    settings = {"OMP_NUM_THREADS": options.threads, "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": 1, **variables}
+    settings = {"OMP_NUM_THREADS": options.threads, "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": 1, **_ALLOCATOR, **variables}
     environment = os.environ | {name: str(value) for name, value in settings.items()}
     if not options.gpu:
         environment["CUDA_VISIBLE_DEVICES"] = ""
@@ -50,7 +53,7 @@ def run(command: Sequence[object], options: Options, variables: Mapping[str, obj
 
 
 def operations(work: Callable[[], object]) -> int:
-    """How many operations the matrix products of `work` have. Fused kernels hide theirs, so they are off."""
+    """How many operations the matrix multiplications of `work` have. Fused kernels hide theirs, so they are off."""
     with (
         torch.backends.mkldnn.flags(False, allow_tf32=None),
         sdpa_kernel(SDPBackend.MATH),
