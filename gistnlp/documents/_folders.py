@@ -28,7 +28,7 @@ def document_paths(paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMEN
     In a folder, hidden files are passed over, and a warning names those that have none of the `suffixes`.
     """
     found = []
-    for name in map(os.fspath, paths):
+    for name in (os.fspath(path) for path in paths):
         is_folder = name != "-" and not is_remote(name) and input_path(name).is_dir()
         found += _documents_in(name, suffixes) if is_folder else [name]
     return found
