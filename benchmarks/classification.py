@@ -21,7 +21,7 @@ from sklearn.linear_model import LogisticRegression
 import gistnlp
 from gistnlp.config import parse
 
-HELD_OUT = 200
+HELD_OUT, PATIENCE = 200, 4
 SOURCES: dict[str, dict[str, Any]] = {
     "no gist": {"model.gist": None},
     "uniform": {"model.gist.source": "uniform"},
@@ -120,7 +120,7 @@ def table(sets: dict[str, Splits], glove: str, runs: Path, epochs: int) -> None:
         data = write(splits, runs / name / "data")
         results["TF-IDF"].append(tf_idf(splits))
         for system, changes in SOURCES.items():
-            changes = changes | {"trainer.num_epochs": epochs}
+            changes = changes | {"trainer.num_epochs": epochs, "trainer.patience": PATIENCE}
             results[system].append(correct("classifier", changes, data, glove, runs / name / system, "test"))
     show(results, list(sets), list(map(leaked, sets.values())), by_set=True)
 
@@ -144,7 +144,9 @@ def main() -> None:
     parser.add_argument("runs", type=Path)
     parser.add_argument("--parts", nargs="+", choices=["table", "search", "pooled"], default=["table", "pooled"])
     parser.add_argument("--sets", nargs="+", help="only these sets of the table, to share it among processes")
-    parser.add_argument("--epochs", type=int, default=4, help="for each model of the table")
+    parser.add_argument(
+        "--epochs", type=int, default=30, help="the most for a model of the table, which stops early on dev"
+    )
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     sets, runs = read_sets(options.data), options.runs.absolute()
