@@ -45,7 +45,7 @@ def read_table(path: StrPath, columns: Collection[str] = ()) -> Iterator[Row]:
         elif any(stripped[len(header) :]):
             message = f"{len(cells)} cells under a header of {len(header)}. Put text that holds {delimiter!r} in"
             yield bad_row(DataError(f"{where}: {message} double quotes."))
-        elif len(header) > 1 and (stripped == header or (not rows and _are_units(stripped))):
+        elif _is_not_data(stripped, header, is_first=not rows):
             left_out.append(number)
         else:
             rows += 1
@@ -73,9 +73,11 @@ def _header(cells: list[str], where: str) -> list[str]:
     return cells
 
 
-def _are_units(cells: list[str]) -> bool:
+def _is_not_data(cells: list[str], header: list[str], is_first: bool) -> bool:
+    """Whether a row is the header again, the units below it, or the fence that ends a table copied from Markdown."""
     filled = list(filter(None, cells))
-    return len(filled) > 1 and all(map(_UNIT.fullmatch, filled))
+    are_units = is_first and len(filled) > 1 and all(map(_UNIT.fullmatch, filled))
+    return are_units or cells == ["```"] or (len(header) > 1 and cells == header)
 
 
 def _find_header(lines: list[str], columns: Collection[str]) -> tuple[int, str]:

@@ -66,8 +66,8 @@ def test_the_header_is_the_row_that_names_the_fields(text, columns, expected):
 
 
 def test_rows_that_are_not_data_are_counted(caplog):
-    assert rows("May\ntext,weight\n(free),(kg)\nnet,4\ntext,weight\nrope,2\n") == [("net", "4"), ("rope", "2")]
-    assert "3 lines are not a row of data, and left out. The first is line 1: 'May'" in caplog.text
+    assert rows("May\ntext,weight\n(free),(kg)\nnet,4\ntext,weight\nrope,2\n```") == [("net", "4"), ("rope", "2")]
+    assert "4 lines are not a row of data, and left out. The first is line 1: 'May'" in caplog.text
 
 
 def test_a_line_break_without_quotes_is_reported(caplog):

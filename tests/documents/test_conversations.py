@@ -60,6 +60,7 @@ WRITERS = {
     "ios_chinese.txt": lines("[2025/2/14 上午8:{n}:05] {name}: {text}\n"),
     "zoom.txt": lines("08:{n}:05 From  {name}  to  Everyone:\r\n\t{text}\r\n"),
     "zoom_direct.txt": lines("2025-02-14 08:{n}:05 From {name} To Ana Reyes(Direct Message):\n\t{text}\n\n"),
+    "zoom_pasted.txt": lines("08:{n}:05\xa0From\xa0{name}\xa0to\xa0Everyone: {text}\n"),
     "zoom_old.txt": lines("08:{n}:05\t From  {name} : {text}\n"),
     "zoom_cloud.txt": lines("00:{n}:05\t{name}:\t{text}\n"),
     "zoom_captions.txt": lines("[{name}] 08:{n}:05\n{text}\n\n"),
@@ -246,6 +247,12 @@ def test_a_call_of_a_tool_is_no_turn():
 def test_the_conversations_column_in_any_spelling(column):
     text = f"{column},Speaker,Text\na,Ines,One\nb,Kofi,Two\n"
     assert conversations("a.csv", text) == {"a": [("Ines", "One")], "b": [("Kofi", "Two")]}
+
+
+def test_rows_without_text_make_no_conversation(caplog):
+    text = "chat_id,speaker,text,length\n-,,,s\na,\x1b[32mInes\x1b[0m,One,4\nTotal,,,4\n"
+    assert conversations("a.csv", text) == {"a": [("Ines", "One")]}
+    assert "2 lines are without text, and left out. The first is line 2" in caplog.text
 
 
 def test_a_column_that_may_tell_conversations_apart_is_named(caplog):

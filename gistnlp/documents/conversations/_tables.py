@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from gistnlp.documents.conversations._turns import one_line
 from gistnlp.files import BadRow, Row, column_key, display_name, read_table, warn_left_out
 
 logger = logging.getLogger(__name__)
@@ -36,12 +37,12 @@ def table_conversations(path: Path, target_key: str) -> Iterator[Row]:
             continue
         if len(row) > width:  # A row may lack its last cells.
             columns, width = _columns(row), len(row)
-        conversation, speaker, text = (row.get(columns.get(role, role), "").strip() for role in _COLUMNS)
+        conversation, speaker, text = (one_line(row.get(columns.get(role, role), "")) for role in _COLUMNS)
         if "text" not in columns:
             row.text("text")  # Raises the error that lists the columns.
         name = conversation or name  # A merged cell is filled in only its first row.
         target = (row.get(target_key) or row.get(target_key.removesuffix("s")) or "").strip()
-        if not (conversation or text or target):
+        if not (text or target):
             left_out.append((row.where.rpartition(", ")[2], " ".join(filter(None, row.values()))))
             continue
         record = records.setdefault(name, Row({"id": name, "turns": [], target_key: []}, row.where))

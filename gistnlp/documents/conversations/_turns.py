@@ -78,8 +78,8 @@ def visible_lines(text: str) -> list[str]:
 
 
 def one_line(text: str) -> str:
-    """A text with single spaces between its words."""
-    return " ".join(text.split())
+    """A text with single spaces between its words, and without invisible marks."""
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def seconds(time: str) -> float:

@@ -36,7 +36,8 @@ class Whisper(ChatLayout):
 
 
 def _are_segments(value: Any) -> bool:
-    first = value[0] if isinstance(value, list) and value else None
+    items = value if isinstance(value, list) else []
+    first = next((item for item in items if isinstance(item, dict) and "text" in item), None)
     return (
         isinstance(first, dict) and "text" in first and "role" not in first and any(map(first.__contains__, _TIME_KEYS))
     )

@@ -6,7 +6,7 @@ from overrides import override
 
 from gistnlp.documents.conversations._layout import ChatLayout, Transcript
 from gistnlp.documents.conversations._times import STAMP
-from gistnlp.documents.conversations._turns import Reading, Turn
+from gistnlp.documents.conversations._turns import Reading, Turn, one_line
 
 _HEADER = re.compile(rf"\s*+{STAMP}\s++(?P<from>(?i:from|von|de|da|van))\s++(?P<people>.{{1,200}}?):(?:\s|$)")
 _TO = re.compile(r"\s(?:to|an|à|a|para|aan)\s", re.IGNORECASE)
@@ -35,10 +35,10 @@ class Zoom(ChatLayout):
 
 def _sender(header: re.Match[str]) -> str | None:
     """The name before the recipient. Old versions, which are known here only in English, name no recipient."""
-    people = header["people"]
+    people = one_line(header["people"])
     separators = list(_TO.finditer(people))
     if not separators:
         return people if header["from"].lower() == "from" else None
-    if people.rstrip().endswith("Everyone"):  # The sender's own name may hold `To` or `An`.
+    if people.lower().endswith(" to everyone"):  # The sender's own name may hold `To` or `An`.
         return people[: people.lower().rfind(" to ")]
     return people[: next((found for found in separators if found[0].islower()), separators[0]).start()]
