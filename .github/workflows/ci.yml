@@ -21,3 +21,14 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install uv
+      - run: .ci/lowest
