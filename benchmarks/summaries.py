@@ -1,17 +1,25 @@
-"""ROUGE on CNN/Daily Mail: the detector's three best sentences beside Lead-3 and LexRank, and a teacher.
+"""ROUGE of the detector's summaries, beside the start of the text and LexRank.
 
+    python benchmarks/summaries.py FOLDER [--split dev]
     python benchmarks/summaries.py TEST.jsonl.xz [--every N] [--teacher ARCHIVE] [--outputs FILE]
 
-LexRank needs `pip install sumy`. All three extractive systems choose among the same sentences.
+Given a folder of files named SET.SPLIT.jsonl.xz, it gives every system as many words as a record's `summaries` have
+on average. Given a file of CNN/Daily Mail, it gives each three sentences. LexRank needs `pip install sumy`.
 """
 
 import argparse
 import itertools
+import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
 from types import SimpleNamespace
+
+import numpy as np
 
 from gistnlp import Gist, Predictor
 from gistnlp.data import read_json_lines
+from gistnlp.documents import Document
 from gistnlp.gist import SentenceRanking
 from gistnlp.metrics import TextScorer
 from gistnlp.text import sentence_spans
@@ -27,7 +35,8 @@ def lead(text: str) -> str:
     return "\n".join(sentences(text)[:3])
 
 
-def lexrank() -> System:
+def lexrank_order(to_words: Callable[[str], list[str]]) -> Callable[[list[str]], list[int]]:
+    """A function that gives the indices of sentences, best first."""
     from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
     from sumy.nlp.stemmers import Stemmer
     from sumy.summarizers.lex_rank import LexRankSummarizer
@@ -35,14 +44,24 @@ def lexrank() -> System:
 
     summarizer = LexRankSummarizer(Stemmer("english"))
     summarizer.stop_words = get_stop_words("english")
+    tokenizer = SimpleNamespace(to_words=to_words)
+
+    def order(texts: list[str]) -> list[int]:
+        ranked = []  # sumy hands every sentence, best first, to the function that says which to keep.
+        document = ObjectDocumentModel([Paragraph([Sentence(one, tokenizer) for one in texts])])
+        summarizer(document, lambda best_first: ranked.extend(one.order for one in best_first) or [])
+        return ranked
+
+    return order
+
+
+def lexrank() -> System:
     # The text is already tokenised. Like sumy's own tokenizer, this keeps the words made of letters.
-    tokenizer = SimpleNamespace(
-        to_words=lambda text: [word for word in text.split() if word.replace("-", "").isalpha()]
-    )
+    order = lexrank_order(lambda text: [word for word in text.split() if word.replace("-", "").isalpha()])
 
     def summarize(text: str) -> str:
-        document = ObjectDocumentModel([Paragraph([Sentence(one, tokenizer) for one in sentences(text)])])
-        return "\n".join(map(str, summarizer(document, 3)))
+        texts = sentences(text)
+        return "\n".join(texts[index] for index in sorted(order(texts)[:3]))
 
     return summarize
 
@@ -66,15 +85,46 @@ def report(name: str, outputs: Sequence[str], rows: Sequence[dict[str, str]]) ->
     print(f"| {name} | {len(rows):,} | {' | '.join(f'{100 * score:.2f}' for score in scores.values())} |", flush=True)
 
 
+def at_equal_length(folder: Path, split: str, every: int, model: str | None) -> None:
+    """The peers use their whole budget, by ending in mid-sentence. `compress` may leave some of it unused."""
+    gist, order = Gist.load(model), lexrank_order(re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*").findall)
+
+    def first_words(text: str, words: int) -> str:
+        return " ".join(text.split()[:words])
+
+    def by_lexrank(text: str, words: int) -> str:
+        texts = [text[start:end] for start, end in Document.from_text(text).sentences]
+        return first_words(" ".join(texts[index] for index in order(texts)), words)
+
+    systems = {"First words": first_words, "LexRank": by_lexrank, "compress": gist.compress}
+    print(f"| ROUGE-1 / ROUGE-2 | Texts | Words | {' | '.join(systems)} |\n{'| --- ' * (3 + len(systems))}|")
+    table = []
+    for path in sorted(folder.glob(f"*.{split}.jsonl*")):
+        rows = list(itertools.islice(read_json_lines(path), 0, None, every))
+        references = [row["summaries"] for row in rows]
+        budgets = [round(fmean(len(one.split()) for one in summaries)) for summaries in references]
+        outputs = (list(map(system, (row["text"] for row in rows), budgets)) for system in systems.values())
+        table.append([list(TextScorer.by_name("rouge")().score(one, references).values())[:2] for one in outputs])
+        print(f"| {path.name.split('.')[0]} | {len(rows)} | {fmean(budgets):.0f} | {cells(table[-1])} |", flush=True)
+    print(f"| Mean | | | {cells(np.mean(table, axis=0))} |")
+
+
+def cells(scores: Sequence[Sequence[float]]) -> str:
+    return " | ".join(f"{100 * first:.1f} / {100 * second:.1f}" for first, second in scores)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
+    parser.add_argument("--split", default="test", help="which files of a folder to read")
     parser.add_argument("--every", type=int, default=1, help="use every Nth article")
     parser.add_argument("--systems", nargs="*", default=["lead", "lexrank", "detector"])
     parser.add_argument("--model", help="a detector to use in place of the bundled one")
     parser.add_argument("--teacher", help="a summarizer to score too, with See et al.'s least length of 35")
     parser.add_argument("--outputs", help="See et al.'s released outputs, to check the scorer against")
     options = parser.parse_args()
+    if Path(options.data).is_dir():
+        return at_equal_length(Path(options.data), options.split, options.every, options.model)
     rows = list(itertools.islice(read_json_lines(options.data), 0, None, options.every))
     print("| System | Articles | ROUGE-1 | ROUGE-2 | ROUGE-Lsum |\n| --- | --- | --- | --- | --- |")
     makers = {"lead": lambda: lead, "lexrank": lexrank, "detector": lambda: detector(options.model)}
