@@ -1,13 +1,13 @@
-"""Reading documents: the time and memory for a long PDF, the speed of finding blocks, and whether Markdown survives.
+"""Reading documents: the time and memory for a long PDF, and whether Markdown survives.
 
     python benchmarks/documents.py pdf FILE.pdf [--pages 300] [--question Q]
-    python benchmarks/documents.py blocks EVIDENCE_FOLDER
     python benchmarks/documents.py markdown EVIDENCE_FOLDER/awsdocs.dev.jsonl.xz docs
 
 A PDF with too few pages is repeated. Evidence records hold `documents`, each with its `text`.
 """
 
 import argparse
+import itertools
 import os
 import subprocess
 import sys
@@ -17,12 +17,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 from markdown_it import MarkdownIt
 
 from gistnlp import Gist
 from gistnlp.documents import Document, document_paths, read_document
 from gistnlp.files import read_json_lines
 from gistnlp.gist import ScoredText, ScoredTokens
+from gistnlp.text import split_at_spaces
 
 MARKDOWN = MarkdownIt().enable("table")
 
@@ -52,6 +54,20 @@ class Replay:
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         known = self.scored
         return [ScoredText(documents[0], lambda: ScoredTokens(known.tokens, known.spans, known.scores), known.evidence)]
+
+
+class Chance:
+    """Random scores, which keep code and rows more often than a detector of prose does."""
+
+    reads_question = True
+
+    def __init__(self) -> None:
+        self.random = np.random.default_rng(0)
+
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        tokens, spans = split_at_spaces(documents[0].text)
+        scores = ScoredTokens(tokens, spans, self.random.random(len(tokens)))
+        return [ScoredText(documents[0], scores, self.random.random(len(documents[0].sentences)))]
 
 
 def pdf(arguments: argparse.Namespace) -> None:
@@ -93,14 +109,6 @@ def pdf(arguments: argparse.Namespace) -> None:
     print(f"\nThe command's peak memory: {usage.ru_maxrss * 1024 / 10**6:.0f} MB")
 
 
-def blocks(arguments: argparse.Namespace) -> None:
-    print("| Set | Documents | Words a second |\n| --- | --- | --- |")
-    for name in ("fairytaleqa", "nq20", "qmsum", "awsdocs"):
-        texts = texts_in(f"{arguments.folder}/{name}.dev.jsonl.xz")
-        taken = seconds(lambda texts=texts: list(map(Document.from_text, texts)), arguments.repeats, arguments.clock)
-        print(f"| {name} | {len(texts):,} | {sum(len(text.split()) for text in texts) / taken:,.0f} |")
-
-
 def structures(text: str) -> tuple[list[str], list[tuple[str, str]], set[str]]:
     """By markdown-it: the blocks of code, each table row with its header, and the other lines that look like either."""
     lines, code, rows, strays, header = text.split("\n"), [], [], set(), ""
@@ -120,17 +128,19 @@ def structures(text: str) -> tuple[list[str], list[tuple[str, str]], set[str]]:
 
 def markdown(arguments: argparse.Namespace) -> None:
     """Code or a row is broken if the output has it and the source does not, or if it has fallen into a paragraph."""
-    gist = Gist.load()
-    print("| Markdown | Files | Code blocks kept | Table rows kept | Broken |\n| --- | --- | --- | --- | --- |")
-    for path in arguments.paths:
+    print("| Markdown | Files | Scores | Code blocks kept | Table rows kept | Broken |\n" + "| --- " * 6 + "|")
+    for path, name in itertools.product(arguments.paths, ("the detector's", "random")):
+        gist, question = (Gist(Chance()), "Why?") if name == "random" else (Gist.load(), None)
         counts, texts = Counter[str](), texts_in(path)
         for text in texts:
-            before, after = structures(text), structures(gist.compress(text, ratio=arguments.ratio))
+            before, after = structures(text), structures(gist.compress(text, ratio=arguments.ratio, question=question))
             broken = [part for old, new in zip(before, after, strict=True) for part in set(new) - set(old)]
-            counts.update(code=len(after[0]), rows=len(after[1]), broken=len(broken))
+            counts.update(code=len(after[0]), rows=len(after[1]), all_code=len(before[0]), all_rows=len(before[1]))
+            counts.update(broken=len(broken))
             for part in broken:
                 print(f"Broken in {text[:40]!r}: {str(part)[:200]!r}", file=sys.stderr)
-        print(f"| {Path(path).name} | {len(texts)} | {counts['code']} | {counts['rows']} | {counts['broken']} |")
+        kept = " | ".join(f"{counts[kind]} of {counts[f'all_{kind}']}" for kind in ("code", "rows"))
+        print(f"| {Path(path).name} | {len(texts)} | {name} | {kept} | {counts['broken']} |")
 
 
 def main() -> None:
@@ -140,13 +150,12 @@ def main() -> None:
         "--cpu-time", dest="clock", action="store_const", const=time.process_time, default=time.perf_counter
     )
     commands = parser.add_subparsers(required=True)
-    parsers = {run: commands.add_parser(run.__name__) for run in (pdf, blocks, markdown)}
+    parsers = {run: commands.add_parser(run.__name__) for run in (pdf, markdown)}
     for run, one in parsers.items():
         one.set_defaults(run=run)
     parsers[pdf].add_argument("file")
     parsers[pdf].add_argument("--pages", type=int, default=300)
     parsers[pdf].add_argument("--question")
-    parsers[blocks].add_argument("folder")
     parsers[markdown].add_argument("paths", nargs="+")
     parsers[markdown].add_argument("--ratio", type=float, default=0.3)
     arguments = parser.parse_args()

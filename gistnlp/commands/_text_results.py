@@ -14,6 +14,8 @@ from gistnlp.errors import UserError
 from gistnlp.files import Record
 from gistnlp.gist import Gist
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Job:
@@ -76,18 +78,22 @@ class Highlight(Job):
         documents, question = request.documents, (request.question or "").strip() or None
         if self.format == "text" and not self.in_color:
             return _titled(request, "\n\n".join(shading.for_terminal(one.text, []) for one in documents))
-        scored = list(zip(documents, gist.score(list(documents), question), strict=True))
+        scored = list(zip(documents, gist.score(list[str | Document](documents), question), strict=True))
         if self.format == "json":
             # The offsets of a converted file count in a text that the user does not have.
             converted = [scores if one.places is None else {"text": one.text} | scores for one, scores in scored]
             return _json(request, _per_document(request, converted))
+        if question and not any(shading.is_shaded(scores["sentences"]) for _, scores in scored):
+            logger.warning("%s: no sentence is likely to answer the question, so none is shaded.", request.name)
+        parts = [(one, scores["tokens"], scores["sentences"] if question else None) for one, scores in scored]
         if self.format == "html":
-            parts = (
-                shading.for_page(_title(request, one), one.text, scores["tokens"], question) for one, scores in scored
+            pages = (
+                shading.for_page(_title(request, one), one.text, words, whole, question) for one, words, whole in parts
             )
-            return "".join(f"{part}\n" for part in parts)
-        shaded = (shading.for_terminal(one.text, scores["tokens"], question) for one, scores in scored)
-        return _titled(request, "\n\n".join(shaded))
+            return "".join(f"{page}\n" for page in pages)
+        return _titled(
+            request, "\n\n".join(shading.for_terminal(one.text, words, whole) for one, words, whole in parts)
+        )
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,7 @@ class Keywords(Job):
     top: int
 
     def result(self, gist: Gist, request: Request) -> str:
-        found = gist.keywords(list(request.documents), self.top)
+        found = gist.keywords(list[str | Document](request.documents), self.top)
         if self.format == "json":
             return _json(request, _per_document(request, [{"keywords": phrases} for phrases in found]))
         return _titled(request, printable("\n\n".join(map("\n".join, found))))
@@ -131,9 +137,9 @@ def _naming_in_warnings(name: str | None) -> Iterator[None]:
             record.msg, record.args = f"{name}: {record.getMessage()}", ()
         return True
 
-    logger = logging.getLogger(Gist.__module__)
-    logger.addFilter(add_name)
+    gist_logger = logging.getLogger(Gist.__module__)
+    gist_logger.addFilter(add_name)
     try:
         yield
     finally:
-        logger.removeFilter(add_name)
+        gist_logger.removeFilter(add_name)

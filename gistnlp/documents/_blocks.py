@@ -8,6 +8,10 @@ BlockKind = Literal["heading", "prose", "item", "code", "table", "turn"]
 
 _FINISHED = re.compile(r"""[.!?。！？][\])"'”’*_]*$""")
 _GOVERNING_HEADING = re.compile(r":[*_]*$|\b(?:not?|never|avoid|don['’]?ts?|prohibited|forbidden|exclu\w+)\b", re.I)
+_ANNOUNCES = re.compile(
+    r"\b(?:following|follows|below|these|not|never|none|\w+n['’]t)\b(?:[^.!?]|[.!?]\S)*+[.!?]?$", re.I
+)
+"""The last sentence of a block points to a list, or negates it, though it ends with a full stop."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,13 @@ class Outline:
         self.blocks.append(Block(kind, start, end, min(prefix_end, end), parent, heading))
         return len(self.blocks) - 1
 
+    def speaker(self) -> int | None:
+        """The turn that a paragraph would continue if it started now."""
+        if not self.blocks or (last := self.blocks[-1]).kind not in ("turn", "prose"):
+            return None
+        index = len(self.blocks) - 1 if last.kind == "turn" else last.parent
+        return index if index is not None and self.blocks[index].kind == "turn" else None
+
     def governor(self) -> int | None:
         """The last block, if a list that starts now would complete it: `You must not:`, or `## What to avoid`."""
         if not self.blocks or (last := self.blocks[-1]).kind in ("code", "table"):
@@ -57,4 +68,5 @@ class Outline:
             governs = bool(_GOVERNING_HEADING.search(self.text, last.start, last.end))
         else:
             governs = not _FINISHED.search(self.text, max(last.start, last.end - 6), last.end)
+            governs = governs or bool(_ANNOUNCES.search(self.text, max(last.start, last.end - 200), last.end))
         return len(self.blocks) - 1 if governs else None

@@ -36,6 +36,8 @@ def atoms(text: str, start: int, end: int) -> list[Span]:
 
 def markup(text: str, start: int, end: int) -> list[Span]:
     """The link targets, addresses, tags and rules of `text[start:end]`."""
+    if not any(text.find(sign, start, end) >= 0 for sign in ("]", "<", "://", "www.", "&", "\n")):
+        return []
     return [match.span() for match in _MARKUP.finditer(text, start, end) if not match["code"]]
 
 

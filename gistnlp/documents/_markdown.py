@@ -25,6 +25,8 @@ _HASHES = re.compile(r"[^#]*+#++[ \t]*+")
 _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,80}(?<![.!?:,])\*\*\s*")
 _VERBATIM_HTML = re.compile(r"[\s>]*+<(?:pre|script|style|textarea|table)\b", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
+_LINE_TAIL = re.compile(r"^([^A-Za-z`~<|\n]*+[A-Za-z])[^|>\n]++$", re.MULTILINE)
+"""What follows a line's first letter cannot change the blocks, except in tables and HTML. The parser is spared it."""
 _LONGEST_HEADING = 300
 """A longer paragraph above a line of dashes is prose above a rule."""
 
@@ -59,7 +61,7 @@ class MarkdownReader:
         self.header = 0
 
     def read(self) -> None:
-        for token in _parser().parse(self.source):
+        for token in _parser().parse(_LINE_TAIL.sub(r"\1", self.source)):
             if token.type.endswith("_list_open"):
                 self.lists.append(self._parent() if self.items else self.outline.governor())
             elif token.type.endswith("_list_close"):
@@ -124,7 +126,7 @@ class MarkdownReader:
             add_plain(self.outline, min(start + len(lines[0]) + 1, end), end, self.turns)
 
     def _indented(self, token: "Token", start: int, end: int) -> None:
-        if self.is_sure or looks_like_code(token.content):
+        if self.is_sure or looks_like_code(self.text[start:end]):
             self.outline.add("code", start, end, start, self._parent())
         else:
             add_plain(self.outline, start, end, self.turns)
@@ -132,7 +134,7 @@ class MarkdownReader:
     def _html(self, token: "Token", start: int, end: int) -> None:
         if _VERBATIM_HTML.match(token.content):
             self.outline.add("code", start, end, start, self._parent())
-        elif re.search(r"\w", HTML_TAG.sub("", token.content)):
+        elif re.search(r"\w", HTML_TAG.sub("", self.text[self._after(_CONTAINERS, start, end) : end])):
             self._paragraph(token, start, end)
 
     def _header(self, token: "Token", start: int, end: int) -> None:

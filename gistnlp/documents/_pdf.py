@@ -19,6 +19,7 @@ from gistnlp.text import word_set
 
 _ODD_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\xad\ufb00-\ufb06\uf0a7\uf0b7]")
 _ENDS_A_CLAUSE = re.compile(r"""(?:[.!?:;]["'”’)]?\d{0,2}|[,;] (?:and|or))$""")
+_RUNS_ON = re.compile(r"[a-z]++(?![.)])")
 _NUMBER = re.compile(r"(?<!\S)[-−$€£]?\d[\d.,]*%?(?<![.,])(?!\S)")
 _HYPHENATED_PREFIXES = word_set("self non well cross half ill ex")
 _SIZE_TOLERANCE = 0.07
@@ -27,14 +28,17 @@ _SIZE_TOLERANCE = 0.07
 def read_pdf(data: bytes, name: str) -> Document:
     """The paragraphs of a PDF, with words and sentences joined again across lines, columns and pages."""
     lines = [
-        line._replace(text=text) if (text := _ODD_CHARACTER.sub(_spelt, line.text)) is not line.text else line
-        for line in pdf_lines(data, name)
+        line if line.text.isascii() and line.text.isprintable() else _cleaned(line) for line in pdf_lines(data, name)
     ]
     lines = [line for line in lines if line.text.strip()]
     text, places = _joined(list(_paragraphs(lines)) if lines else [], _Spelling(lines))
     outline = Outline(text)
     add_plain(outline, 0, len(text), speaker_labels(text))
     return Document(text, without_apparatus(text, outline.blocks), name, places)
+
+
+def _cleaned(line: Line) -> Line:
+    return line._replace(text=_ODD_CHARACTER.sub(_spelt, line.text)) if _ODD_CHARACTER.search(line.text) else line
 
 
 def _spelt(match: re.Match[str]) -> str:
@@ -90,6 +94,8 @@ class _Layout:
 
     def breaks(self, before: Line, line: Line) -> bool:
         """Whether `line` starts a new paragraph."""
+        if before.size == line.size and _RUNS_ON.match(line.text) and before.text[-1].isalpha():
+            return False  # Most lines: a short cut, for speed.
         smaller, larger = sorted((before.size, line.size))
         step = (before.height - line.height) / larger if before.page == line.page else None
         if step is not None and abs(step) < 0.6:  # They are one line. PDFium also ends a line after a superscript.

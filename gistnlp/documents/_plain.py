@@ -68,7 +68,8 @@ def add_plain(outline: Outline, start: int, end: int, turns: dict[int, int], *, 
             while items and items[-1].indent >= _indent(text, first):
                 items.pop()
             first = prefix_end if kind == "prose" and not items else first
-            outline.add(kind, first, last, prefix_end, items[-1].block if items else None)
+            speaker = outline.speaker() if kind == "prose" else None
+            outline.add(kind, first, last, prefix_end, items[-1].block if items else speaker)
 
 
 def _indent(text: str, line_start: int) -> int:

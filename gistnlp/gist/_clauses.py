@@ -31,6 +31,7 @@ _NUMBERS = word_set("""
     zero one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty
     seventy eighty ninety half hundred thousand million billion trillion dozen lakh crore bn mn
 """)
+_BETWEEN_NUMBERS = word_set("to and or - – x ×")
 _WITHIN_A_UNIT = word_set("per square cubic metric nautical fluid light degrees business working calendar percentage")
 _BEFORE_A_NUMBER = re.compile(
     r"(?:\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|up to|over|under|about|nearly|almost|minus|half an?"
@@ -133,8 +134,8 @@ def _with_units(text: str, words: list[Span]) -> list[Span]:
         terms = _terms(word)
         is_number = any(term in _NUMBERS or term[0].isdigit() for term in terms)
         then = text[slice(*words[place + 1])] if place + 1 < len(words) else ""
-        links = word == "per" or (word in ("to", "-", "–", "x", "×") and then.lstrip("$£€")[:1].isdigit())
-        is_unit = any(map(is_content, terms)) or word[0] in "%°$£€"
+        links = word == "per" or (word in _BETWEEN_NUMBERS and (then.lstrip("$£€")[:1].isdigit() or then in _NUMBERS))
+        is_unit = any(map(is_content, terms)) or word[0] in "%°$£€" or terms == ["am"]
         is_joined = (waits and (is_number or is_unit)) or (in_amount and links)
         if is_joined:
             start = joined.pop()[0]

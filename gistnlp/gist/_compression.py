@@ -108,7 +108,7 @@ class Compression:
             totals, counts = (np.concatenate([[0], one.cumsum()]) for one in (scored.scores * mask, mask))
             places += [(text, *word) for word in words]
             values.append(np.where(counts[last] > counts[first], totals[last] - totals[first], -1))
-        ranked = np.concatenate(values)
+        ranked, tried = np.concatenate(values), set[tuple[int, int]]()
         for index in np.argsort(-ranked, kind="stable").tolist():
             if self._account.room <= 0 or ranked[index] < 0:
                 break
@@ -116,7 +116,8 @@ class Compression:
             draft = self.drafts[text]
             if parts := draft.parts(sentence):
                 _add_words(draft, sentence, parts, overlapping(parts.spans, span))
-            else:
+            elif (text, sentence) not in tried:
+                tried.add((text, sentence))
                 draft.add(sentence)
 
     def _add_clauses(self, text: int, sentence: int) -> bool:
@@ -156,7 +157,8 @@ class Compression:
 
 def _add_words(draft: Draft, sentence: int, parts: SentenceParts, words: Sequence[int]) -> None:
     """Single words are plainly not a sentence, so their gaps are marked only where a condition may be lost."""
-    draft.add(sentence, parts.with_negations(words), is_marked=parts.has_condition)
+    if not ((kept := draft.kept.get(sentence)) and (kept.words is None or kept.words.issuperset(words))):
+        draft.add(sentence, parts.with_negations(words), is_marked=parts.has_condition)
 
 
 def _words(draft: Draft) -> Iterator[tuple[int, Span]]:

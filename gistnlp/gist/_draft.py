@@ -18,6 +18,14 @@ MARK = "…"
 _NEVER_CUT = ("heading", "code", "table")
 _LONGEST_CHAIN = 5
 """How many parts back the start of a very long sentence is looked for."""
+_LONGEST_CUT = 3000
+"""A sentence of more characters, which only a script without spaces can have, is kept whole or not at all."""
+_AFTERTHOUGHT = re.compile(r"\W{0,3}(?:unless|except|provided|only if|but (?:not|only)|as long as)\b", re.IGNORECASE)
+_OPENS_CONDITIONS = re.compile(
+    r"\b(?:(?:if|unless|except|when|whenever|where|provided|long as)\b[^,]*+$|all of|conditions?\b|requirements?\b)",
+    re.IGNORECASE,
+)
+_INDENTED_CODE = re.compile(r"(?: {4}|\t)\s*+(?!```|~~~)")
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*+[\r\n]")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FINISHED = re.compile(r"[.!?。！？]\W*$")
@@ -75,7 +83,8 @@ class Draft:
 
     def parts(self, sentence: int) -> SentenceParts | None:
         """The words and clauses of a sentence, or None for what is kept whole or not at all."""
-        if self.block(sentence).kind in _NEVER_CUT:
+        start, end = self.document.sentences[sentence]
+        if self.block(sentence).kind in _NEVER_CUT or end - start > _LONGEST_CUT:
             return None
         if sentence not in self._parts:
             self._parts[sentence] = SentenceParts(self.text, self.content(sentence), self.document.atoms)
@@ -157,11 +166,13 @@ class Draft:
         first, second = self.block(previous.sentence), self.block(run.sentence)
         if second.kind == "table" == first.kind and second.parent in (first.parent, self._index(previous.sentence)):
             return self._newline if self._is_row(second) else self._newline * 2
+        if second.kind == "item" and second.parent is None and self._is_governed_or_governs(previous.sentence):
+            return f"{self._newline * 2}{MARK}{self._newline * 2}"  # Or the item would read as one more of that list.
         if _BLANK_LINE.search(gap):
             return self._newline * 2
         if first is second:
             edges = gap[: len(gap) - len(gap.lstrip())] + gap[len(gap.rstrip()) :]
-            return self._newline if _LINE_END.search(edges) else " "
+            return self._newline if _LINE_END.search(edges) else " " * (self.text[previous.end - 1] not in "。！？")
         in_one_list = first.kind == second.kind and first.kind in ("item", "turn") and first.parent == second.parent
         return self._newline * (1 if in_one_list else 2)
 
@@ -169,6 +180,16 @@ class Draft:
     def _newline(self) -> str:
         match = _LINE_END.search(self.text)
         return match[0] if match else "\n"
+
+    def _is_governed_or_governs(self, sentence: int) -> bool:
+        block, end = self.block(sentence), self.document.sentences[sentence][1]
+        if (block.parent is not None and not self._is_row(block)) or self._leads_a_list(sentence):
+            return True
+        return self.text[max(0, end - 4) : end].rstrip("*_").endswith(":")
+
+    def _leads_a_list(self, sentence: int) -> bool:
+        following = self.block(sentence + 1)
+        return following.kind == "item" and following.parent == self._index(sentence)
 
     def _is_row(self, block: Block) -> bool:
         return block.parent is not None and self.document.blocks[block.parent].kind == "table"
@@ -191,11 +212,24 @@ class Draft:
         last = self.text[end - 1]
         return last in ",;" or (last.isalnum() and end - start > 198 and len(self.text[start:end].split()) >= 100)
 
+    def _precedes_a_condition(self, sentence: int) -> bool:
+        """Whether the next sentence is a condition: one that opens with `Unless`, or is in a list after `if:`."""
+        if sentence + 1 == len(self.document.sentences) or self.block(sentence).kind in _NEVER_CUT:
+            return False
+        following = self.block(sentence + 1)
+        if following is self.block(sentence) and _AFTERTHOUGHT.match(self.text, self.content(sentence + 1)[0]):
+            return True
+        if following.kind != "item" or following.parent is None:
+            return False
+        return bool(_OPENS_CONDITIONS.search(self.text, *self.document.sentences[self._lead_in(following.parent)]))
+
     def _runs_of(self, sentence: int, words: frozenset[int] | None, is_marked: bool) -> Iterator[Run]:
         first, last = content = self.content(sentence)
+        is_qualified = self._precedes_a_condition(sentence)
+        is_marked, is_open = is_marked or is_qualified, is_qualified or self._goes_on(sentence)
         for start, end in [content] if words is None else self._parts[sentence].runs(words):
             cut_before = (is_marked and start > first) or (start == first and self._goes_on(sentence - 1))
-            cut_after = (is_marked and end < last) or (end == last and self._goes_on(sentence))
+            cut_after = (is_marked and end < last) or (end == last and is_open)
             yield Run(start, end, sentence, cut_before, cut_after)
 
     def _priced(self, sentence: int, words: set[int] | None, is_marked: bool) -> _Kept:
@@ -220,12 +254,16 @@ class Draft:
             start = text[slice(*self.document.sentences[first])]
             if start[-1] in ",;" and any(map(is_negation, start.lower().replace("’", "'").split())):
                 return first
-        if block.parent is not None:
-            sentences = self._sentences_of(block.parent)
-            return sentences[0] if self.is_finished(sentences[-1]) else sentences[-1]
-        if block.kind == "code" and text.startswith(("    ", "\t"), block.start) and sentence:
-            return sentence - 1  # Indented code is code only after its own paragraph: after a list, it joins the list.
-        return None
+        if block.kind == "code" and _INDENTED_CODE.match(text, block.start) and sentence:
+            return sentence - 1  # Without its own paragraph, it would join the list or the code before it.
+        return None if block.parent is None else self._lead_in(block.parent)
+
+    def _lead_in(self, index: int) -> int:
+        """The sentence of a block that the blocks beneath it need."""
+        sentences, is_prose = self._sentences_of(index), self.document.blocks[index].kind == "prose"
+        last = self.text[slice(*self.document.sentences[sentences[-1]])]
+        leads_on = is_prose or not self.is_finished(sentences[-1]) or "following" in last
+        return sentences[-1] if leads_on else sentences[0]
 
     def _cost(self, changes: dict[int, _Kept]) -> int:
         blocks = [self.document.blocks[index] for index in set(map(self._index, changes)) - self._opened]

@@ -1,5 +1,6 @@
 """Which words would change their meaning if a negation were dropped."""
 
+import re
 from collections.abc import Sequence
 
 from gistnlp.text import is_content, word_set
@@ -8,10 +9,13 @@ _NEGATIONS = word_set("""
     not no never cannot without neither nor none nobody nothing nowhere hardly scarcely barely rarely seldom
     dont doesnt didnt cant wont isnt arent wasnt werent shouldnt couldnt wouldnt mustnt hasnt havent hadnt
     unable unlikely refuse refuses refused deny denies denied fail fails failed avoid prohibited forbidden
+    banned lack lacks lacked impossible untrue
 """)
-_EXCEPTIONS = word_set("unless except excluding")
+_EXCEPTIONS = word_set("unless except excluding instead rather")
 """These reverse what follows them, and leave what comes before as it is."""
-_ASIDE_MARKS = (",", "—", "–", "--")
+_SERIES = re.compile(r":| \(?(?:[a-z]|[ivx]+|\d)\) |; n?or ")
+"""In a series, a semicolon does not end a negation: `must not (a) sell it; (b) lend it`."""
+_ASIDE_MARKS: tuple[str, ...] = (",", "—", "–", "--")
 
 
 def is_negation(term: str) -> bool:
@@ -29,6 +33,7 @@ def negation_needs(words: Sequence[str], terms: Sequence[list[str]], clauses: Se
     needs: list[list[int]] = [[] for _ in words]
     group: list[int] = []  # The latest negations and what they negate. Every word that needs it shares this list.
     negated_from = None  # While a negation waits for its content word, the first place where that may stand.
+    is_series = bool(_SERIES.search(" ".join(words)))
     for clause in clauses:
         for place in clause:
             if negated_from is None and terms[place][:1] == ["but"]:
@@ -42,7 +47,7 @@ def negation_needs(words: Sequence[str], terms: Sequence[list[str]], clauses: Se
                 group.append(place)
                 negated_from = None
             needs[place] = group
-            if words[place].endswith(";"):
+            if words[place].endswith(";") and not is_series:
                 group, negated_from = [], None
     return needs
 

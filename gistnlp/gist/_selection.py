@@ -87,7 +87,7 @@ def _with_matches(
 
 
 def _selection(scored: Sequence[ScoredText], compression: Compression, measure: Measure, original: int) -> Selection:
-    documents, spans = [], []
+    documents, spans = [], list[KeptSpan]()
     for index, (one, draft) in enumerate(zip(scored, compression.drafts, strict=True)):
         runs = draft.runs()
         documents.append(draft.written(runs))

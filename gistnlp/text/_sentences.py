@@ -39,6 +39,8 @@ _INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]|[A-Z][b-df-hj-np-tv-xz]{1,3}")
 _MARKER = re.compile(r"[\s•⁃*#>(-]*+(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVX]{2,4})")
 _WRAPPED_LINE = 40
 """A line this long that has no closing mark is taken to go on in the next one."""
+_OPEN_LINE = re.compile(r"(?:\b(?:an?|the|of|to|and|or|for|with|by|from|not|never|unless)|n['’]t)[ \r]*\n\Z")
+"""A line that cannot end a sentence, however short it is."""
 _MAX_WORDS = 100
 _PIECE = re.compile(
     rf"\S++(?:\s++\S++){{0,{_MAX_WORDS - 1}}}+(?=\s*+\Z)"
@@ -97,7 +99,9 @@ def _following(text: str, position: int) -> tuple[str, str]:
 
 
 def _line_ends(text: str, end: int, length: int, cased: bool) -> bool:
-    return length < _WRAPPED_LINE and not (cased and _following(text, end)[0][:1].islower())
+    if length >= _WRAPPED_LINE or _OPEN_LINE.search(text, max(0, end - 10), end):
+        return False
+    return not (cased and _following(text, end)[0][:1].islower())
 
 
 def _mark_ends(text: str, match: re.Match[str], previous: str, word: str, uses_capitals: bool) -> bool:

@@ -98,10 +98,14 @@ def test_tokens_are_counted_by_the_tokenizer(command, papers):
 
 def test_highlight_has_a_scale_for_questions(command, papers):
     page = command("highlight", "flat/lease.txt", "--question", "<i>Who pays", "--format", "html")[1]
-    assert '<mark class="s4" title="90%">pays</mark>' in page
+    marks = re.findall('<mark class="s4" title="90%">(.*?)</mark>', page)
+    assert marks == ["The landlord ", "<b>pays</b>", " for repairs."]
     assert "Chance of answering “&lt;i&gt;Who pays”" in page
     shaded = command("highlight", "flat/lease.txt", "--question", "Who pays", "--color", "always")[1]
-    assert re.findall(r"\x1b\[[\d;]+m(\w+)\x1b\[0m", shaded) == ["pays"]
+    pieces = re.findall(r"\x1b\[(1;4;)?38[\d;]+m(.*?)\x1b\[0m", shaded)
+    assert pieces == [("", "The landlord "), ("1;4;", "pays"), ("", " for repairs.")]
+    _, plain, errors = command("highlight", "flat/lease.txt", "--question", "Any pets", "--color", "always")
+    assert (plain, "no sentence is likely to answer" in errors) == (LEASE, True)
 
 
 def test_bad_files_and_records_are_reported_and_the_rest_done(command):
