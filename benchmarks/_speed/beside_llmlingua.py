@@ -16,6 +16,7 @@ from gistnlp.data import read_json_lines
 
 MODEL = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
 ARTICLES, QUESTIONS, RATIO = 12, 200, 0.2
+UNITS = ("auto", "word")
 
 
 def words_a_second(score: Callable[[str], object], texts: list[str]) -> float:
@@ -53,7 +54,7 @@ def holds(text: str, answers: list[str]) -> bool:
     return any(answer in whole for answer in wanted if answer.strip())
 
 
-def answers_kept(ours: Gist, peer: Callable[[str], np.ndarray], path: Path) -> Row:
+def answers_kept(ours: Gist, peer: Callable[[str], np.ndarray], path: Path) -> Iterator[Row]:
     """Each side shortens a paragraph that holds an answer, without seeing the question."""
     cases = [
         (text, row["answers"])
@@ -65,8 +66,11 @@ def answers_kept(ours: Gist, peer: Callable[[str], np.ndarray], path: Path) -> R
         words = text.split()
         budget = max(1, int(RATIO * len(words)))
         theirs = " ".join(words[index] for index in sorted(np.argsort(-peer(text))[:budget]))
-        found.append([holds(ours.compress(text, words=budget), answers), holds(theirs, answers)])
-    return Row("Answers kept in a fifth of the words: %", "LLMLingua-2", *100 * np.mean(found, 0)[:, None])
+        outputs = [theirs, *(ours.compress(text, words=budget, unit=unit) for unit in UNITS)]
+        found.append([holds(output, answers) for output in outputs])
+    peers, *shares = 100 * np.mean(found, 0)
+    for unit, share in zip(UNITS, shares, strict=True):
+        yield Row(f"Answers kept in a fifth of the words, unit `{unit}`: %", "LLMLingua-2", [share], [peers])
 
 
 def gist(options: Options, folder: Path) -> Iterator[Row]:
@@ -79,4 +83,4 @@ def gist(options: Options, folder: Path) -> Iterator[Row]:
     speeds = zip(*([words_a_second(score, texts) for score in sides] for _ in range(options.passes)), strict=True)
     yield Row("Gist scores from raw text: words/s", "LLMLingua-2", *speeds)
     if not options.bfloat16:
-        yield answers_kept(ours, peer, options.data / "openqa" / "test.jsonl.xz")
+        yield from answers_kept(ours, peer, options.data / "openqa" / "test.jsonl.xz")
