@@ -15,7 +15,7 @@ from gistnlp.gist._scored_text import ScoredText, ScoredTokens
 from gistnlp.gist._scorer import Scorer, ScorerLoader
 from gistnlp.gist._search import SearchHit, search
 from gistnlp.gist._selection import KeptSpan, Selection
-from gistnlp.gist._windows import windows
+from gistnlp.gist._windows import Windowing
 from gistnlp.gist._word_scorer import WordInputs, WordScorer
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "SearchIndex",
     "Selection",
     "SentenceRanking",
+    "Windowing",
     "WordInputs",
     "WordScorer",
     "counted_features",
@@ -43,5 +44,4 @@ __all__ = [
     "retrieve",
     "scorer_of",
     "search",
-    "windows",
 ]

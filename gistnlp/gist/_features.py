@@ -1,7 +1,8 @@
 """What counting shows about a token: how often and where it occurs, and what kind of word it is."""
 
 import functools
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,15 +16,15 @@ def counted_features(words: np.ndarray, strings: Sequence[str]) -> np.ndarray:
         words: (batch, length), indices into `strings`.
         strings: The distinct tokens. The first is the empty string, for padding.
     """
-    lower = [string.lower() for string in strings]
+    lower = list(map(str.lower, strings))
     features = np.zeros((*words.shape, 10), np.float32)
     features[..., 7:] = np.frombuffer(b"".join(map(_flags, lower)), np.uint8).reshape(-1, 3)[words]
-    spellings, content = _numbered(lower)[words], features[..., 7]
+    spellings, content = _groups(lower)[words], features[..., 7]
     counts, first = _occurrences(spellings)
     pair_counts = _occurrences(spellings[:, :-1] * len(lower) + spellings[:, 1:])[0]
     positions = np.arange(words.shape[1])
     features[..., 0] = np.log(counts)
-    features[..., 1] = np.log(_occurrences(_numbered(map(singular, lower))[words])[0])
+    features[..., 1] = np.log(_occurrences(_groups(list(map(singular, lower)))[words])[0])
     features[:, 1:, 2] = features[:, :-1, 3] = np.log(pair_counts) * content[:, :-1] * content[:, 1:]
     features[..., 4] = np.log1p(positions) / 3
     features[..., 5] = np.log1p(first) / 3
@@ -36,9 +37,9 @@ def _flags(token: str) -> bytes:
     return bytes([is_content(token), not is_word(token), any(map(str.isdigit, token))])
 
 
-def _numbered(strings: Iterable[str]) -> np.ndarray:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(string, len(numbers)) for string in strings], np.int64)
+def _groups(strings: list[str]) -> np.ndarray:
+    """Numbers that two strings share exactly when they are equal."""
+    return np.fromiter(map({}.setdefault, strings, itertools.count()), np.int64, len(strings))
 
 
 def _occurrences(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

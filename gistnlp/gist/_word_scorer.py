@@ -1,7 +1,8 @@
 """Scoring each word of a text, without a question."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from gistnlp.documents import Document
 from gistnlp.gist._features import counted_features
 from gistnlp.gist._network import Arrays, Network
 from gistnlp.gist._scored_text import ScoredText, ScoredTokens
-from gistnlp.gist._windows import windows
+from gistnlp.gist._windows import Windowing
 from gistnlp.text import Tokens, split_at_spaces, split_words
 
 _SPLITTERS: dict[str, Callable[..., Tokens]] = {"words": split_words, "whitespace": split_at_spaces}
@@ -24,20 +25,20 @@ class WordScorer:
         split: Splits a text into tokens.
         network: Takes `strings`, the distinct tokens of a batch of windows after the empty string, and `words`,
             (windows, length) indices into them. It gives `log_scores`, (windows, length).
-        window: The most tokens that the network reads at once.
+        windowing: How a long text is cut up.
     """
 
     reads_question = False
 
-    def __init__(self, split: Callable[[str], Tokens], network: Network, window: int) -> None:
-        self._split, self._network, self._window = split, network, window
+    def __init__(self, split: Callable[[str], Tokens], network: Network, windowing: Windowing) -> None:
+        self._split, self._network, self._windowing = split, network, windowing
 
     @classmethod
     def from_description(cls, description: Mapping[str, Any], network: Network) -> Self:
         """The scorer of an exported detector, whose network takes ids and features in place of strings."""
         settings = dict(description["tokenizer"])
         split = functools.partial(_SPLITTERS[settings.pop("type")], **settings)
-        return cls(split, _Indexing(WordInputs(description), network), description["window"])
+        return cls(split, _Indexing(WordInputs(description), network), Windowing(**description["windows"]))
 
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         """One result for each document."""
@@ -45,15 +46,15 @@ class WordScorer:
 
     def _scored_tokens(self, text: str) -> ScoredTokens:
         tokens, spans = self._split(text)
-        numbers = {token: number for number, token in enumerate(dict.fromkeys(["", *tokens]))}
+        numbers = _numbered(dict.fromkeys(["", *tokens]))
         strings = np.array(list(numbers), object)
         words = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
         scores = np.zeros(len(tokens))
-        for batch in windows([len(tokens)], self._window):
+        for batch in self._windowing.batches([len(tokens)]):
             distinct, indices = np.unique(np.append(words[batch.positions], 0), return_inverse=True)
             inputs = {"strings": strings[distinct], "words": indices[:-1].reshape(batch.positions.shape)}
-            np.add.at(scores, batch.positions, np.exp(self._network(inputs)["log_scores"]) * batch.shares)
-        lower = np.array([string.lower() for string in numbers], object)
+            np.add.at(scores, batch.positions, np.exp(self._network(inputs)["log_scores"]) * batch.weights)
+        lower = np.array(list(map(str.lower, numbers)), object)
         return ScoredTokens(lower[words].tolist(), spans, scores)
 
 
@@ -62,7 +63,7 @@ class WordInputs:
 
     def __init__(self, description: Mapping[str, Any]) -> None:
         self._indexers, self._has_features = description["indexers"], description["features"]
-        self._ids = [{piece: number for number, piece in enumerate(one["vocabulary"])} for one in self._indexers]
+        self._ids = [_numbered(one["vocabulary"]) for one in self._indexers]
 
     def __call__(self, inputs: Arrays) -> dict[str, np.ndarray]:
         strings, words = inputs["strings"].tolist(), inputs["words"]
@@ -74,11 +75,15 @@ class WordInputs:
         return made
 
 
+def _numbered(strings: Iterable[str]) -> dict[str, int]:
+    return dict(zip(strings, itertools.count()))
+
+
 def _ids_of(tokens: list[str], indexer: Mapping[str, Any], ids: Mapping[str, int]) -> np.ndarray:
     """A row of padding, then each token's id, or its characters' ids."""
     if indexer["type"] == "single_id":
         spelt = map(str.lower, tokens) if indexer["lowercase"] else tokens
-        return np.array([0, *(ids.get(token, _UNKNOWN_ID) for token in spelt)], np.int64)
+        return np.array([0, *map(ids.get, spelt, itertools.repeat(_UNKNOWN_ID))], np.int64)
     rows = []
     for token in tokens:
         characters = token[: indexer["max_characters"]]

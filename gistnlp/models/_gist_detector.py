@@ -12,11 +12,20 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import DatasetReader, Record, TextBatch, Vocabulary
 from gistnlp.devices import send
-from gistnlp.gist import Scorer, windows
+from gistnlp.gist import Scorer, Windowing
 from gistnlp.model import Model
 from gistnlp.models._detector import Detector, Export
 from gistnlp.models._word_networks import torch_word_scorer, word_export
-from gistnlp.modules import Dropout, Linear, MultiHeadAttention, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
+from gistnlp.modules import (
+    Dropout,
+    ExportedText,
+    Linear,
+    MultiHeadAttention,
+    Rate,
+    Seq2SeqEncoder,
+    TextFieldEmbedder,
+    masked,
+)
 
 _LEAST_SCORE = 1e-30
 
@@ -26,7 +35,7 @@ class GistDetector(Detector):
     """Learns a distribution over a text's tokens from soft targets.
 
     A token's score is its probability times the number of tokens, so 1 is average in a text of any length.
-    A longer text than `window` is read in windows that overlap by half, whose scores fade into each other.
+    A longer text than `window` is read in overlapping windows, whose scores fade into each other.
 
     Args:
         text_field_embedder: Embeds the tokens.
@@ -36,6 +45,10 @@ class GistDetector(Detector):
         temperature: Softens the distribution in the loss, as the teacher's was. Scores do not use it.
         window: The most tokens that are read at once.
         dropout: Dropout on the embeddings and the encoder's states.
+        overlap: The share of `window` that neighbouring windows have in common. A text is then read in as few
+            equal windows as that allows. By default, windows have their full size and overlap by half.
+        lead_bias: How far the model's mean score falls from the start of a window to its end. This is divided out,
+            so that a token's place in its window does not count. It matters where windows overlap little.
     """
 
     def __init__(
@@ -48,6 +61,8 @@ class GistDetector(Detector):
         temperature: PositiveFloat = 1.0,
         window: Annotated[int, Field(ge=2)] = 400,
         dropout: Rate = 0.0,
+        overlap: Annotated[float, Field(ge=0, le=0.5)] | None = None,
+        lead_bias: Annotated[float, Field(ge=0, lt=2)] = 0.0,
     ) -> None:
         super().__init__(vocab)
         self.embedder = text_field_embedder
@@ -58,6 +73,12 @@ class GistDetector(Detector):
         self.dropout = Dropout(dropout)
         self.temperature = temperature
         self.window = window
+        self.overlap = overlap
+        self.lead_bias = lead_bias
+
+    @property
+    def _windowing(self) -> Windowing:
+        return Windowing(self.window, self.overlap, self.lead_bias)
 
     def forward(self, tokens: TextBatch, salience: Tensor | None = None) -> dict[str, Any]:
         log_scores = self._read(tokens) if tokens.mask.size(1) <= self.window else self._read_in_windows(tokens)
@@ -96,23 +117,32 @@ class GistDetector(Detector):
 
     @override
     def export(self, reader: DatasetReader) -> Export:
-        return word_export(self, reader, self.window)
+        return word_export(self, reader, self._windowing)
 
     @override
     def scorer(self, reader: DatasetReader) -> Scorer:
-        return torch_word_scorer(self, reader, self.window)
+        return torch_word_scorer(self, reader, self._windowing)
 
     def _read(self, text: TextBatch) -> Tensor:
         """(batch, length): the logs of the scores of texts that fit in a window."""
         states = self.dropout(self.encoder(self.dropout(self.embedder(text)), text.mask))  # Equation 9.
-        states = states + self.attention.contexts(states, self.attention.prepare(states, text.mask))  # Equation 10.
+        states = states + self._contexts(states, text)  # Equation 10.
         logits = masked(self.head(states)[..., 0].float(), text.mask)
         return logits.log_softmax(-1) + text.mask.sum(1, keepdim=True).float().log()  # Equation 11, times the length.
 
+    def _contexts(self, states: Tensor, text: TextBatch) -> Tensor:
+        keys = self.attention.prepare(states, text.mask)
+        if not isinstance(text, ExportedText):
+            return self.attention.contexts(states, keys)
+        # There is no padding, and masking the attention would take a fifth of ONNX Runtime's time.
+        queries = self.attention.split_heads(self.attention.query(states))
+        mixed = nn.functional.scaled_dot_product_attention(queries, keys.keys, keys.values)
+        return self.attention.output(mixed.transpose(1, 2).flatten(2))
+
     def _read_in_windows(self, text: TextBatch) -> Tensor:
         totals = torch.zeros(text.mask.numel(), device=text.mask.device)
-        for batch in windows(text.mask.sum(1).tolist(), self.window):
-            rows, positions, mask, shares = (send(torch.from_numpy(part), totals.device) for part in batch)
-            scores = self._read(text.select(rows, positions, mask)).exp() * shares.float()
+        for batch in self._windowing.batches(text.mask.sum(1).tolist()):
+            rows, positions, mask, weights = (send(torch.from_numpy(part), totals.device) for part in batch)
+            scores = self._read(text.select(rows, positions, mask)).exp() * weights.float()
             totals.index_add_(0, (rows[:, None] * text.mask.size(1) + positions).flatten(), scores.flatten())
         return totals.clamp(min=_LEAST_SCORE).log().view(text.mask.shape)

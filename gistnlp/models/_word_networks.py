@@ -1,7 +1,7 @@
 """A gist detector as the network of a `WordScorer`: on torch with its own reader, or ready for export."""
 
 import functools
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,15 @@ from torch import Tensor, nn
 
 from gistnlp.data import Dataset, DatasetReader, TokenIndexer
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist import Arrays, WordInputs, WordScorer
+from gistnlp.gist import Arrays, Windowing, WordInputs, WordScorer
 from gistnlp.model import Model
 from gistnlp.models._detector import Export
-from gistnlp.modules import CountedText, SurfaceFeatures
+from gistnlp.modules import ExportedText, SurfaceFeatures
 
 
-def torch_word_scorer(model: Model, reader: DatasetReader, window: int) -> WordScorer:
+def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing) -> WordScorer:
     """It works with any tokenizer, indexer and embedder, also those that cannot be exported."""
-    return WordScorer(reader.tokenizer.tokens_and_spans, functools.partial(_run, model, reader), window)
+    return WordScorer(reader.tokenizer.tokens_and_spans, functools.partial(_run, model, reader), windowing)
 
 
 def _run(model: Model, reader: DatasetReader, inputs: Arrays) -> Arrays:
@@ -29,17 +29,19 @@ def _run(model: Model, reader: DatasetReader, inputs: Arrays) -> Arrays:
         return {"log_scores": model(text.to(next(model.parameters()).device))["log_scores"].cpu().numpy()}
 
 
-def word_export(model: Model, reader: DatasetReader, window: int) -> Export:
+def word_export(model: Model, reader: DatasetReader, windowing: Windowing) -> Export:
     """The model with ids and counted features as its inputs."""
     has_features = any(isinstance(module, SurfaceFeatures) for module in model.modules())
     description = {
-        "window": window,
+        "windows": asdict(windowing),
         "tokenizer": reader.tokenizer.portable_settings(),
         "indexers": [_describe(name, indexer, model) for name, indexer in reader.token_indexers.items()],
         "features": has_features,
     }
     strings = np.array(["", "a", "ferry", "extraordinarily"], object)
-    inputs = WordInputs(description)({"strings": strings, "words": np.array([[1, 2, 3], [3, 2, 2]])[:, :window]})
+    inputs = WordInputs(description)(
+        {"strings": strings, "words": np.array([[1, 2, 3], [3, 2, 2]])[:, : windowing.size]}
+    )
     by_window, by_token = {0: "windows", 1: "length"}, {0: "distinct", 1: "characters"}
     axes = {
         name: dict(list(by_token.items())[: array.ndim]) if name.startswith("ids") else by_window
@@ -82,5 +84,5 @@ class _FromIds(nn.Module):
     def forward(self, *tensors: Tensor) -> tuple[Tensor]:
         inputs = dict(zip(self._input_names, tensors, strict=True))
         words, ids = inputs["words"], {name: inputs[f"ids_{n}"] for n, name in enumerate(self._indexer_names)}
-        text = CountedText(words, words > 0, torch.zeros_like(words), [], ids, features=inputs.get("features"))
+        text = ExportedText(words, words > 0, torch.zeros_like(words), [], ids, features=inputs.get("features"))
         return (self.model(text)["log_scores"],)

@@ -23,18 +23,18 @@ from gistnlp.modules._names import named_parameters
 from gistnlp.modules._output_head import OutputHead
 from gistnlp.modules._poolers import Seq2VecEncoder
 from gistnlp.modules._static import in_round_shape, is_static
-from gistnlp.modules._surface_features import CountedText, SurfaceFeatures
+from gistnlp.modules._surface_features import ExportedText, SurfaceFeatures
 
 __all__ = [
     "NEVER",
     "Activation",
     "Attention",
-    "CountedText",
     "Decoded",
     "Decoder",
     "DecoderState",
     "Dropout",
     "Embedding",
+    "ExportedText",
     "FeedForward",
     "GistBlend",
     "GistSource",

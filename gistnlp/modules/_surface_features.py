@@ -14,8 +14,8 @@ from gistnlp.modules._embedders import TokenEmbedder
 
 
 @dataclass(frozen=True)
-class CountedText(TextBatch):
-    """Texts that bring their `counted_features`. An exported network has no strings to count."""
+class ExportedText(TextBatch):
+    """What an exported network reads: windows with no padding, and `counted_features` in place of strings."""
 
     features: Tensor | None = field(default=None, kw_only=True)
 
@@ -63,7 +63,7 @@ class SurfaceFeatures(TokenEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        counted = text.features if isinstance(text, CountedText) else None
+        counted = text.features if isinstance(text, ExportedText) else None
         if counted is None:  # On a GPU, finding equal words would need a CPU-GPU synchronisation.
             counted = torch.from_numpy(counted_features(text.on_cpu().words.numpy(), text.strings))
             counted = send(counted, self.idf.device).to(self.idf)

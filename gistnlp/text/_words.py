@@ -1,6 +1,7 @@
 """Splitting English into words with one regular expression, and joining them again."""
 
 import functools
+import itertools
 import re
 import unicodedata
 
@@ -62,8 +63,8 @@ def respell(token: str, lowercase: bool) -> str:
 
 def split_words(text: str, lowercase: bool, keep_punctuation: bool, split_compounds: bool) -> Tokens:
     """The tokens that `token_pattern` finds, respelt."""
-    spans = _spans_of(token_pattern(split_compounds), text)
-    tokens = [respell(text[start:end], lowercase) for start, end in zip(*spans.T.tolist(), strict=True)]
+    written, spans = _matches(token_pattern(split_compounds), text)
+    tokens = list(map(respell, written, itertools.repeat(lowercase)))
     if keep_punctuation:
         return tokens, spans
     return list(filter(is_word, tokens)), spans[np.fromiter(map(is_word, tokens), bool)]
@@ -71,11 +72,14 @@ def split_words(text: str, lowercase: bool, keep_punctuation: bool, split_compou
 
 def split_at_spaces(text: str) -> Tokens:
     """What stands between white space."""
-    return text.split(), _spans_of(re.compile(r"\S+"), text)
+    return _matches(re.compile(r"\S+"), text)
 
 
-def _spans_of(pattern: re.Pattern[str], text: str) -> np.ndarray:
-    return np.fromiter(map(re.Match.span, pattern.finditer(text)), np.dtype((np.int64, 2)))
+def _matches(pattern: re.Pattern[str], text: str) -> Tokens:
+    """Splitting makes no match objects, and so is twice as quick as `finditer`."""
+    pieces = re.split(f"({pattern.pattern})", text, flags=pattern.flags)  # Gap, match, gap, ..., gap.
+    ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
+    return pieces[1::2], ends[:-1].reshape(-1, 2)
 
 
 def first_words(text: str, count: int) -> str:
