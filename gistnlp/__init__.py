@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from gistnlp.errors import needing_full_package
 from gistnlp.registry import BUILT_INS
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'gistnlp' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"gistnlp.{_HOMES[name]}"), name)
+    with needing_full_package(f"gistnlp.{name}"):
+        return getattr(importlib.import_module(f"gistnlp.{_HOMES[name]}"), name)
 
 
 # The package's root joins the layers: it tells the registries, which know no higher layer, where their built-ins are.
@@ -42,7 +44,8 @@ def _register_models() -> None:
 
 
 def _register_scorer_loaders() -> None:
-    import gistnlp.inference  # noqa: F401
+    with needing_full_package("A training archive, unlike a file from `gistnlp export`,"):
+        import gistnlp.inference  # noqa: F401
 
 
 BUILT_INS.update(

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from gistnlp.errors import DataError
+from gistnlp.errors import DataError, needing_full_package
 
 SAMPLE_PREFIX = "sample:"
 _URL = re.compile(r"[a-z][a-z0-9]+://", re.IGNORECASE)
@@ -63,9 +63,10 @@ def resolve(location: StrPath, unpack: bool = False) -> Path:
         raise DataError(f"{name}: no such file. Check the path; relative ones start in {Path.cwd()}.")
     if _local(name).exists() and not unpack:
         return _local(name)
-    from cached_path import get_cache_dir
+    with needing_full_package(f"Downloading or unpacking {name}"):
+        from cached_path import get_cache_dir
 
-    from gistnlp.downloads import fetch
+        from gistnlp.downloads import fetch
 
     folder = get_cache_dir().expanduser()
     if not is_remote(name) and (archive := _local(name.partition("!")[0])).is_file():

@@ -8,9 +8,6 @@ from datetime import timedelta
 from types import TracebackType
 from typing import ClassVar, Self
 
-from rich import progress
-from rich.console import Console
-
 logger = logging.getLogger(__name__)
 
 
@@ -21,6 +18,9 @@ class Progress:
     """Write log lines even on a terminal."""
 
     def __init__(self, title: str, total: int | None, unit: str, done: int = 0) -> None:
+        from rich import progress  # Not at the top: the text commands start without it.
+        from rich.console import Console
+
         self._title, self._total, self._unit = title, total, unit
         self._done = self._first = done
         self._items = 0

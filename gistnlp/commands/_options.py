@@ -5,6 +5,8 @@ import contextlib
 from collections.abc import Callable
 from typing import Any
 
+from gistnlp.errors import needing_full_package
+
 Commands = Any  # argparse has no public name for what `add_subparsers` returns.
 
 
@@ -20,7 +22,8 @@ def add_command(
         Progress.file_friendly = arguments.file_friendly_logging
         with without_listed_plugins() if arguments.no_plugins else contextlib.nullcontext():
             import_plugins(arguments.include_package)
-            return run(arguments)
+            with needing_full_package("This command"):
+                return run(arguments)
 
     parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
     parser.set_defaults(run=prepared)

@@ -1,0 +1,11 @@
+"""Takes the package from the folder above, without its training archives, configs and training samples."""
+
+from setuptools import find_packages, setup
+
+setup(
+    packages=[*find_packages("..", include=["gistnlp*"]), "gistnlp.fixtures.texts"],
+    package_dir={"gistnlp": "../gistnlp", "gistnlp.fixtures.texts": "../fixtures/texts"},
+    package_data={"": ["*"], "gistnlp.serving": ["page/*"]},
+    exclude_package_data={"": ["*.pyc", "*.tar.gz"]},
+    include_package_data=False,
+)
