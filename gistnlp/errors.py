@@ -28,7 +28,7 @@ class NotInstalledError(UserError, ImportError):
 
 
 _FULL_PACKAGE_MODULES = (
-    *("_jsonnet", "cached_path", "filelock", "onnx", "overrides", "pycocoevalcap", "pydantic", "requests", "rich"),
+    *("_jsonnet", "cached_path", "filelock", "onnx", "pycocoevalcap", "pydantic", "requests", "rich"),
     *("rouge_score", "sacrebleu", "safetensors", "scipy", "sklearn", "spacy", "torch", "urllib3"),
 )
 

@@ -39,7 +39,8 @@ def _flags(token: str) -> bytes:
 
 def _groups(strings: list[str]) -> np.ndarray:
     """Numbers that two strings share exactly when they are equal."""
-    return np.fromiter(map({}.setdefault, strings, itertools.count()), np.int64, len(strings))
+    firsts: dict[str, int] = {}
+    return np.fromiter(map(firsts.setdefault, strings, itertools.count()), np.int64, len(strings))
 
 
 def _occurrences(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
