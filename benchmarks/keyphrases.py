@@ -13,7 +13,6 @@ from statistics import fmean
 
 import numpy as np
 import spacy
-import yake
 from nltk.stem.porter import PorterStemmer
 from sklearn.metrics import average_precision_score
 
@@ -25,11 +24,11 @@ STEM = PorterStemmer().stem
 
 
 class Article:
-    """The first 400 tokens. Candidates are the distinct alphanumeric words outside spaCy's stop list."""
+    """The first `length` tokens. Candidates are the distinct alphanumeric words outside spaCy's stop list."""
 
-    def __init__(self, text: str, keyphrases: list[str]) -> None:
+    def __init__(self, text: str, keyphrases: list[str], length: int | None = 400) -> None:
         self.whole, self.keyphrases = text, keyphrases
-        self.tokens = [token for token in NLP(text) if not token.is_space][:400]
+        self.tokens = [token for token in NLP(text) if not token.is_space][:length]
         self.text = text[: self.tokens[-1].idx + len(self.tokens[-1])]
         self.words = [token.lower_ for token in self.tokens]
         self.candidates = [word for word in dict.fromkeys(self.words) if word.isalnum() and not NLP.vocab[word].is_stop]
@@ -59,6 +58,8 @@ def f1(phrases: list[str], keyphrases: list[str]) -> float:
 
 
 def main() -> None:
+    import yake
+
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
     parser.add_argument("--model", action="append", default=[], help="another detector to score")
