@@ -48,7 +48,8 @@ def plain() -> None:
 
 
 def extras() -> None:
-    from files import docx, pdf, run  # The tests' own writers.
+    sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "documents"))
+    from files import docx, pdf, run
 
     Path("notes.pdf").write_bytes(pdf([[(700, 10, TEXT)]]))
     Path("notes.docx").write_bytes(docx(f"<w:p>{run(TEXT)}</w:p>"))

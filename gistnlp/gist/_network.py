@@ -28,6 +28,7 @@ class OnnxNetwork:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = thread_count()
+        options.enable_mem_pattern = False  # It would make and keep a plan for each length of text.
         options.log_severity_level = 4  # Failures are raised, so they need not be printed too.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.add_session_config_entry("session.load_model_format", "ONNX")

@@ -15,7 +15,7 @@ from gistnlp.devices import send
 from gistnlp.gist import Scorer, Windowing
 from gistnlp.model import Model
 from gistnlp.models._detector import Detector, Export
-from gistnlp.models._word_networks import torch_word_scorer, word_export
+from gistnlp.models._word_networks import exported_attention, torch_word_scorer, word_export
 from gistnlp.modules import (
     Dropout,
     ExportedText,
@@ -131,13 +131,9 @@ class GistDetector(Detector):
         return logits.log_softmax(-1) + text.mask.sum(1, keepdim=True).float().log()  # Equation 11, times the length.
 
     def _contexts(self, states: Tensor, text: TextBatch) -> Tensor:
-        keys = self.attention.prepare(states, text.mask)
-        if not isinstance(text, ExportedText):
-            return self.attention.contexts(states, keys)
-        # There is no padding, and masking the attention would take a fifth of ONNX Runtime's time.
-        queries = self.attention.split_heads(self.attention.query(states))
-        mixed = nn.functional.scaled_dot_product_attention(queries, keys.keys, keys.values)
-        return self.attention.output(mixed.transpose(1, 2).flatten(2))
+        if isinstance(text, ExportedText):
+            return exported_attention(self.attention, states)
+        return self.attention.contexts(states, self.attention.prepare(states, text.mask))
 
     def _read_in_windows(self, text: TextBatch) -> Tensor:
         totals = torch.zeros(text.mask.numel(), device=text.mask.device)

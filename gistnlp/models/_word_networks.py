@@ -13,7 +13,7 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Arrays, Windowing, WordInputs, WordScorer
 from gistnlp.model import Model
 from gistnlp.models._detector import Export
-from gistnlp.modules import ExportedText, SurfaceFeatures
+from gistnlp.modules import ExportedText, MultiHeadAttention, SurfaceFeatures
 
 
 def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing) -> WordScorer:
@@ -74,6 +74,27 @@ def _describe(name: str, indexer: Any, model: Model) -> dict[str, Any]:
     vocab = model.vocab
     size = vocab.get_vocab_size(indexer.namespace)
     return settings | {"vocabulary": [vocab.get_token_from_index(index, indexer.namespace) for index in range(size)]}
+
+
+def exported_attention(attention: MultiHeadAttention, states: Tensor) -> Tensor:
+    """Self-attention over windows with no padding, as ONNX Runtime's fused operator, which stays in the CPU's cache."""
+    weights = (attention.query.weight, *attention.key_value.weight.chunk(2))
+    biases = torch.cat([attention.query.bias, attention.key_value.bias])
+    projected = (nn.functional.linear(states, weight) for weight in weights)
+    return attention.output(_FusedAttention.apply(*projected, biases, attention.num_heads))
+
+
+class _FusedAttention(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, queries: Tensor, keys: Tensor, values: Tensor, biases: Tensor, heads: int) -> Tensor:
+        parts = (part + bias for part, bias in zip((queries, keys, values), biases.chunk(3), strict=True))
+        queries, keys, values = (part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in parts)
+        return nn.functional.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2)
+
+    @staticmethod
+    def symbolic(graph: Any, queries: Any, keys: Any, values: Any, biases: Any, heads: int) -> Any:
+        mixed = graph.op("com.microsoft::MultiHeadAttention", queries, keys, values, biases, num_heads_i=heads)
+        return mixed.setType(queries.type())
 
 
 class _FromIds(nn.Module):

@@ -77,7 +77,7 @@ def split_at_spaces(text: str) -> Tokens:
 
 def _matches(pattern: re.Pattern[str], text: str) -> Tokens:
     """Splitting makes no match objects, and so is twice as quick as `finditer`."""
-    pieces = re.split(f"({pattern.pattern})", text, flags=pattern.flags)  # Gap, match, gap, ..., gap.
+    pieces = re.split(rf"(?=\S)({pattern.pattern})", text, flags=pattern.flags)  # Gap, match, gap, ..., gap.
     ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
     return pieces[1::2], ends[:-1].reshape(-1, 2)
 
