@@ -69,9 +69,11 @@ class Gist:
         tokens = zip(*scored.spans.T.tolist(), scored.scores.round(6).tolist(), strict=True)
         sentences = zip(scored.sentences, scored.sentence_scores.round(6).tolist(), strict=True)
         source = scored.text
+        shared: dict[str, str] = {}  # Equal tokens share one string, which saves memory on a long text.
         return {
             "tokens": [
-                {"text": source[start:end], "start": start, "end": end, "score": score} for start, end, score in tokens
+                {"text": shared.setdefault(word := source[start:end], word), "start": start, "end": end, "score": score}
+                for start, end, score in tokens
             ],
             "sentences": [{"start": start, "end": end, "score": score} for (start, end), score in sentences],
         }

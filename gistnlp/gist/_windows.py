@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_WINDOWS_AT_ONCE = 16
+_WINDOWS_AT_ONCE = 8
 
 
 class Windows(NamedTuple):
