@@ -1,6 +1,6 @@
 """The detector against readers' keyphrases: word-level average precision, and F1 of ten keywords.
 
-    python benchmarks/keyphrases.py DUC2001.jsonl.xz [--model ARCHIVE ...]
+    python benchmarks/keyphrases.py SET.jsonl.xz ... [--model ARCHIVE ...]
 
 Records hold `text` and `keyphrases`. The peer needs `pip install yake`.
 """
@@ -9,6 +9,7 @@ import argparse
 import math
 import re
 from collections import Counter
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -57,14 +58,10 @@ def f1(phrases: list[str], keyphrases: list[str]) -> float:
     return 2 * len(found & right) / (10 + len(right))
 
 
-def main() -> None:
+def report(path: str, models: list[str]) -> None:
     import yake
 
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data")
-    parser.add_argument("--model", action="append", default=[], help="another detector to score")
-    options = parser.parse_args()
-    articles = [Article(row["text"], row["keyphrases"]) for row in read_json_lines(options.data)]
+    articles = [Article(row["text"], row["keyphrases"]) for row in read_json_lines(path)]
     frequency = Counter(word for article in articles for word in set(article.words))
 
     def tf_idf(article: Article) -> dict[str, float]:
@@ -79,13 +76,14 @@ def main() -> None:
     }
     extractor = yake.KeywordExtractor(top=10)
     extractors = {"YAKE": lambda text: [phrase for phrase, _ in extractor.extract_keywords(text)]}
-    for model in [None, *options.model]:
+    for model in [None, *models]:
         gist = Gist.load(model)
         scorers[model or "bundled detector"] = lambda article, gist=gist: article.detector_scores(gist)
         extractors[model or "bundled detector"] = gist.keywords
     precisions = {name: np.array([one.precision(scorer(one)) for one in articles]) for name, scorer in scorers.items()}
     print(
-        f"{len(articles)} articles\n\n| Scorer | AP | Against TF-IDF with position, 95% interval |\n| --- | --- | --- |"
+        f"\n{Path(path).name}: {len(articles)} texts\n\n"
+        "| Scorer | AP | Against TF-IDF with position, 95% interval |\n| --- | --- | --- |"
     )
     for name, values in precisions.items():
         gains = 100 * (values - precisions["TF-IDF with position"])[~np.isnan(values)]
@@ -94,6 +92,15 @@ def main() -> None:
     print("\n| Extractor | F1@10, whole articles |\n| --- | --- |")
     for name, extract in extractors.items():
         print(f"| {name} | {100 * fmean(f1(extract(one.whole), one.keyphrases) for one in articles):.1f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", nargs="+")
+    parser.add_argument("--model", action="append", default=[], help="another detector to score")
+    options = parser.parse_args()
+    for path in options.data:
+        report(path, options.model)
 
 
 if __name__ == "__main__":
