@@ -1,7 +1,7 @@
 """ROUGE of the detector's summaries, beside the start of the text and LexRank.
 
     python benchmarks/summaries.py FOLDER [--split dev]
-    python benchmarks/summaries.py TEST.jsonl.xz [--every N] [--teacher ARCHIVE] [--outputs FILE]
+    python benchmarks/summaries.py TEST.jsonl.xz [--every N] [--equal-length] [--teacher ARCHIVE] [--outputs FILE]
 
 Given a folder of files named SET.SPLIT.jsonl.xz, it gives every system as many words as a record's `summaries` have
 on average. Given a file of CNN/Daily Mail, it gives each three sentences. LexRank needs `pip install sumy`.
@@ -85,7 +85,7 @@ def report(name: str, outputs: Sequence[str], rows: Sequence[dict[str, str]]) ->
     print(f"| {name} | {len(rows):,} | {' | '.join(f'{100 * score:.2f}' for score in scores.values())} |", flush=True)
 
 
-def at_equal_length(folder: Path, split: str, every: int, model: str | None) -> None:
+def at_equal_length(paths: Sequence[Path], every: int, model: str | None) -> None:
     """The peers use their whole budget, by ending in mid-sentence. `compress` may leave some of it unused."""
     gist, order = Gist.load(model), lexrank_order(re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*").findall)
 
@@ -99,9 +99,9 @@ def at_equal_length(folder: Path, split: str, every: int, model: str | None) -> 
     systems = {"First words": first_words, "LexRank": by_lexrank, "compress": gist.compress}
     print(f"| ROUGE-1 / ROUGE-2 | Texts | Words | {' | '.join(systems)} |\n{'| --- ' * (3 + len(systems))}|")
     table = []
-    for path in sorted(folder.glob(f"*.{split}.jsonl*")):
+    for path in paths:
         rows = list(itertools.islice(read_json_lines(path), 0, None, every))
-        references = [row["summaries"] for row in rows]
+        references = [row.get("summaries") or [row["summary"]] for row in rows]
         budgets = [round(fmean(len(one.split()) for one in summaries)) for summaries in references]
         outputs = (list(map(system, (row["text"] for row in rows), budgets)) for system in systems.values())
         table.append([list(TextScorer.by_name("rouge")().score(one, references).values())[:2] for one in outputs])
@@ -117,14 +117,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
     parser.add_argument("--split", default="test", help="which files of a folder to read")
+    parser.add_argument("--equal-length", action="store_true", help="treat a file as a folder's files are")
     parser.add_argument("--every", type=int, default=1, help="use every Nth article")
     parser.add_argument("--systems", nargs="*", default=["lead", "lexrank", "detector"])
     parser.add_argument("--model", help="a detector to use in place of the bundled one")
     parser.add_argument("--teacher", help="a summarizer to score too, with See et al.'s least length of 35")
     parser.add_argument("--outputs", help="See et al.'s released outputs, to check the scorer against")
     options = parser.parse_args()
-    if Path(options.data).is_dir():
-        return at_equal_length(Path(options.data), options.split, options.every, options.model)
+    if (data := Path(options.data)).is_dir() or options.equal_length:
+        paths = sorted(data.glob(f"*.{options.split}.jsonl*")) if data.is_dir() else [data]
+        return at_equal_length(paths, options.every, options.model)
     rows = list(itertools.islice(read_json_lines(options.data), 0, None, options.every))
     print("| System | Articles | ROUGE-1 | ROUGE-2 | ROUGE-Lsum |\n| --- | --- | --- | --- | --- |")
     makers = {"lead": lambda: lead, "lexrank": lexrank, "detector": lambda: detector(options.model)}
