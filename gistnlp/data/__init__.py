@@ -6,6 +6,7 @@ from gistnlp.data._cache import read_dataset
 from gistnlp.data._columns import Column
 from gistnlp.data._dataset import Batch, Dataset
 from gistnlp.data._embedded import EmbeddedParts
+from gistnlp.data._evidence import EvidenceBatch, WindowBatch
 from gistnlp.data._fields import (
     Collate,
     Encoding,
@@ -21,6 +22,7 @@ from gistnlp.data._fields import (
 )
 from gistnlp.data._held_out import HeldOut
 from gistnlp.data._indexers import TokenIndexer
+from gistnlp.data._marks import EVIDENCE_TARGETS_VERSION, Mark, MarkedQuestion
 from gistnlp.data._paragraphs import ParagraphBatch
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._subwords import (
@@ -38,6 +40,7 @@ from gistnlp.data._vocabulary_kinds import CountedVocabulary
 from gistnlp.files import Record, read_json_lines, read_lines, read_table
 
 __all__ = [
+    "EVIDENCE_TARGETS_VERSION",
     "PADDING_ID",
     "UNKNOWN_ID",
     "VOCABULARY_FOLDER",
@@ -54,11 +57,14 @@ __all__ = [
     "DatasetReader",
     "EmbeddedParts",
     "Encoding",
+    "EvidenceBatch",
     "Field",
     "HeldOut",
     "Interner",
     "Label",
     "Lookup",
+    "Mark",
+    "MarkedQuestion",
     "Numbers",
     "ParagraphBatch",
     "PretrainedIndexer",
@@ -74,6 +80,7 @@ __all__ = [
     "TokenIndexer",
     "Tokenizer",
     "Vocabulary",
+    "WindowBatch",
     "WordTokenizer",
     "read_any_vectors",
     "read_dataset",

@@ -10,9 +10,13 @@ from gistnlp.gist._file_format import read_file
 from gistnlp.gist._network import Network
 from gistnlp.gist._scorer import Scorer, ScorerLoader
 from gistnlp.gist._word_scorer import WordScorer
+from gistnlp.gist.evidence import EvidenceScorer
 from gistnlp.paths import StrPath, resolve
 
-_KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {"words": WordScorer.from_description}
+_KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {
+    "words": WordScorer.from_description,
+    "evidence": EvidenceScorer.from_description,
+}
 """For each kind of detector, what makes its `Scorer` from a description and a network."""
 
 BUNDLED_FILES = {

@@ -2,6 +2,7 @@
 
 from gistnlp.models import (  # noqa: F401
     _classifier,
+    _evidence_detector,
     _from_archive,
     _gist_detector,
     _gist_sources,

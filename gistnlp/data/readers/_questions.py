@@ -3,7 +3,6 @@
 import itertools
 import re
 import reprlib
-import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from overrides import override
 from pydantic import PositiveInt
 
 from gistnlp.data._fields import Text
+from gistnlp.data._marks import find_answers
 from gistnlp.data._paragraphs import Matches, Paragraphs
 from gistnlp.data._reader import DatasetReader
 from gistnlp.errors import DataError
@@ -19,20 +19,6 @@ from gistnlp.files import Record, Row, display_name, read_json_lines, read_json_
 from gistnlp.text import first_words
 
 _SHORTEST_THUNLP_PARAGRAPH = 6
-
-
-def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, int, int]]:
-    """Each place where an answer's words stand, in any letter case and with any punctuation between them."""
-    spellings = {unicodedata.normalize(form, answer) for answer in answers for form in ("NFC", "NFD")}
-    found: set[tuple[int, int, int]] = set()
-    for words in filter(None, {tuple(re.findall(r"\w+", spelling)) for spelling in spellings}):
-        # Two runs of digits need something between them, or 3.5 would be found in 35.
-        body = r"(?:\W{1,4}+|(?!(?<=\d)\d))".join(words)
-        pattern, first = re.compile(rf"\b{body}\b", re.IGNORECASE), words[0].casefold()
-        for index, paragraph in enumerate(paragraphs):
-            if first in paragraph.casefold():  # Many times quicker than the search that it spares.
-                found.update((index, *match.span()) for match in pattern.finditer(paragraph))
-    return sorted(found)
 
 
 @DatasetReader.register("questions")

@@ -1,0 +1,17 @@
+// The question-aware detector that ships with gistnlp. It needs the extra `hf`, and downloads an 18 MB model.
+{
+  backbone:: 'cross-encoder/ms-marco-TinyBERT-L2-v2',
+  dataset_reader: { type: 'evidence', model_name: $.backbone },
+  train_data_path: 'sample:evidence/train.jsonl',
+  validation_data_path: 'sample:evidence/dev.jsonl',
+  test_data_path: 'sample:evidence/test.jsonl',
+  model: { type: 'evidence_detector', model_name: $.backbone },
+  data_loader: { batch_size: 8, shuffle: true },
+  trainer: {
+    num_epochs: 1,
+    validation_metric: '+evidence_kept',
+    grad_norm: 1,
+    optimizer: { type: 'adamw', lr: 0.002, weight_decay: 0.01, parameter_groups: [[['bert'], { lr: 0.0002 }]] },
+    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_ratio: 0.05 },
+  },
+}
