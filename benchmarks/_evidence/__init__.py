@@ -1,0 +1,1 @@
+"""The sets, the peers and the measurements of benchmarks/evidence.py."""

@@ -1,0 +1,203 @@
+"""The systems that are compared. Those that rank sentences get gistnlp's own sentences and selection."""
+
+import functools
+import hashlib
+import itertools
+import math
+import shelve
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gistnlp import Gist
+from gistnlp.documents import Document
+from gistnlp.gist import ScoredText, ScoredTokens, thread_count
+from gistnlp.text import content_stems, split_words
+
+CROSS_ENCODERS = {
+    "TinyBERT-L2": "cross-encoder/ms-marco-TinyBERT-L2-v2",
+    "MiniLM-L6": "cross-encoder/ms-marco-MiniLM-L6-v2",
+}
+LLMLINGUA = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
+SYSTEMS = ["First words", "LLMLingua-2", "BM25", *CROSS_ENCODERS, "gistnlp"]
+
+Rank = Callable[[str, list[str]], np.ndarray]
+"""From a question and sentences to their scores, from 0 to 1."""
+Shorten = Callable[[str, list[str], Sequence[float]], list[str]]
+"""From a question, documents and ratios to the output at each ratio."""
+
+_BATCH_SUBWORDS = 1024
+
+
+class Ranker:
+    """A `Scorer` for a system that scores sentences. Each word has its sentence's score."""
+
+    reads_question = True
+
+    def __init__(self, rank: Rank) -> None:
+        self.rank = rank
+
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        scores = self.rank(question or "", [one.text[start:end] for one in documents for start, end in one.sentences])
+        parts = np.split(scores, np.cumsum([len(one.sentences) for one in documents])[:-1])
+        pairs = zip(documents, parts, strict=True)
+        return [ScoredText(one, functools.partial(self._words, one, own), own) for one, own in pairs]
+
+    @staticmethod
+    def _words(document: Document, scores: np.ndarray) -> ScoredTokens:
+        tokens, spans = split_words(document.text, lowercase=True, keep_punctuation=True, split_compounds=True)
+        ends = np.array([end for _, end in document.sentences])
+        return ScoredTokens(tokens, spans, np.append(scores, 0)[ends.searchsorted(spans[:, 0], "right")])
+
+
+def bm25(question: str, sentences: list[str], k1: float = 1.2, b: float = 0.75) -> np.ndarray:
+    """Lucene's BM25 on the stems of content words, with the sentences as its documents."""
+    stems, terms = list(map(content_stems, sentences)), set(content_stems(question))
+    counts = [Counter(filter(terms.__contains__, own)) for own in stems]
+    holding, mean = Counter(itertools.chain.from_iterable(counts)), np.mean(list(map(len, stems))) or 1
+    rarity = {term: math.log1p((len(stems) - count + 0.5) / (count + 0.5)) for term, count in holding.items()}
+    scores = [
+        sum(rarity[term] * count / (count + k1 * (1 - b + b * len(own) / mean)) for term, count in found.items())
+        for own, found in zip(stems, counts, strict=True)
+    ]
+    return np.divide(scores, 1 + max(scores))
+
+
+class CrossEncoder:
+    """A hub cross-encoder on ONNX Runtime, in float32. It reads each distinct sentence, in batches of like length."""
+
+    def __init__(self, name: str, runs: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        path = runs / f"{name.rpartition('/')[2]}.onnx"
+        if not path.exists():
+            _export(name, path)
+        self.tokenizer = Tokenizer.from_file(str(path.with_suffix(".json")))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(512)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = thread_count()
+        self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+    def __call__(self, question: str, sentences: list[str]) -> np.ndarray:
+        distinct = list(dict.fromkeys(sentences))
+        encodings = self.tokenizer.encode_batch_fast([(question, sentence) for sentence in distinct])
+        order, logits = sorted(range(len(distinct)), key=lambda index: -len(encodings[index])), {}
+        while order:
+            length = len(encodings[order[0]])
+            batch = [index for index in order[: _BATCH_SUBWORDS // length] if len(encodings[index]) > 0.85 * length]
+            order = order[len(batch) :]
+            inputs = np.zeros((3, len(batch), length), np.int64)
+            for row, one in enumerate(encodings[index] for index in batch):
+                inputs[:, row, : len(one)] = one.ids, one.attention_mask, one.type_ids
+            found = self.session.run(None, dict(zip(("ids", "mask", "types"), inputs, strict=True)))[0][:, 0]
+            logits |= {distinct[index]: logit for index, logit in zip(batch, found.tolist(), strict=True)}
+        return 1 / (1 + np.exp(-np.array([logits[sentence] for sentence in sentences])))
+
+
+def _export(name: str, path: Path) -> None:
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    class Logits(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = AutoModelForSequenceClassification.from_pretrained(name, attn_implementation="eager")
+
+        def forward(self, ids: torch.Tensor, mask: torch.Tensor, types: torch.Tensor) -> torch.Tensor:
+            added = (mask[:, None, None].float() - 1) * 1e4
+            return self.model(input_ids=ids, attention_mask=added, token_type_ids=types).logits
+
+    AutoTokenizer.from_pretrained(name).backend_tokenizer.save(str(path.with_suffix(".json")))
+    names, example = ["ids", "mask", "types"], (torch.ones(2, 9, dtype=torch.long),) * 3
+    axes = {key: {0: "pairs", 1: "length"} for key in names}
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        settings = {"input_names": names, "dynamic_axes": axes, "opset_version": 17, "dynamo": False}
+        torch.onnx.export(Logits().eval(), example, path, **settings)
+
+
+def remembered(rank: Rank, path: Path) -> Rank:
+    """The same scores, kept on disk, so that a slow system reads each pair once over all runs."""
+
+    def rank_once(question: str, sentences: list[str]) -> np.ndarray:
+        key = hashlib.sha256(question.encode()).hexdigest()
+        known = store.get(key, {})
+        if new := [sentence for sentence in sentences if sentence not in known]:
+            store[key] = known = known | dict(zip(new, rank(question, new).tolist(), strict=True))
+            store.sync()
+        return np.array([known[sentence] for sentence in sentences])
+
+    store = shelve.open(path)  # noqa: SIM115
+    return rank_once
+
+
+class _Scored:
+    """A `Scorer` that gives what another already found, so that all the ratios share one scoring."""
+
+    reads_question = True
+
+    def __init__(self, scored: list[ScoredText]) -> None:
+        self.scored = scored
+
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        return self.scored
+
+
+def scored_once(gist: Gist, question: str, texts: list[str]) -> Callable[..., str]:
+    """A function from a budget's keyword to the text that `gist.select` keeps."""
+    scored = gist.scored(texts, question)
+    again, documents = Gist(_Scored(scored)), [one.document for one in scored]
+    return lambda **budget: again.select(documents, question=question, **budget).text
+
+
+def selecting(gist: Gist) -> Shorten:
+    def shorten(question: str, texts: list[str], ratios: Sequence[float]) -> list[str]:
+        if len(ratios) == 1:
+            return [gist.select(texts, question=question, ratio=ratios[0]).text]
+        select = scored_once(gist, question, texts)
+        return [select(ratio=ratio) for ratio in ratios]
+
+    return shorten
+
+
+def first_words(question: str, texts: list[str], ratios: Sequence[float]) -> list[str]:
+    words = " ".join(texts).split()
+    return [" ".join(words[: int(ratio * len(words))]) for ratio in ratios]
+
+
+def llmlingua() -> Shorten:
+    """LLMLingua-2 on torch: it keeps the words whose subwords have the highest mean probability of being kept."""
+    import torch
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(LLMLINGUA)
+    model = AutoModelForTokenClassification.from_pretrained(LLMLINGUA).eval()
+
+    @torch.inference_mode()
+    def shorten(question: str, texts: list[str], ratios: Sequence[float]) -> list[str]:
+        words = " ".join(texts).split()
+        encoding = tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)
+        chances: list[float] = []
+        for start in range(0, len(encoding["input_ids"]), 510):
+            ids = [tokenizer.cls_token_id, *encoding["input_ids"][start : start + 510], tokenizer.sep_token_id]
+            chances += model(torch.tensor([ids])).logits.softmax(-1)[0, 1:-1, 1].tolist()
+        totals, counts = (np.bincount(encoding.word_ids(), weights, len(words)) for weights in (chances, None))
+        order = np.argsort(-totals / np.maximum(counts, 1), kind="stable")
+        return [" ".join(words[index] for index in sorted(order[: int(ratio * len(words))])) for ratio in ratios]
+
+    return shorten
+
+
+def load(system: str, runs: Path, model: Path | None, remember: bool) -> Shorten:
+    if system in CROSS_ENCODERS:
+        rank: Rank = CrossEncoder(CROSS_ENCODERS[system], runs)
+        return selecting(Gist(Ranker(remembered(rank, runs / f"{system}.scores") if remember else rank)))
+    if system == "LLMLingua-2":
+        return llmlingua()
+    if system == "First words":
+        return first_words
+    return selecting(Gist(Ranker(bm25)) if system == "BM25" else Gist.load(model))
