@@ -7,7 +7,7 @@ from gistnlp.gist._gist import Gist
 from gistnlp.gist._index import SearchIndex
 from gistnlp.gist._keywords import keywords
 from gistnlp.gist._loading import exported_scorer, scorer_of
-from gistnlp.gist._network import Arrays, Network
+from gistnlp.gist._network import Arrays, Network, thread_count
 from gistnlp.gist._passages import Passage
 from gistnlp.gist._ranking import SentenceRanking
 from gistnlp.gist._retrieval import passages, retrieve
@@ -44,4 +44,5 @@ __all__ = [
     "retrieve",
     "scorer_of",
     "search",
+    "thread_count",
 ]
