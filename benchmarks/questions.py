@@ -27,6 +27,7 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "+ reader": {"model.selector_gist": None},
     "+ both": {},
     "+ both, uniform": {"model.gist_source": "uniform"},
+    "+ both, question-aware": {"model.gist_source": "evidence_detector"},
 }
 METRICS = ["em", "f1", "hit_1", "hit_3", "hit_5"]
 EVERY = 10
@@ -63,7 +64,8 @@ def tables(config: dict[str, Any], records: list[dict[str, Any]], runs: Path, sy
     for name, found in ({"The stored order": order} | results).items():
         print(f"| {name} | {' | '.join(f'{100 * np.mean(found[metric]):.1f}' for metric in METRICS)} |")
     print("\n| Difference, with its 95% interval | em | f1 | hit_1 |\n| --- | --- | --- | --- |")
-    for first, second in [*((name, "OpenQA") for name in list(SYSTEMS)[1:]), ("+ both", "+ both, uniform")]:
+    beside_uniform = [(name, "+ both, uniform") for name in ("+ both", "+ both, question-aware")]
+    for first, second in [*((name, "OpenQA") for name in list(SYSTEMS)[1:]), *beside_uniform]:
         if first in results and second in results:
             intervals = (paired_interval(results[first][metric], results[second][metric]) for metric in METRICS[:3])
             cells = ("{:+.1f} ({:+.1f} to {:+.1f})".format(*np.multiply(100, interval)) for interval in intervals)

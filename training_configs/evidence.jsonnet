@@ -2,9 +2,9 @@
 {
   backbone:: 'cross-encoder/ms-marco-TinyBERT-L2-v2',
   dataset_reader: { type: 'evidence', model_name: $.backbone },
-  train_data_path: 'sample:evidence/train.jsonl',
-  validation_data_path: 'sample:evidence/dev.jsonl',
-  test_data_path: 'sample:evidence/test.jsonl',
+  train_data_path: 'sample:questions/train.jsonl',
+  validation_data_path: 'sample:questions/dev.jsonl',
+  test_data_path: 'sample:questions/test.jsonl',
   model: { type: 'evidence_detector', model_name: $.backbone },
   data_loader: { batch_size: 8, shuffle: true },
   trainer: {

@@ -32,7 +32,9 @@ def measure(options: Namespace, system: str, words: float) -> Kept:
 
 
 def measure_all(options: Namespace) -> dict[str, Kept]:
-    sizes = {system: min(options.words, LLMLINGUA_WORDS if system == "LLMLingua-2" else np.inf) for system in options.systems}
+    sizes = {
+        system: min(options.words, LLMLINGUA_WORDS if system == "LLMLingua-2" else np.inf) for system in options.systems
+    }
     return {system: measure(options, system, words) for system, words in sizes.items()}
 
 

@@ -115,9 +115,7 @@ def _quoted(quotation: str, texts: Sequence[str], where: str) -> list[Mark]:
     pattern = re.compile(r"\s+".join(map(re.escape, quotation.split())), re.IGNORECASE)
     marks = [Mark(index, *match.span()) for index, text in enumerate(texts) for match in pattern.finditer(text)]
     if not marks:
-        raise DataError(
-            f"{where}: the evidence {reprlib.repr(quotation)} is in no document. Copy it exactly."
-        )
+        raise DataError(f"{where}: the evidence {reprlib.repr(quotation)} is in no document. Copy it exactly.")
     return marks
 
 
@@ -126,9 +124,8 @@ def _likeliest_sentence(context: Context, answers: list[Mark]) -> list[Mark]:
     holding = _covered(context, answers).nonzero()[0]
     if not len(holding):
         return []
-    best = holding[sentence_features(context)[holding, 0].argmax()]
-    document = int(context.document_starts.searchsorted(best, "right")) - 1
-    return [Mark(document, *context.parts[document].document.sentences[best - context.document_starts[document]])]
+    document, span = context.places()[holding[sentence_features(context)[holding, 0].argmax()]]
+    return [Mark(document, *span)]
 
 
 def _covered(context: Context, marks: Sequence[Mark]) -> np.ndarray:

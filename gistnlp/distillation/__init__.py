@@ -1,7 +1,8 @@
-"""Soft targets for the gist detector, from summarizers' attention or from the summaries themselves."""
+"""Soft targets for the detectors, from summarizers, summaries, cross-encoders and QA models."""
 
 from gistnlp.distillation import _attention, _overlap  # noqa: F401
 from gistnlp.distillation._distill import distill
+from gistnlp.distillation._evidence import EvidenceTeacher, Opinion
 from gistnlp.distillation._source import Document, SalienceSource
 
-__all__ = ["Document", "SalienceSource", "distill"]
+__all__ = ["Document", "EvidenceTeacher", "Opinion", "SalienceSource", "distill"]

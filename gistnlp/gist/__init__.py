@@ -6,7 +6,7 @@ from gistnlp.gist._fitting import GistShortener
 from gistnlp.gist._gist import Gist
 from gistnlp.gist._index import SearchIndex
 from gistnlp.gist._keywords import keywords
-from gistnlp.gist._loading import exported_scorer, scorer_of
+from gistnlp.gist._loading import BUNDLED_FILES, exported_scorer, scorer_of
 from gistnlp.gist._network import Arrays, Network, thread_count
 from gistnlp.gist._passages import Passage
 from gistnlp.gist._ranking import SentenceRanking
@@ -19,6 +19,7 @@ from gistnlp.gist._windows import Windowing
 from gistnlp.gist._word_scorer import WordInputs, WordScorer
 
 __all__ = [
+    "BUNDLED_FILES",
     "Arrays",
     "Gist",
     "GistShortener",

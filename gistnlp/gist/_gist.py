@@ -12,7 +12,7 @@ from gistnlp.gist._budget import Budget
 from gistnlp.gist._compression import Unit
 from gistnlp.gist._keywords import keywords
 from gistnlp.gist._loading import as_scorer, bundled_scorer, load_scorer
-from gistnlp.gist._question import checked_question, is_plainly_not_english
+from gistnlp.gist._question import checked_question, is_foreign_question, is_plainly_not_english
 from gistnlp.gist._scored_text import ScoredText
 from gistnlp.gist._scorer import Scorer
 from gistnlp.gist._selection import Selection, select
@@ -151,6 +151,10 @@ class Gist:
     def scored(self, texts: Sequence[Any], question: str | None = None) -> list[ScoredText]:
         """The scores as arrays, for code that builds on them. With a question, they compare across the texts."""
         question, documents = checked_question(question), list(map(_document, texts))
+        if question and is_foreign_question(question):
+            logger.warning(
+                "The question does not look like English, the only language that the detector knows."
+            )
         if any(is_plainly_not_english(document.text) for document in documents):
             logger.warning("This does not look like English, which is all that the detector knows. Trust it less.")
         return self._scorer(question is not None).score(documents, question)

@@ -21,7 +21,7 @@ _KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {
 
 BUNDLED_FILES = {
     False: Path(__file__).with_name("words.onnx"),
-    True: Path(__file__).with_name("words.onnx"),
+    True: Path(__file__).with_name("evidence.onnx"),
 }
 """The detectors that ship with gistnlp, by whether they read a question."""
 
@@ -66,3 +66,10 @@ def as_scorer(detector: Any) -> Scorer:
 def bundled_scorer(reads_question: bool) -> Scorer:
     """One of the two detectors that ship with gistnlp. It is loaded on first use."""
     return load_scorer(BUNDLED_FILES[reads_question])
+
+
+def bundled_tokenizer() -> Any:
+    """The `tokenizers.Tokenizer` of the bundled detector that reads a question."""
+    scorer = bundled_scorer(True)
+    assert isinstance(scorer, EvidenceScorer)
+    return scorer.encoder.tokenizer

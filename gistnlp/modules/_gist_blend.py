@@ -42,11 +42,15 @@ class GistBlend(nn.Module, Configurable):
         self.lambda_ = lambda_
         self.temperature = temperature
 
-    def forward(self, text: TextBatch) -> Tensor:
-        """(batch, length): each text's weights. They sum to 1, and padding has none."""
-        logits = (
-            self._shared_among_subwords(text) if text.join_subwords else self.source(text).float() / self.temperature
-        )
+    def forward(self, text: TextBatch, logits: Tensor | None = None) -> Tensor:
+        """(batch, length): each text's weights. They sum to 1, and padding has none.
+
+        A host whose source needs more than the text passes the source's `logits`.
+        """
+        if logits is None and text.join_subwords:
+            logits = self._shared_among_subwords(text)
+        else:
+            logits = (self.source(text) if logits is None else logits).float() / self.temperature
         return logits.masked_fill(~text.mask, NEVER).softmax(-1)
 
     def blend_vector(self, context: Tensor, states: Tensor, weights: Tensor) -> Tensor:

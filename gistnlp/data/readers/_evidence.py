@@ -69,7 +69,7 @@ class _Example:
         if marks:
             starts = self._encoder.starts(self._context, number, window)
             for _, start, end, weight in marks:
-                answers = np.maximum(answers, weight * ((start <= starts) & (starts < end)))
+                answers = np.minimum(answers + weight * ((start <= starts) & (starts < end)), 1)
             answers *= np.append(np.zeros(FIRST_OWNER), shares)[owners] > 0
         return [answers, np.isin(owners, owners[answers > 0]).astype(float)]
 
@@ -129,8 +129,7 @@ class EvidenceReader(DatasetReader):
     def parse(self, row: Row) -> Record:
         example = _Example(MarkedQuestion.from_row(row, self._sentences_in), self.encoder)
         context = example.marked.context
-        spans = [(index, *span) for index, part in enumerate(context.parts) for span in part.document.sentences]
-        record = {"windows": example, "sentences": spans}
+        record = {"windows": example, "sentences": context.places()}
         if example.marked.evidence is None:
             return record
         return record | {"evidence": example, "shares": example.shares.tolist(), "words": context.word_counts.tolist()}
@@ -145,6 +144,6 @@ class EvidenceReader(DatasetReader):
     def present(self, record: Record, prediction: Record) -> Record:
         sentences = [
             {"document": document, "start": start, "end": end, "score": score}
-            for (document, start, end), score in zip(record["sentences"], prediction["scores"], strict=True)
+            for (document, (start, end)), score in zip(record["sentences"], prediction["scores"], strict=True)
         ]
         return super().present(record, {"sentences": sentences})

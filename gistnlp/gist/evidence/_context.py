@@ -45,6 +45,13 @@ class Context:
         """One of the arrays of `Sentences`, for all the documents."""
         return np.concatenate([getattr(part, name) for part in self.parts])
 
+    def places(self) -> list[tuple[int, Span]]:
+        """For each sentence, the index of its document and its span there."""
+        return [(index, span) for index, part in enumerate(self.parts) for span in part.document.sentences]
+
+    def text_of(self, document: int, span: Span) -> str:
+        return self.parts[document].document.text[slice(*span)]
+
     def sentences_of(self, window: int) -> slice:
         """The numbers of a window's sentences."""
         return slice(*self.window_starts[window : window + 2].tolist())

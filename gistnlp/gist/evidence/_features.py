@@ -34,7 +34,7 @@ def sentence_features(context: Context) -> np.ndarray:
     coverages, scores = [], []
     for first, end in _ranges(context, documents, blocks, running_words):
         counts = running_counts[end] - running_counts[first]  # (sentences, terms)
-        coverages.append((counts > 0) @ rarity / total_rarity)
+        coverages.append(np.einsum("st,t", counts > 0, rarity) / total_rarity)
         scores.append(_bm25(counts, running_words[end] - running_words[first], rarity))
     every, own = np.arange(context.size), scores[0]
     columns = [
@@ -96,7 +96,7 @@ def _bm25(counts: np.ndarray, sizes: np.ndarray, rarity: np.ndarray) -> np.ndarr
     share, prior = (counts > 0).mean(0), 0.5 / len(counts)
     weights = np.log1p((1 - share + prior) / (share + prior)) + 0.25 * rarity
     damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * sizes / (sizes.mean() or 1))
-    return (counts / (counts + damping[:, None].astype(np.float32))) @ weights
+    return np.einsum("st,t", counts / (counts + damping[:, None]), weights)
 
 
 def _phrase_share(context: Context) -> np.ndarray:

@@ -13,6 +13,7 @@ from gistnlp.data import ParagraphBatch, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.metrics import answer_scores, ranking_scores
 from gistnlp.model import Model
+from gistnlp.models._openqa._evidence import EvidenceSource, PairEvidence
 from gistnlp.models._openqa._pairs import PairEncoder
 from gistnlp.models._openqa._parts import Reader, Selector
 from gistnlp.models._openqa._spans import Gold, best_answer, best_spans
@@ -30,7 +31,8 @@ class OpenQa(Model):
     Args:
         selector: Encodes paragraphs to rank them.
         reader: Encodes paragraphs to find spans.
-        gist_source: The weights that both blends share. By default, the bundled detector's.
+        gist_source: The weights that both blends share. By default, the bundled word detector's.
+            `evidence_detector` reads the question too.
         selector_gist: Blends the gist into the selector's summary of a paragraph.
         reader_gist: Blends the gist into the reader's start and end probabilities.
         rank_feature: The selector also weighs the order that the paragraphs came in.
@@ -73,13 +75,15 @@ class OpenQa(Model):
         among = paragraphs.mask
         if self.training:
             among = _highest(torch.rand(among.shape, device=among.device), among, self.joint_paragraphs)
-        selection = self.selector(question, paragraphs, among)
+        evidence = self._evidence(question, paragraphs)
+        selection = self.selector(question, paragraphs, among, evidence)
         answering = _highest(selection, among, self.top_paragraphs)
         if matches is None:
-            return {"selection": selection, "read": answering, "spans": self.reader(question, paragraphs, answering)}
+            spans = self.reader(question, paragraphs, answering, evidence)
+            return {"selection": selection, "read": answering, "spans": spans}
         gold = Gold.of(matches, paragraphs, among)
         read = gold.positive if self.training else gold.positive | answering  # The others add nothing to the loss.
-        spans = self.reader(question, paragraphs, read)
+        spans = self.reader(question, paragraphs, read, evidence)
         likelihood = (selection.exp() * gold.likelihoods(spans, read)).sum(-1)
         losses = self.selector_weight * _divergence(selection, gold.positive) - (likelihood + _EPSILON).log()
         outputs = {"selection": selection, "read": read & answering, "spans": spans[answering[read]]}
@@ -88,13 +92,19 @@ class OpenQa(Model):
     def reader_loss(self, question: TextBatch, paragraphs: ParagraphBatch, matches: Tensor) -> dict[str, Any]:
         """The negative log-probability of each positive paragraph's likeliest gold span."""
         gold = Gold.of(matches, paragraphs, paragraphs.mask)
-        likelihoods = gold.likelihoods(self.reader(question, paragraphs, gold.positive), gold.positive)
+        spans = self.reader(question, paragraphs, gold.positive, self._evidence(question, paragraphs))
+        likelihoods = gold.likelihoods(spans, gold.positive)
         return self._mean(-(likelihoods[gold.positive] + _EPSILON).log())
 
     def selector_loss(self, question: TextBatch, paragraphs: ParagraphBatch, matches: Tensor) -> dict[str, Any]:
         """The divergence of the selector from a uniform choice among the positive paragraphs."""
         positive = Gold.of(matches, paragraphs, paragraphs.mask).positive
-        return self._mean(_divergence(self.selector(question, paragraphs, paragraphs.mask), positive)[positive.any(-1)])
+        selection = self.selector(question, paragraphs, paragraphs.mask, self._evidence(question, paragraphs))
+        return self._mean(_divergence(selection, positive)[positive.any(-1)])
+
+    def _evidence(self, question: TextBatch, paragraphs: ParagraphBatch) -> PairEvidence | None:
+        gist = self.reader.gist or self.selector.gist
+        return gist.source.evidence(question, paragraphs) if gist and isinstance(gist.source, EvidenceSource) else None
 
     def _mean(self, losses: Tensor) -> dict[str, Any]:
         if not len(losses):  # A zero that can still be differentiated.
@@ -125,11 +135,13 @@ class OpenQa(Model):
         if not (gist := self.reader.gist or self.selector.gist):
             raise ConfigurationError("This model has neither `selector_gist` nor `reader_gist`, so it has no weights.")
         paragraphs, predictions = batch["paragraphs"], self.decode(outputs, batch)
-        shown = gist.explanations(paragraphs.text, gist(paragraphs.text))
-        return [
-            prediction | (shown[rows[prediction["paragraph"]]] if prediction["answer"] else {})
-            for prediction, rows in zip(predictions, paragraphs.rows.tolist(), strict=True)
-        ]
+        slots = torch.tensor([prediction["paragraph"] if prediction["answer"] else 0 for prediction in predictions])
+        places = torch.arange(len(slots)), slots
+        rows, evidence = paragraphs.rows[places], self._evidence(batch["question"], paragraphs)
+        positions = torch.arange(paragraphs.text.mask.size(1), device=rows.device)
+        text = paragraphs.text.select(rows, positions, paragraphs.text.mask[rows])
+        shown = gist.explanations(text, gist(text, evidence.tokens[places] if evidence else None))
+        return [one | (own if one["answer"] else {}) for one, own in zip(predictions, shown, strict=True)]
 
     @override
     def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
