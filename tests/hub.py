@@ -14,6 +14,7 @@ STAND_INS = {
     "google/flan-t5-small": "t5",
     "sentence-transformers/all-MiniLM-L6-v2": "bert",
     "distilbert/distilbert-base-uncased": "bert",
+    "cross-encoder/ms-marco-TinyBERT-L2-v2": "bert",
 }
 WIDTH = 8
 _WORDS = ["the", "is", "it", "a", "yes", "no", "dog", "red", "oil", "sp", "ill", "ing", "and", "was", "in", "on"]

@@ -29,7 +29,10 @@ def tiny(name, width=16, records=24, **overrides):
             return {key: sizes[key] if key in sizes else shrink(value) for key, value in node.items()}
         return folder_of(STAND_INS[node]) if node in STAND_INS else node
 
-    return load_config(shrink(load_config(name)), {"dataset_reader.max_instances": records} | overrides)
+    config = shrink(load_config(name))
+    if config["dataset_reader"].get("type") == "evidence":
+        config["dataset_reader"]["max_length"] = 64  # The positions of the tiny BERT.
+    return load_config(config, {"dataset_reader.max_instances": records} | overrides)
 
 
 def dialogue(*texts, speakers="AB"):

@@ -25,6 +25,7 @@ _OVERRIDES = {
     "evaluators/language_model": {},
 }
 if HAS_EXTRA:
+    _OVERRIDES["evidence"] = {}
     _OVERRIDES["pretrained/classifier"] = {"model.gist": {"source": _SOURCE}, "dataset_reader.tokenizer.max_length": 80}
     _OVERRIDES["pretrained/descriptions"] = {"model.beam_search": {"beam_size": 2, "max_steps": 6}}
 GRAPHED = ["baselines/onmt_brnn", "baselines/onmt_transformer", "baselines/pgn", "teacher_coverage"]

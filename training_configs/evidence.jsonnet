@@ -1,7 +1,7 @@
 // The question-aware detector that ships with gistnlp. It needs the extra `hf`, and downloads an 18 MB model.
 {
   backbone:: 'cross-encoder/ms-marco-TinyBERT-L2-v2',
-  dataset_reader: { type: 'evidence', model_name: $.backbone },
+  dataset_reader: { type: 'evidence', model_name: $.backbone, max_length: 192 },
   train_data_path: 'sample:questions/train.jsonl',
   validation_data_path: 'sample:questions/dev.jsonl',
   test_data_path: 'sample:questions/test.jsonl',

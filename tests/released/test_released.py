@@ -28,7 +28,7 @@ def test_every_model_has_a_stored_archive():
 
 @pytest.mark.parametrize("path", ARCHIVES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_an_archive_predicts_what_it_did(path, no_java):
-    if path.name in ("classifier.tar.gz", "descriptions.tar.gz"):
+    if path.name in ("classifier.tar.gz", "descriptions.tar.gz", "evidence.tar.gz"):
         pytest.importorskip("transformers")
     expected = json.loads(path.with_name(path.name.replace(".tar.gz", ".json")).read_text())
     found = Predictor.from_path(path).predict_batch_json(expected["records"])
