@@ -71,7 +71,7 @@ def distill(
     path, output, configs = resolve(data), Path(output_file).expanduser(), list(map(_source_config, teachers))
     for_questions = any(config["type"] in EvidenceTeacher.list_available() for config in configs)
     if for_questions:
-        _check_for_questions(configs, (temperature, mean, max_tokens, tokenizer))
+        _check_for_questions(configs, (temperature, mean, max_tokens, tokenizer or None))
     kind = EvidenceTeacher if for_questions else SalienceSource
     plans: list[Any] = [parse(kind, config, f"teacher {number}") for number, config in enumerate(configs, start=1)]
     inputs = [path, *(find_archive(config["path"]) for config in configs if config["type"] == "archive")]

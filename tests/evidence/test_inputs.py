@@ -76,7 +76,7 @@ def test_shared_words_are_marked_by_their_stems_and_rarer_ones_higher(encoder):
 
 
 def test_a_long_question_and_a_long_sentence_are_cut_to_the_window(encoder):
-    context = context_of("why " * 150, "word " * 5000 + "end.", "x" * 100_000)
+    context = context_of("why " * 150, "zqxjvk " * 5000 + "end.", "x" * 100_000)
     windows = list(encoder.encode(context, sentence_features(context), range(context.window_count)))
     assert windows[0].subwords.shape[1] == encoder.max_length
     assert (windows[0].subwords[2] == QUESTION_OWNER).sum() == encoder.max_length // 4 + 2

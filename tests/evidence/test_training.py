@@ -5,8 +5,6 @@ import math
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 import gistnlp
 from gistnlp import Gist, Predictor
@@ -69,18 +67,18 @@ def test_a_bad_record_is_named(fields, message):
         marked(**fields)
 
 
-@given(size=st.integers(0, 30), count=st.integers(1, 5))
+@pytest.mark.parametrize(("size", "count"), [(0, 2), (3, 3), (2, 5), (5, 4), (12, 1), (20, 5)])
 def test_sampled_windows_stand_for_all_of_them(size, count):
     class Fixed:
         def __init__(self, value):
             self.random = lambda: value
 
     totals, offsets = np.zeros(size), (np.arange(400) + 0.5) / 400
-    for offset in offsets[:: 1 if size else 400]:
+    for offset in offsets:
         chosen = _sampled(np.arange(size), 1 / (2 + np.arange(size)), count, Fixed(offset))
         assert len(chosen) == min(size, count)
         totals[list(chosen)] += list(chosen.values())
-    assert totals / len(offsets) == pytest.approx(np.ones(size), abs=0.25)
+    assert totals / len(offsets) == pytest.approx(np.ones(size), abs=0.1)
 
 
 def test_training_keeps_the_evidence_and_marks_the_answer_only_there():
@@ -152,7 +150,8 @@ def taught(teachers, record=RECORD, **settings):
 def test_teachers_mix_with_the_marked_evidence_and_the_reader_reads_the_result(command):
     write_lines("in.jsonl", [RECORD | {"spans": [[0, 0, 15]], "answers": ["ill"]}, RECORD, RECORD | {"documents": []}])
     arguments = ["marked_evidence", "test_rising", "in.jsonl", "--weights", "3,1", "--output-file", "out.jsonl"]
-    assert command("distill", *arguments)[0] == 0
+    status, _, errors = command("distill", *arguments)
+    assert status == 0, errors
     first, unmarked, empty = read_lines("out.jsonl")
     assert (first["id"], first["answer_spans"], empty["spans"]) == (3, [[1, 30, 33, 1]], [])
     assert marked(**first).shares().tolist() == pytest.approx([0.75, 0.025, 0.05, 0.075])
