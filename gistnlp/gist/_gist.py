@@ -155,7 +155,7 @@ class Gist:
             logger.warning(
                 "The question does not look like English, the only language that the detector knows."
             )
-        if any(is_plainly_not_english(document.text) for document in documents):
+        if is_plainly_not_english(max((document.text for document in documents), key=len, default="")):
             logger.warning("This does not look like English, which is all that the detector knows. Trust it less.")
         return self._scorer(question is not None).score(documents, question)
 

@@ -19,7 +19,8 @@ MATCH_KINDS = _ASKED_AND_ABSENT + 1
 # Whose a subword is. Padding is 0, and the sentences are numbered from FIRST_OWNER.
 QUESTION_OWNER, _CLOSING_OWNER, FIRST_OWNER = 1, 2, 3
 
-_BATCH_SUBWORDS = 1024
+_BATCH_SUBWORDS = 512
+"""Larger batches are slower on a CPU: they leave its cache, and have more padding."""
 _CHARACTERS_PER_SUBWORD = 8
 """More than English has. No more of a long sentence is tokenised than could fit at this rate."""
 _CHUNK = re.compile(r"\S+")
@@ -118,8 +119,13 @@ class WindowEncoder:
     def _tokenised(self, chunk: str) -> _Chunk:
         encoding = self.tokenizer.encode(_SURROGATE.sub("\ufffd", chunk), add_special_tokens=False)
         words = encoding.word_ids
-        stems = {word: content_stems(chunk[slice(*encoding.word_to_chars(word))]) or [""] for word in set(words)}
-        return _Chunk(encoding.ids, [stems[word][0] for word in words], [start for start, _ in encoding.offsets])
+        stems = {word: _stem_of(chunk[slice(*encoding.word_to_chars(word))]) for word in set(words)}
+        return _Chunk(encoding.ids, [stems[word] for word in words], [start for start, _ in encoding.offsets])
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _stem_of(word: str) -> str:
+    return next(iter(content_stems(word)), "")
 
 
 def batches_of(windows: Sequence[Window], subwords: int = _BATCH_SUBWORDS) -> Iterator[list[int]]:
