@@ -152,9 +152,7 @@ class Gist:
         """The scores as arrays, for code that builds on them. With a question, they compare across the texts."""
         question, documents = checked_question(question), list(map(_document, texts))
         if question and is_foreign_question(question):
-            logger.warning(
-                "The question does not look like English, the only language that the detector knows."
-            )
+            logger.warning("The question does not look like English, the only language that the detector knows.")
         if is_plainly_not_english(max((document.text for document in documents), key=len, default="")):
             logger.warning("This does not look like English, which is all that the detector knows. Trust it less.")
         return self._scorer(question is not None).score(documents, question)

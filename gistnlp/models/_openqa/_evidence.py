@@ -53,9 +53,7 @@ class EvidenceSource(GistSource):
         else:
             path = resolve(exported_file) if exported_file else BUNDLED_FILES[True]
             if path.is_dir() or path.name.endswith(".tar.gz"):
-                raise ConfigurationError(
-                    f"{self._name} is an archive. Give the file that `gistnlp export` writes."
-                )
+                raise ConfigurationError(f"{self._name} is an archive. Give the file that `gistnlp export` writes.")
             self.register_buffer("contents", torch.from_numpy(np.fromfile(path, np.uint8)))
             vocab.embedded.add(key, {"bytes": len(self.contents)})
             if not self._scorer.reads_question:
