@@ -1,6 +1,6 @@
 """Soft targets for the question-aware detector: which sentences are evidence, and which words are the answer."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -124,7 +124,7 @@ class ExtractiveQa(EvidenceTeacher):
                 starts, ends = np.exp(logits - np.logaddexp.reduce(logits)).T
                 inside = np.minimum(starts.cumsum() * ends[::-1].cumsum()[::-1], 1)  # It has begun and has not ended.
                 spans = zip(found[document].offsets[own].tolist(), inside.tolist(), strict=True)
-                answers += [Mark(document, *span, weight) for span, weight in spans]
+                answers += [Mark(document, first, last, weight) for (first, last), weight in spans]
         return Opinion(np.array(evidence), answers)
 
 
@@ -138,9 +138,10 @@ def evidence_targets(row: Row, teachers: Sequence[EvidenceTeacher], weights: Seq
         row.require("spans", list, "")  # Only `marked_evidence` is ever silent.
     total, answering = sum(weight for _, weight in voiced), sum(weight for one, weight in voiced if one.answers)
     evidence = sum((weight / total * opinion.evidence for opinion, weight in voiced), np.zeros(context.size))
-    answers: Counter[tuple[int, int, int]] = Counter()
+    answers: dict[tuple[int, int, int], float] = defaultdict(float)
     for opinion, weight in voiced:
-        answers.update({mark[:3]: mark.weight * weight / answering for mark in opinion.answers})
+        for mark in set(opinion.answers):
+            answers[mark[:3]] += mark.weight * weight / answering
     places = [(document, *span) for document, span in context.places()]
     return row.identity() | {
         "format_version": EVIDENCE_TARGETS_VERSION,

@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _AMBIGUOUS = word_set("a i no me in an so as do was will am also is we he her on or per via had of")
 # Question words and other function words of those neighbours. English has few of them, and seldom two in a question.
 _FOREIGN = word_set("""
-    wer wie wo wann warum welche welcher welches wieviel ist sind der die das den dem ein eine und für kann muss gibt ich
+    wer wie wo wann warum welche welcher welches wieviel ist sind der die das den dem ein eine und für kann muss ich
     qui que quoi quel quelle quels quelles quand où pourquoi combien est sont le les des du une je il dans
     qué quién quien cuál cuándo cuánto cuánta cuántos cuántas cómo dónde por para los las del una el se es la de en
     quem qual quando quanto onde como uma não são che cosa chi quale perché della è

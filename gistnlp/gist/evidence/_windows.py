@@ -80,7 +80,8 @@ class WindowEncoder:
         for window in windows:
             document, spans = context.place_of(window)
             text, room = context.parts[document].document.text, self.max_length - len(asked_ids) - 3
-            ids, stems, owners = [], [], []
+            ids: list[int] = []
+            stems, owners = [], []
             for owner, (start, end) in enumerate(spans, start=FIRST_OWNER):
                 own_ids, own_stems = self._subwords(text[start:end], room - len(ids))
                 ids += own_ids
