@@ -1,4 +1,4 @@
-"""Components that wait for their parent to supply sizes."""
+"""Components whose construction is deferred until their parent knows their input sizes."""
 
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
@@ -15,10 +15,10 @@ T_co = TypeVar("T_co", covariant=True)
 MUST_EXIST = "a file that must exist"
 
 InputDim = Annotated[int, FromParent("input_dim")]
-"""The width of a component's input, whatever the parameter is called. Its parent supplies it."""
+"""Marks the parameter that holds a component's input dimension, whatever its name. The parent supplies it."""
 
 InputFile = Annotated[str, MUST_EXIST]
-"""A path or URL that training reads. It is checked with the config, but not when an archive loads."""
+"""A path or URL that training reads. It must exist when a config is checked, but not when an archive is loaded."""
 
 # The vocabulary reaches every descendant of a model without each parent having to pass it on.
 _vocabulary: ContextVar[object] = ContextVar("vocabulary", default=None)
@@ -41,7 +41,7 @@ class Lazy(Generic[T_co]):
         self._path = ""
 
     def construct(self, **supplied: Any) -> T_co:
-        """Build the component. It takes the supplied values that it has a parameter for."""
+        """Build the component. Supplied values are passed to the parameters that accept them; the rest are ignored."""
         supplied.setdefault("vocab", _vocabulary.get())
         token = _vocabulary.set(supplied["vocab"])
         try:
@@ -97,5 +97,5 @@ def _supply(parameter: Parameter, supplied: dict[str, Any], arguments: dict[str,
         arguments[name] = value
     elif arguments[name] != value:
         raise ConfigurationError(
-            f"{name} is {arguments[name]}, but it must be {value} here. Leave it out: it is worked out for you."
+            f"{name} is {arguments[name]}, but it must be {value} here. Leave it out: it is inferred for you."
         )

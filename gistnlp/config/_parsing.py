@@ -23,7 +23,7 @@ def parse(kind: Callable[..., T], config: Any, path: str = "", check_files: bool
     Args:
         kind: A registry such as `Model`, or any class with a typed constructor.
         config: The component's settings, or just its name.
-        path: Where `config` stands in a larger one, for messages.
+        path: The dotted path of `config` inside a larger config, for error messages.
         check_files: Whether files that only training reads must exist.
 
     Raises:
@@ -39,7 +39,7 @@ def parse(kind: Callable[..., T], config: Any, path: str = "", check_files: bool
 
 
 class _Walker:
-    """Walks a config beside the annotations, and collects problems instead of stopping at one."""
+    """Checks a config against type annotations, and collects every problem instead of stopping at the first."""
 
     def __init__(self, check_files: bool) -> None:
         self.check_files = check_files
@@ -116,7 +116,7 @@ class _Walker:
             self.report(path, f"got {reprlib.repr(value)}. {'. Or: '.join(reasons)}.")
             return None
         if isinstance(value, bool) and not isinstance(checked, bool):
-            self.report(path, f"got {str(value).lower()}, where a number belongs.")
+            self.report(path, f"got {str(value).lower()}, but expected a number.")
         for name in checked.values() if isinstance(checked, dict) else [checked]:
             if self.check_files and isinstance(name, str) and _names_file(annotation) and is_missing(name):
                 self.report(path, f"no such file: {name}")

@@ -1,4 +1,4 @@
-"""Reading a constructor's parameters: their types, defaults and meanings."""
+"""Reading a constructor's parameters: their types, defaults and documentation."""
 
 import functools
 import inspect
@@ -46,7 +46,7 @@ class Parameter:
 
 @functools.cache
 def parameters_of(constructor: Callable[..., Any]) -> dict[str, Parameter]:
-    """The parameters of `constructor`, by config key. A class's `**kwargs` stands for those of its base."""
+    """The parameters of `constructor`, by config key. A class that takes `**kwargs` inherits its base's parameters."""
     if not isinstance(constructor, type):
         return _own_parameters(constructor, _meanings(constructor))
     owners = constructor.__mro__[:-1]

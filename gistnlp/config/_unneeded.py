@@ -1,4 +1,4 @@
-"""Settings that AllenNLP needs and gistnlp does not. They are accepted, and never in silence."""
+"""Settings that AllenNLP needs and gistnlp does not. They are accepted, and the log says that they have no effect."""
 
 import logging
 

@@ -18,7 +18,7 @@ class BatchSampler(Registrable):
     """Groups records of similar length, so that little of a batch is padding.
 
     Args:
-        sorting_keys: The fields whose lengths count. By default, the longest field.
+        sorting_keys: The fields to sort by length. By default, the longest field.
         padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
     """
 
@@ -33,7 +33,7 @@ class BatchSampler(Registrable):
         raise NotImplementedError
 
     def batches(self, lengths: Lengths, random: np.random.Generator | None) -> Batches:
-        """One epoch's batches. Without `random`, they come in order of length."""
+        """One epoch's batches. If `random` is None, they are in order of length."""
         keys = self.sorting_keys or [max(lengths, key=lambda key: lengths[key].max())]
         for key in set(keys) - set(lengths):
             raise ConfigurationError(f"sorting_keys: the reader has no field {key!r}. {suggest(key, lengths)}")
@@ -59,7 +59,7 @@ class BucketBatchSampler(BatchSampler):
 
     Args:
         batch_size: Records in a batch.
-        sorting_keys: The fields whose lengths count. By default, the longest field.
+        sorting_keys: The fields to sort by length. By default, the longest field.
         padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
         drop_last: In training, leave out a batch that is not full.
         shuffle: In training, take the batches in a random order, not from short to long.
@@ -92,7 +92,7 @@ class MaxTokensBatchSampler(BatchSampler):
 
     Args:
         max_tokens: Tokens in a batch, padding included. A longer record gets a batch of its own.
-        sorting_keys: The fields whose lengths count. By default, the longest field.
+        sorting_keys: The fields to sort by length. By default, the longest field.
         padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
     """
 
@@ -116,14 +116,14 @@ class MaxTokensBatchSampler(BatchSampler):
 
 
 class DataLoader(Registrable):
-    """Plans an epoch's batches. The plan depends only on the seed, so a run can resume inside it.
+    """Plans an epoch's batches. The plan depends only on the seed, so a run can resume in the middle of an epoch.
 
     Args:
         batch_size: Records in a batch, taken without regard to length.
         shuffle: With `batch_size`, draw the training records in a new order each epoch.
         batch_sampler: Groups records by length instead.
-        batches_per_epoch: How many batches make a training epoch. They are drawn afresh each time, or without
-            shuffling go on where the last epoch ended.
+        batches_per_epoch: How many batches make a training epoch. With shuffling, each epoch draws new batches. Without
+            it, each continues where the last one ended.
         drop_last: With `batch_size`, leave out a training batch that is not full.
         num_workers: No effect: batches are gathered from memory-mapped tokens.
         max_instances_in_memory: No effect.
@@ -157,7 +157,7 @@ class DataLoader(Registrable):
         self.batch_sampler = batch_sampler
 
     def batches(self, lengths: Lengths, seed: Sequence[int] | None = None) -> Batches:
-        """The record numbers of each batch. A seed ends with the epoch; without one, nothing is random."""
+        """The record numbers of each batch. The last item of `seed` is the epoch. Without a seed, nothing is random."""
         if seed is None:
             return self._all_batches(lengths, None)
         random = np.random.default_rng(seed)

@@ -1,4 +1,4 @@
-"""Keeping tokenised files on disk, memory-mapped and named by their content."""
+"""The token cache: tokenised files on disk, memory-mapped and keyed by their content."""
 
 import contextlib
 import dataclasses
@@ -35,7 +35,7 @@ def read_dataset(
 ) -> Dataset:
     """Read a file, or take it from the cache if it, the reader's settings and their code are unchanged.
 
-    With `held_out`, those records are read to `evaluate`, and the others to `train`.
+    With `held_out`, the purpose `evaluate` reads the held-out records, and `train` reads the rest.
     """
     name = display_name(location) + (" (held out)" if held_out and purpose == "evaluate" else "")
     path = input_path(location)
@@ -73,10 +73,10 @@ def _cached(reader: DatasetReader, name: str, folder: Path, tokenise: Callable[[
 
 @contextlib.contextmanager
 def _collected_warnings() -> Iterator[list[str]]:
-    """What is said as a file is read, such as its encoding, to be said again whenever the cache stands in for it."""
+    """Collect the warnings logged while a file is read, so that they can be repeated on each cache hit."""
     messages: list[str] = []
     package = logging.getLogger("gistnlp")
-    # Any handler stops Python from printing warnings by itself, so ours must then do it.
+    # Adding a handler disables logging's last-resort output, so our handler must forward to it.
     fallback = None if package.hasHandlers() else logging.lastResort
 
     class Collector(logging.Handler):
@@ -93,7 +93,7 @@ def _collected_warnings() -> Iterator[list[str]]:
 
 
 def _key(reader: DatasetReader, path: Path, settings: Any) -> str | None:
-    """A digest of all that decides the tokens, or None where that cannot be known."""
+    """The cache key: a hash of everything that affects the tokens. It is None if the result cannot be cached."""
     sources = list(_source_files(reader))
     if not path.is_file() or not all(source.is_file() for source in sources):
         return None
@@ -130,7 +130,7 @@ def _save(dataset: Dataset, folder: Path, warnings: list[str]) -> bool:
             with contextlib.suppress(OSError):  # Another run has just stored the same thing.
                 partial.rename(folder)
     except OSError as error:
-        logger.warning("Tokens are not cached: %s. Set GISTNLP_CACHE to a folder with room.", error)
+        logger.warning("Tokens are not cached: %s. Set GISTNLP_CACHE to a writable folder with free space.", error)
     return folder.is_dir()
 
 

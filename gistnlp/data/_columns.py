@@ -10,13 +10,13 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Column:
-    """One field of every record. Each record is a list of segments, and each segment a run of values."""
+    """One field of every record, stored flat. Each record is a list of segments, and each segment a list of values."""
 
     values: np.ndarray
     segment_offsets: np.ndarray
     """Where each segment starts in `values`, and where the last one ends."""
     record_offsets: np.ndarray
-    """Each record's first segment, and the number of segments."""
+    """The index of each record's first segment, followed by the total number of segments."""
 
     def lengths(self) -> np.ndarray:
         """How many values each record has."""
@@ -28,7 +28,7 @@ class Column:
         return np.asarray(self.values[start:end])
 
     def gather(self, records: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The records' values padded with 0, each value's segment within its record, and the lengths.
+        """Three arrays for these records: their values padded with 0, each value's segment number, and their lengths.
 
         The width is at least 1, even if every record is empty.
         """

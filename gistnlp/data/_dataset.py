@@ -27,7 +27,7 @@ _RECORDS = "@records"
 
 @dataclass(frozen=True)
 class Dataset:
-    """Each field of every record, as flat arrays over one table of distinct strings."""
+    """Tokenised records. Each field is stored as flat arrays, and tokens are indices into a table of strings."""
 
     reader: DatasetReader
     name: str
@@ -42,8 +42,8 @@ class Dataset:
     ) -> "Dataset":
         """Tokenise the reader's records.
 
-        To `train`, records with an empty field are skipped. To `evaluate`, the records themselves
-        are kept for scoring. To `predict`, targets are left out.
+        For the purpose `train`, records with an empty field are skipped. For `evaluate`, the original records are also
+        kept, for scoring. For `predict`, target fields are left out.
         """
         fields = {key: field for key, field in reader.fields.items() if purpose != "predict" or not field.target}
         builders = {key: ColumnBuilder(field.typecode) for key, field in fields.items()}

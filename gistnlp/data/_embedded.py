@@ -1,11 +1,11 @@
-"""What an archive keeps of the pretrained parts inside its model."""
+"""Storing the descriptions of a model's pretrained parts in its archive."""
 
 from collections.abc import Mapping
 from typing import Any
 
 
 class EmbeddedParts:
-    """The descriptions of a model's pretrained parts: a detector's config, a hub tokenizer, a hub network's shape.
+    """Descriptions of a model's pretrained parts, such as a detector's config or a Hugging Face tokenizer.
 
     An archive stores them, so that loading it needs none of the files or downloads that training read.
     A component reaches them as `vocab.embedded`, under a key that names its source.

@@ -1,4 +1,4 @@
-"""Fields for the windows that the question-aware detector reads, and for what it should find in them."""
+"""Fields for the question-aware detector's input windows and its targets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -20,36 +20,38 @@ _GROUP_SUBWORDS = 1536
 
 @dataclass(frozen=True)
 class WindowBatch:
-    """The windows of several records, regrouped by length so that little is padding."""
+    """The windows of several records, regrouped by length to minimise padding."""
 
     groups: list[dict[str, Tensor]]
     """The network's inputs for each group."""
     sentences: Tensor
-    """(batch, sentences): where each record's sentences stand in the groups' outputs, joined. Padding is -1."""
+    """(batch, sentences): each sentence's index in the concatenated outputs of the groups. Padding is -1."""
     subwords: Tensor
-    """(batch, subwords): the same for its subwords, with each group's (windows, length) flattened."""
+    """(batch, subwords): the same index for each subword, with each group's (windows, length) flattened."""
 
     def to(self, device: torch.device) -> "WindowBatch":
+        """The same batch on `device`."""
         groups = [{name: send(part, device) for name, part in group.items()} for group in self.groups]
         return WindowBatch(groups, send(self.sentences, device), send(self.subwords, device))
 
 
 @dataclass(frozen=True)
 class EvidenceBatch:
-    """What a `WindowBatch` should give, padded with 0."""
+    """The training targets for a `WindowBatch`, padded with 0."""
 
     shares: Tensor
     """(batch, sentences): how much of each sentence is evidence, from 0 to 1."""
     words: Tensor
     """(batch, sentences): each sentence's number of words."""
     weights: Tensor
-    """(batch, sentences): how many sentences each stands for, where the windows are a sample."""
+    """(batch, sentences): each sentence's importance-sampling weight, which is 1 unless windows were sampled."""
     answers: Tensor
-    """(batch, subwords): how much of the answer each subword is, from 0 to 1."""
+    """(batch, subwords): the target for each subword being part of the answer, from 0 to 1."""
     has_answer: Tensor
-    """(batch, subwords): 1 in the sentences that hold the answer, which are those that teach where it stands."""
+    """(batch, subwords): 1 in the sentences that contain the answer. Only those contribute to the answer loss."""
 
     def to(self, device: torch.device) -> Self:
+        """The same batch on `device`."""
         return type(self)(*(send(getattr(self, part.name), device) for part in fields(self)))
 
 
@@ -95,7 +97,7 @@ def _window_batch(records: list[list[Window]]) -> WindowBatch:
 
 
 class Evidence(Field):
-    """An object whose `targets` has an array for each part of an `EvidenceBatch`, which it becomes."""
+    """An object whose `targets` has an array for each attribute of `EvidenceBatch`. It becomes an `EvidenceBatch`."""
 
     typecode = "f"
     scored_when_empty = True

@@ -25,7 +25,7 @@ from gistnlp.errors import DataError
 logger = logging.getLogger(__name__)
 
 Segments = Sequence[Sequence[Any]]
-"""What a field stores for one record: one or more runs of numbers."""
+"""What a field stores for one record: one or more sequences of numbers."""
 Collate = Callable[[np.ndarray], Any]
 """A function from record numbers to a field's part of their batch: a tensor, or anything else with `to(device)`."""
 
@@ -34,7 +34,7 @@ _HOOKS = ("typecode", "tables", "when_empty", "scored_when_empty", "encode", "le
 
 
 class Interner(dict[str, int]):
-    """Numbers distinct strings as they are first looked up. The empty string is 0."""
+    """Gives each distinct string the next free id when it is first looked up. The empty string is 0."""
 
     def __init__(self) -> None:
         super().__init__({"": 0})
@@ -46,21 +46,21 @@ class Interner(dict[str, int]):
 
 @dataclass(frozen=True)
 class Encoding:
-    """What fields share while a file is read."""
+    """The state that a field's `encode` needs while a file is read."""
 
     tokenizer: Tokenizer
     strings: Interner
     notes: Counter[str]
-    """Counts of what users should be told, such as texts that were cut."""
+    """Counts of events to report to the user, such as texts that were truncated."""
     tables: Mapping[str, ColumnBuilder]
-    """The field's own tables, which its records can share rows of."""
+    """The field's side tables, which store a value once however many records have it."""
     rows: dict[bytes, int]
-    """Which row holds what, by a digest."""
+    """Maps the hash of a stored value to its row in `tables`."""
 
 
 @dataclass(frozen=True)
 class Lookup:
-    """What fields share when stored strings become ids."""
+    """What a field needs to turn its stored strings into vocabulary ids."""
 
     strings: list[str]
     indexers: Mapping[str, TokenIndexer]
@@ -69,7 +69,7 @@ class Lookup:
 
 
 class Field:
-    """A kind of column. A new kind implements `encode` and `collator`.
+    """A type of column in a data set. A subclass implements `encode` and `collator`.
 
     Args:
         target: Whether the model predicts this field. A target may be absent at prediction time.
@@ -79,18 +79,18 @@ class Field:
     typecode: ClassVar[str] = "i"
     """How the numbers are stored, as a type code of Python's `array` module."""
     tables: ClassVar[Mapping[str, str]] = {}
-    """The names and typecodes of the field's own tables. A field that has any is left out of `Model.score`."""
+    """The names and typecodes of the field's side tables. A field that has any is not passed to `Model.score`."""
     when_empty: ClassVar[str] = "empty"
-    """What the log calls a record that training skips because `encode` gave no numbers."""
+    """How the log describes a record that training skips because `encode` returned no numbers."""
     scored_when_empty: ClassVar[bool] = False
-    """Whether evaluation accepts such a record where this field is a target."""
+    """Whether evaluation accepts a record in which this target field is empty."""
 
     def __init__(self, target: bool = False, source_key: str | None = None) -> None:
         self.target = target
         self.source_key = source_key
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        """In version 0.1 the hooks began with an underscore. A subclass may define and call them by either name."""
+        """Alias each hook to its version 0.1 name, which had a leading underscore, so a subclass may use either."""
         super().__init_subclass__(**kwargs)
         targets: list[type] = [Field, cls]
         for target, name in itertools.product(targets, _HOOKS):
@@ -190,7 +190,7 @@ class TextList(Text):
 
 
 class Label(Field):
-    """A class. `1`, `"1"`, `"1.0"` and `" 1 "` are the same one. It becomes a tensor of ids.
+    """A class label. `1`, `"1"`, `"1.0"` and `" 1 "` are the same label. It becomes a tensor of ids.
 
     Args:
         namespace: The vocabulary's namespace.
@@ -242,7 +242,7 @@ class Label(Field):
 
 
 class NumberedLabel(Label):
-    """A class that is given as a number, which is also its id."""
+    """A label that is an integer, and is used as its own id."""
 
     _LIMIT = 1_000_000
 
@@ -262,7 +262,7 @@ class NumberedLabel(Label):
 
 
 class Tags(Label):
-    """A list of classes, one for each token. It becomes a (batch, length) tensor of ids, padded with 0."""
+    """A list of labels, one for each token. It becomes a (batch, length) tensor of ids, padded with 0."""
 
     @override
     def _labels(self, value: Any) -> list[str]:

@@ -12,20 +12,20 @@ from gistnlp.files import Record
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Which records of a file are for validation: a number of them, or below 1 a share, drawn by seed."""
+    """A seeded random validation split. `size` is a number of records, or a fraction of them if it is below 1."""
 
     size: float
     seed: int
 
     def choose(self, reader: DatasetReader, records: Iterator[Record]) -> set[int]:
-        """Their numbers. The first record of each label stays in training, so that every label is learned."""
+        """The indices of the held-out records. Each label's first record stays in training, so no label is lost."""
         fields = {key: field for key, field in reader.fields.items() if isinstance(field, Label)}
         seen: set[tuple[str, str]] = set()
         candidates, total = [], 0
         for total, record in enumerate(records, start=1):
             try:
                 labels = {(key, label) for key, field in fields.items() for label in field._labels(record.get(key))}
-            except DataError:  # Reading it for training names the place.
+            except DataError:  # The error is reported, with its location, when the file is read for training.
                 continue
             if labels <= seen:
                 candidates.append(total - 1)

@@ -71,7 +71,7 @@ class TokenCharactersIndexer(TokenIndexer):
 
     Args:
         namespace: The vocabulary's namespace.
-        min_padding_length: The least width of the table of ids. The `cnn` pooler does not need it.
+        min_padding_length: The minimum number of characters to pad each token to. The `cnn` pooler does not need it.
         max_characters: How many of a token's first characters are used.
         character_tokenizer: Splits a token into characters.
         token_min_padding_length: No effect: the `cnn` pooler pads short texts itself.

@@ -22,7 +22,7 @@ _LONGEST_ANSWER = 300
 
 
 class Mark(NamedTuple):
-    """`text[start:end]` of the document with this index, and how surely it is meant, from 0 to 1."""
+    """A marked span, `text[start:end]`, of the document with this index. `weight` is a confidence from 0 to 1."""
 
     document: int
     start: int
@@ -36,12 +36,12 @@ class MarkedQuestion:
 
     context: Context
     evidence: list[Mark] | None
-    """None where the record does not say, and empty where the documents do not answer the question."""
+    """None if the record has no evidence labels, and empty if the documents do not answer the question."""
     answers: list[Mark]
 
     @classmethod
     def from_row(cls, row: Row, analyse: Callable[[str], Sentences] | None = None) -> "MarkedQuestion":
-        """Read a record. `analyse` turns a text into its `Sentences`, and may remember them."""
+        """Parse a record. `analyse` turns a text into its `Sentences`; pass one to cache the results."""
         if row.get("format_version", EVIDENCE_TARGETS_VERSION) != EVIDENCE_TARGETS_VERSION:
             raise DataError(f"{row.where}: these soft targets are in a newer format. Upgrade gistnlp.")
         texts = _texts(row)
@@ -67,7 +67,7 @@ def sentences_in(text: str) -> Sentences:
 
 
 def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, int, int]]:
-    """Each place where an answer's words stand, in any letter case and with any punctuation between them."""
+    """The (paragraph, start, end) of each occurrence of an answer, ignoring case and punctuation between words."""
     spellings = {unicodedata.normalize(form, answer) for answer in answers for form in ("NFC", "NFD")}
     found: set[tuple[int, int, int]] = set()
     for words in filter(None, {tuple(re.findall(r"\w+", spelling)) for spelling in spellings}):
@@ -75,7 +75,7 @@ def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, i
         body = r"(?:\W{1,4}+|(?!(?<=\d)\d))".join(words)
         pattern, first = re.compile(rf"\b{body}\b", re.IGNORECASE), words[0].casefold()
         for index, paragraph in enumerate(paragraphs):
-            if first in paragraph.casefold():  # Many times quicker than the search that it spares.
+            if first in paragraph.casefold():  # A cheap test that usually saves the regular expression search.
                 found.update((index, *match.span()) for match in pattern.finditer(paragraph))
     return sorted(found)
 
@@ -109,7 +109,7 @@ def _is_mark(span: Any, texts: Sequence[str]) -> bool:
 
 
 def _quoted(quotation: str, texts: Sequence[str], where: str) -> list[Mark]:
-    """Each place where a quotation stands, in any letter case and with any white space."""
+    """Each occurrence of a quotation, ignoring case and differences in white space."""
     if not quotation.strip():
         return []
     pattern = re.compile(r"\s+".join(map(re.escape, quotation.split())), re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""Fields for paragraphs that many records share, and for places in them."""
+"""Fields for paragraphs that many records share, and for spans in them."""
 
 import hashlib
 from collections.abc import Callable
@@ -30,9 +30,10 @@ class ParagraphBatch:
     offsets: Tensor
     """(distinct, length, 2): the characters at which each token starts and ends; 0 for padding."""
     original: Callable[[int], str]
-    """A row's own characters."""
+    """Returns the original text of a row."""
 
     def to(self, device: torch.device) -> "ParagraphBatch":
+        """The same batch on `device`."""
         rows, mask, offsets = (send(part, device) for part in (self.rows, self.mask, self.offsets))
         return replace(self, text=self.text.to(device), rows=rows, mask=mask, offsets=offsets)
 
@@ -110,7 +111,7 @@ def _to_bytes(text: str) -> bytes:
 
 
 class Matches(Field):
-    """Where answers stand, as (paragraph, start, end) in characters. It becomes (batch, matches, 3), padded with 0."""
+    """Answer spans, as (paragraph, start, end) in characters. It becomes (batch, matches, 3), padded with 0."""
 
     when_empty = "in no paragraph"
     scored_when_empty = True

@@ -1,4 +1,4 @@
-"""The contract for dataset readers."""
+"""The base class of dataset readers."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -12,7 +12,7 @@ from gistnlp.files import BadRow, Record, Row, bad_row, read_json_lines
 
 
 class DatasetReader(Registrable):
-    """Declares columns in `fields`, and yields one dict for each record.
+    """Reads a data file. A subclass declares its columns in `fields`, and yields one dict for each record.
 
     Override `_read` for a file format of your own, or `parse` to reshape JSON records. Keys that are
     not in `fields` are kept for `Model.score`, and `id` is passed through to predictions.
@@ -41,15 +41,15 @@ class DatasetReader(Registrable):
             yield self.parse_row(row)
 
     def parse(self, row: Row) -> Record:
-        """The fields of one JSON object. By default they have the same names in both."""
+        """Map one JSON object to the reader's fields. By default, each field takes the key of the same name."""
         return {name: row.get(name) for name in self.fields}
 
     def training_records(self, record: Record) -> Iterable[Record]:
-        """What training learns from one record: for example, one copy for each reference."""
+        """The training examples that one record yields, such as a copy for each reference. By default, the record."""
         return [record]
 
     def present(self, record: Record, prediction: Record) -> Record:
-        """A model's prediction as users get it. By default, it gains the record's `id`."""
+        """Format a model's prediction for output. By default, this adds the record's `id`."""
         return ({"id": record["id"]} if "id" in record else {}) | prediction
 
     def _files(self, path: Path) -> list[Path]:
@@ -57,7 +57,7 @@ class DatasetReader(Registrable):
         return [path]
 
     def parse_row(self, row: Row) -> Row:
-        """What `parse` gives, with the row's `id` and its place in the file. Your own `_read` may yield these."""
+        """Call `parse`, and attach the row's `id` and its location. Your own `_read` may yield the result."""
         if isinstance(row, BadRow):
             return row
         try:
@@ -66,5 +66,5 @@ class DatasetReader(Registrable):
             return bad_row(error, row.identity())
 
     def _label_advice(self, name: str) -> str:
-        """What to add to the error for a label in the file `name` that the model does not know."""
+        """Advice to append to the error when the file `name` has a label that the model does not know."""
         return ""

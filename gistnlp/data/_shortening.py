@@ -16,7 +16,7 @@ def shortener_for(cut: Cut) -> GistShortener | None:
 
 
 class FittedText(Text):
-    """A text that keeps its most important sentences where it is too long."""
+    """A text field that is shortened to its most important sentences if it is too long."""
 
     def __init__(self, shortener: GistShortener, max_tokens: int, source_key: str) -> None:
         super().__init__(max_tokens, source_key=source_key)

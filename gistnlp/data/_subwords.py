@@ -23,7 +23,7 @@ class PretrainedTransformerTokenizer(Tokenizer):
     Args:
         model_name: A name on the Hugging Face hub, or a folder.
         add_special_tokens: Put the model's own tokens, such as `[CLS]` and `[SEP]`, around a text's.
-        max_length: How many tokens are kept, those included.
+        max_length: The maximum number of tokens, including the special tokens.
         tokenizer_kwargs: Passed to transformers' `AutoTokenizer`.
     """
 
@@ -58,7 +58,7 @@ class PretrainedTransformerTokenizer(Tokenizer):
         vocab.embedded.add(self._key, {"description": self._subwords.description, "unknown": self._subwords.unknown})
 
     def join_subwords(self, pieces: list[str]) -> tuple[list[str], list[int]]:
-        """The words that `pieces` spell, and each piece's word. A special token has the word -1."""
+        """The words that the subwords `pieces` spell, and each subword's word index. A special token's index is -1."""
         groups: list[list[int]] = []
         owners, is_open = [], False
         for index, spelling in (_spelling(self._subwords, piece) for piece in pieces):

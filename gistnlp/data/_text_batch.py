@@ -1,4 +1,4 @@
-"""Texts as models get them."""
+"""The batch of texts that a model's `forward` receives."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ Words = Callable[[list[str]], tuple[list[str], list[int]]]
 
 @dataclass(frozen=True)
 class TextBatch:
-    """A batch of texts, as positions in the list of the batch's distinct tokens.
+    """A batch of texts. Each token is stored as an index into the batch's list of distinct tokens.
 
     An empty text has one position, which holds the padding token, so no row is ever fully masked.
     """
@@ -30,7 +30,7 @@ class TextBatch:
     ids: dict[str, Tensor]
     """For each indexer, the ids of the distinct tokens: (distinct,) or (distinct, characters)."""
     join_subwords: Words | None = field(default=None, repr=False)
-    """Where tokens are subwords: a function from a text's tokens to its words and each subword's word."""
+    """For subword tokens only: maps a text's tokens to its words and the index of each subword's word."""
     _host: "TextBatch | None" = field(default=None, init=False, repr=False, compare=False)
 
     def tokens(self) -> list[list[str]]:
@@ -47,7 +47,7 @@ class TextBatch:
         return self.ids[name]
 
     def select(self, rows: Tensor, positions: Tensor, mask: Tensor) -> "TextBatch":
-        """Parts of these texts as a new batch: for each of `rows`, its `positions` where `mask` is true."""
+        """A new batch that holds, for each of `rows`, the tokens at its `positions` where `mask` is true."""
         chosen = (rows[:, None], positions * mask)
         distinct, words = torch.cat([(self.words[chosen] * mask).flatten(), rows.new_zeros(1)]).unique(
             return_inverse=True
@@ -72,5 +72,5 @@ class TextBatch:
         return moved
 
     def on_cpu(self) -> "TextBatch":
-        """The same batch on the CPU. One that came from there is read without waiting for the GPU."""
+        """The same batch on the CPU. If it was moved from there, this needs no CPU-GPU synchronisation."""
         return self if self.mask.is_cpu else self._host or self.to(torch.device("cpu"))

@@ -14,13 +14,13 @@ from gistnlp.text import Tokens, is_word, respell, token_pattern
 
 
 class Tokenizer(Registrable):
-    """Splits text into tokens. Implement `spans`; override `tokenize` if tokens are respelt."""
+    """Splits text into tokens. Implement `spans`, and also override `tokenize` if tokens are normalised."""
 
     default_implementation = "spacy"
     num_special_tokens = 0
-    """How many tokens of its own it puts around a text's."""
+    """How many special tokens it adds around a text."""
     _max_length: int | None = None
-    """The most tokens that it gives."""
+    """The maximum number of tokens that it returns."""
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Each token's start and end in `text`."""
@@ -36,7 +36,7 @@ class Tokenizer(Registrable):
         return self.tokens_at(text, spans), np.array(spans, np.int64).reshape(-1, 2)
 
     def portable_settings(self) -> dict[str, Any]:
-        """What an exported detector needs, to split text in the same way without torch and spaCy."""
+        """The settings with which an exported detector splits text in the same way, without torch or spaCy."""
         raise ConfigurationError(
             f"its tokenizer is a {type(self).__name__}, and only `words` and `whitespace` work without torch and "
             """spaCy. To use one of those in its place, pass -o '{"dataset_reader.tokenizer": "words"}'."""
@@ -47,7 +47,7 @@ class Tokenizer(Registrable):
         return self.tokenize(text)
 
     def embed_in(self, vocab: Vocabulary) -> None:
-        """Leave with a model's vocabulary what makes this tokenizer again when the archive is loaded."""
+        """Store in `vocab.embedded` whatever is needed to rebuild this tokenizer when an archive is loaded."""
 
 
 @Tokenizer.register("whitespace")
@@ -69,11 +69,11 @@ class WhitespaceTokenizer(Tokenizer):
 
 
 class _MarkingTokenizer(Tokenizer):
-    """A tokenizer that can put tokens of its own around a text's. Their spans are empty.
+    """A tokenizer that can add start and end tokens to a text. Their spans are empty.
 
     Args:
-        start_tokens: Tokens to put before a text's own.
-        end_tokens: Tokens to put after them.
+        start_tokens: Tokens to put before the text.
+        end_tokens: Tokens to put after the text.
     """
 
     def __init__(self, start_tokens: list[str | int] | None = None, end_tokens: list[str | int] | None = None) -> None:
@@ -172,10 +172,10 @@ def _spacy_tokenizer(language: str) -> Any:
 
 @Tokenizer.register("words")
 class WordTokenizer(Tokenizer):
-    """A quick tokenizer for English, in the Penn Treebank's manner.
+    """A fast tokenizer for English, in the style of the Penn Treebank.
 
-    Raw text and its already tokenised form give the same tokens: clitics are split off, and accents,
-    quotes, dashes and brackets get one spelling.
+    Raw text and its already tokenised form give the same tokens: clitics are split off, and accents, quotes, dashes and
+    brackets are normalised.
 
     Args:
         lowercase: Put tokens in lower case.

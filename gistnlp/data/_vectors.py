@@ -25,7 +25,7 @@ def _open(location: str) -> Iterator[Iterable[bytes]]:
         try:
             with zipfile.ZipFile(file) as archive, archive.open(_only_member(archive, location)) as member:
                 yield member
-        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # The last is for a password.
+        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # An encrypted zip raises RuntimeError.
             raise DataError(f"{location} is a zip that cannot be read: {error}.") from error
 
 
@@ -56,7 +56,7 @@ def read_vectors(location: str, width: int, wanted: Container[str]) -> dict[str,
             if not line or (number == 1 and width > 1 and _is_header(line)):
                 continue
             word, *numbers = line.rsplit(b" ", width)
-            # Only the first line shows surplus numbers: a later word may itself end in one.
+            # Check only the first line for extra numbers: a later word may itself end in a number.
             found = len(numbers) if checked else len(list(itertools.takewhile(_is_number, line.split(b" ")[:0:-1])))
             checked = True
             if found != width:

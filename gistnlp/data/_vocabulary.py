@@ -85,7 +85,7 @@ class Vocabulary(Registrable):
         return list(self._tokens)
 
     def get_tokens(self, namespace: str = "tokens") -> list[str]:
-        """A namespace's strings in the order of their ids. One that is not in use has none."""
+        """A namespace's strings in the order of their ids. The list is empty for an unknown namespace."""
         return list(self._tokens.get(namespace, []))
 
     def extend_from_vocab(self, vocab: "Vocabulary") -> None:
@@ -110,7 +110,7 @@ class Vocabulary(Registrable):
         return self._ids[namespace]
 
     def to_json(self) -> dict[str, Any]:
-        """The arguments that make this vocabulary again."""
+        """The constructor arguments that rebuild this vocabulary."""
         return {
             "tokens": self._tokens,
             "non_padded_namespaces": self._non_padded,

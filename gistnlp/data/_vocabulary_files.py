@@ -12,7 +12,7 @@ from gistnlp.errors import DataError
 from gistnlp.paths import atomic, resolve
 
 VOCABULARY_FOLDER = "vocabulary"
-"""What a run folder, and an archive of AllenNLP's, call the folder of these files."""
+"""The name of the folder that holds these files, in a run folder and in an AllenNLP archive."""
 _PATTERNS = "non_padded_namespaces.txt"
 _STORED = "vocabulary.json"
 _NEWLINE = "@@NEWLINE@@"
@@ -30,7 +30,7 @@ def write_vocabulary(folder: Path, tokens: Mapping[str, Sequence[str]], non_padd
 
 
 def read_vocabulary(location: str) -> dict[str, Any]:
-    """The arguments of a `Vocabulary`, from such a folder, a run folder or an archive, ours or AllenNLP's."""
+    """Read a `Vocabulary`'s arguments from its folder, a run folder or an archive, written by gistnlp or AllenNLP."""
     try:
         files = dict(_files(resolve(location)))
         if _STORED in files:

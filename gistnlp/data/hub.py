@@ -1,4 +1,4 @@
-"""What gistnlp keeps of a Hugging Face model beside its weights, so that an archive needs neither hub nor folder."""
+"""Loading Hugging Face models, and storing their tokenizers and configs so that an archive is self-contained."""
 
 import contextlib
 import functools
@@ -31,11 +31,11 @@ HubOptions = Mapping[str, Any] | None
 """Keyword arguments for one of transformers' `Auto` classes."""
 
 WindowLength = Annotated[int, Field(ge=4)]
-"""A config's number of subwords that a network reads at once, special tokens included."""
+"""The type of a config value that gives how many subwords a network reads at once, special tokens included."""
 
 
 def require_extra() -> None:
-    """Refuse, without the seconds that importing transformers takes, where it is not installed."""
+    """Raise a `ConfigurationError` if transformers is not installed. It is not imported, which takes seconds."""
     if importlib.util.find_spec("transformers") is None:
         raise ConfigurationError("this needs transformers. In gistnlp's checkout, run: pip install '.[hf]'")
 
@@ -85,7 +85,7 @@ def keep_special_names_as_text(backend: Any) -> None:
 
 
 class Subwords:
-    """A pretrained tokenizer. The name of a special token in a user's text stays text."""
+    """A pretrained tokenizer. A special token's name in a user's text, such as `[SEP]`, is treated as plain text."""
 
     def __init__(self, description: str, unknown: int) -> None:
         import tokenizers
@@ -108,7 +108,7 @@ class Subwords:
 
     def encode(self, text: str) -> Any:
         """The `ids` and `offsets` of a text, without special tokens."""
-        # Half of a surrogate pair, which JSON cut in the middle of an emoji has, cannot be passed on.
+        # The tokenizer rejects a lone surrogate, which JSON has if it was cut in the middle of an emoji.
         return self.backend.encode(re.sub("[\ud800-\udfff]", "\ufffd", text), add_special_tokens=False)
 
     def _of_word(self, word: str) -> list[int]:
@@ -122,7 +122,7 @@ class Subwords:
 
 
 def subwords_of(name: str, options: HubOptions = None, vocab: Vocabulary | None = None) -> Subwords:
-    """A model's tokenizer: the one that `vocab` keeps, or else the model's own, which `vocab` then keeps."""
+    """A model's tokenizer. It comes from `vocab.embedded` if it is there, and otherwise is loaded and stored there."""
     require_extra()
     store, key = vocab.embedded if vocab else EmbeddedParts(), storage_key("tokenizer", name, options)
     if key not in store:

@@ -1,4 +1,4 @@
-"""Showing results to people, on a terminal or a web page. Only `_samples` and `_report` import torch."""
+"""Formatting results for a terminal, a web page or JSON. Nothing here imports torch."""
 
 from gistnlp.display._records import selection_record
 from gistnlp.display._text import escaped, format_metric, format_spread, printable, shown_value

@@ -1,4 +1,4 @@
-"""Results as JSON holds them. The command line and the server share these."""
+"""The JSON form of results, shared by the command line and the server."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 def selection_record(
     selection: "Selection", documents: Sequence["Document | str"], *, named: bool = False
 ) -> dict[str, Any]:
-    """`text`, `spans`, `size` and `original_size`, for a selection from `documents`.
+    """A selection from `documents` as JSON, with `text`, `spans`, `size` and `original_size`.
 
-    A span has `document`, `start`, `end` and `score`, and its `line`, `page`, `time` or `section`. Where there are
-    several documents, or with `named`, it also has the name of its own as `file`, if that has a name.
+    A span has `document`, `start`, `end` and `score`, and its `line`, `page`, `time` or `section`. If there are several
+    documents, or `named` is set, it also has its document's name as `file`, unless that is empty.
     """
     from gistnlp.documents import Document
 

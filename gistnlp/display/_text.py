@@ -1,4 +1,4 @@
-"""Users' text and metrics, spelt so that they are safe and easy to read."""
+"""Escaping users' text, and formatting metrics."""
 
 import html
 import re
@@ -8,17 +8,17 @@ _NOT_FRACTIONS = ("loss", "perplexity", "kl")
 
 
 def printable(text: str) -> str:
-    """`text` with the characters that could steer a terminal spelt out."""
+    """`text` with its control characters escaped, so that it is safe to print on a terminal."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def escaped(value: object) -> str:
-    """Any value as text inside HTML."""
+    """Any value as a string that is safe to put in HTML."""
     return html.escape(printable(str(value)))
 
 
 def shown_value(metric: str, value: float) -> float:
-    """Fractions are shown times 100, as papers give them."""
+    """A metric on the scale that people see: fractions times 100, as in papers. Losses are unchanged."""
     return value if metric.endswith(_NOT_FRACTIONS) else 100 * value
 
 

@@ -13,7 +13,7 @@ from gistnlp.display._text import escaped, printable
 Tokens = list[dict[str, Any]]
 
 _THRESHOLDS = (1.5, 3, 5, 8)
-"""The scores at which each deeper shade begins. They are fixed, so shades compare between texts."""
+"""The scores at which each deeper shade begins. They are fixed, so shades are comparable between texts."""
 _QUESTION_THRESHOLDS = (0.1, 0.25, 0.5, 0.75)
 """The same with a question, where a sentence's score is the probability that it is evidence."""
 _TERMINAL_COLORS = (230, 229, 221, 214)

@@ -11,7 +11,7 @@ _GOVERNING_HEADING = re.compile(r":[*_]*$|\b(?:not?|never|avoid|don['’]?ts?|pr
 _ANNOUNCES = re.compile(
     r"\b(?:following|follows|below|these|not|never|none|\w+n['’]t)\b(?:[^.!?]|[.!?]\S)*+[.!?]?$", re.I
 )
-"""The last sentence of a block points to a list, or negates it, though it ends with a full stop."""
+"""Matches a block's last sentence if it introduces or negates a list, even though it ends with a full stop."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Block:
     prefix_end: int
     """Where the content begins, after a heading's or an item's marker, or a turn's `Speaker: `."""
     parent: int | None = None
-    """The index of the block that this one cannot be read without: a row's header, or the line that governs a list."""
+    """The index of the block that this one cannot be read without: a row's header, or a list's introduction."""
     heading: int | None = None
     """The index of the nearest heading above. For a heading, that of the section which contains it."""
 
@@ -43,7 +43,7 @@ class Outline:
     def add(
         self, kind: BlockKind, start: int, end: int, prefix_end: int, parent: int | None = None, level: int = 0
     ) -> int:
-        """Add a block, less the white space at its end, and return its index. Only a heading has a `level`."""
+        """Add a block, without its trailing white space, and return its index. Only a heading has a `level`."""
         end = start + len(self.text[start:end].rstrip())
         while level and self._sections and self._sections[-1][0] >= level:
             self._sections.pop()
@@ -61,7 +61,7 @@ class Outline:
         return index if index is not None and self.blocks[index].kind == "turn" else None
 
     def governor(self) -> int | None:
-        """The last block, if a list that starts now would complete it: `You must not:`, or `## What to avoid`."""
+        """The index of the last block, if it would introduce a list that starts now: `You must not:`."""
         if not self.blocks or (last := self.blocks[-1]).kind in ("code", "table"):
             return None
         if last.kind == "heading":

@@ -23,7 +23,7 @@ class Document:
     blocks: tuple[Block, ...]
     name: str = ""
     places: Places | None = None
-    """Where `text` was converted from another format, its pages, times or sections."""
+    """If `text` was converted from another format, the offsets of its pages, times or sections."""
 
     @classmethod
     def from_text(cls, text: str, name: str = "") -> "Document":
@@ -37,7 +37,7 @@ class Document:
         return cls(text, without_apparatus(text, outline.blocks), name)
 
     def locate(self, offset: int) -> Place:
-        """Where `text[offset]` stands in the file: its line, page, time or section."""
+        """The location of `text[offset]` in the file: its line, page, time or section."""
         if self.places is None:
             return Place(line=bisect.bisect(self._line_starts, offset))
         index = bisect.bisect(self.places, offset, key=lambda change: change[0])
@@ -49,7 +49,7 @@ class Document:
 
     @functools.cached_property
     def sentences(self) -> list[Span]:
-        """What is scored and kept as one: each sentence, heading, table row and block of code.
+        """The units that are scored and kept whole: each sentence, heading, table row and block of code.
 
         A block's first sentence starts where the block does, so it holds the marker or the speaker.
         """
@@ -73,7 +73,7 @@ class Document:
 
     @functools.cached_property
     def atoms(self) -> list[Span]:
-        """The sorted ranges that must not be cut open: inline code, links, emphasis and tags."""
+        """The sorted spans that must never be split: inline code, links, emphasis and tags."""
         blocks = (block for block in self.blocks if block.kind != "code")
         return [span for block in blocks for span in _inline.atoms(self.text, block.prefix_end, block.end)]
 

@@ -23,9 +23,9 @@ def format_suffix(name: StrPath) -> str:
 
 
 def document_paths(paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SUFFIXES) -> list[str]:
-    """The names to give `read_document`: each file as it is given, and for a folder its documents at any depth, sorted.
+    """Expand folders into the paths of their documents, recursively and sorted. Other paths are kept as given.
 
-    In a folder, hidden files are passed over, and a warning names those that have none of the `suffixes`.
+    In a folder, hidden files are ignored, and a warning names the files that have none of the `suffixes`.
     """
     found = []
     for name in (os.fspath(path) for path in paths):
@@ -39,7 +39,8 @@ def _documents_in(name: str, suffixes: Collection[str]) -> list[str]:
     for folder, folders, names in os.walk(root, onerror=lambda error: skipped.append(f"{error.filename}/")):
         folders[:] = sorted(one for one in folders if not one.startswith("."))
         skipped.extend(f"{Path(folder, one).relative_to(root)}/" for one in folders if Path(folder, one).is_symlink())
-        parts = Path(folder).relative_to(root).parts  # `search` lists every file on each call, and a Path each is slow.
+        # Not a Path for each file, which is slow: `search` lists every file on each call.
+        parts = Path(folder).relative_to(root).parts
         for one in (one for one in names if not one.startswith((".", "~$"))):  # ~$ is Word's lock file.
             if format_suffix(one) in suffixes and os.path.isfile(os.path.join(folder, one)):
                 files.append((*parts, one))
@@ -50,6 +51,9 @@ def _documents_in(name: str, suffixes: Collection[str]) -> list[str]:
     if skipped:
         shown = ", ".join(sorted(skipped)[:_SKIPPED_NAMES_SHOWN]) + ", ..." * (len(skipped) > _SKIPPED_NAMES_SHOWN)
         logger.warning(
-            "%s: %d skipped, as not known to be documents: %s. Name one to read it.", name, len(skipped), shown
+            "%s: %d skipped, as not known to be documents: %s. Pass a file by name to read it.",
+            name,
+            len(skipped),
+            shown,
         )
     return [os.path.join(name, *file) for file in sorted(files)]

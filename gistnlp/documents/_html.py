@@ -121,7 +121,7 @@ def _is_navigation(element: HtmlElement) -> bool:
 
 
 def _is_menu(element: HtmlElement) -> bool:
-    """Whether an element is nearly all links, and no line with a colon brings it in."""
+    """Whether an element is nearly all links, and is not introduced by a line that ends in a colon."""
     before = element.getprevious()
     if before is not None and before.text_content().rstrip().endswith(":"):
         return False

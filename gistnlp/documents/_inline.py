@@ -1,6 +1,6 @@
 """Markup within a block: inline code, links, emphasis and HTML tags.
 
-markdown-it gives no offsets for these, so they are found by patterns, none of which can scan far twice.
+markdown-it gives no offsets for these, so they are found with regular expressions that limit backtracking.
 """
 
 import re

@@ -26,7 +26,7 @@ _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,80}(?<![.!?:,])\*\*\s*")
 _VERBATIM_HTML = re.compile(r"[\s>]*+<(?:pre|script|style|textarea|table)\b", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
 _LINE_TAIL = re.compile(r"^([^A-Za-z`~<|\n]*+[A-Za-z])[^|>\n]++$", re.MULTILINE)
-"""What follows a line's first letter cannot change the blocks, except in tables and HTML. The parser is spared it."""
+"""Text after a line's first letter cannot change the blocks, except in tables and HTML, so it is cut for speed."""
 _LONGEST_HEADING = 300
 """A longer paragraph above a line of dashes is prose above a rule."""
 

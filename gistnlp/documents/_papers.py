@@ -19,7 +19,7 @@ _MAX_BLOCKS_BETWEEN_CITATIONS = 4
 
 
 def without_apparatus(text: str, blocks: list[Block]) -> tuple[Block, ...]:
-    """The blocks that are content, with their references to each other renumbered."""
+    """The blocks without authors' addresses and bibliographies, with their references to each other renumbered."""
     left_out = {*_addresses(text, blocks), *_bibliographies(text, blocks)}
     if not left_out:
         return tuple(blocks)
@@ -37,7 +37,7 @@ def _share_of_names(content: str) -> float:
 
 
 def _addresses(text: str, blocks: list[Block]) -> list[int]:
-    """What stands between the title and the abstract, if that holds an address, except for any prose."""
+    """The blocks between the title and the abstract, other than prose, if they include an address."""
     front = enumerate(blocks[:_FRONT_BLOCKS])
     abstract = next((index for index, block in front if _ABSTRACT.match(text, block.prefix_end, block.end)), 0)
     if abstract < 2 or not _ADDRESS.search(text, blocks[0].end, blocks[abstract].start):

@@ -1,4 +1,4 @@
-"""The lines of a PDF, from PDFium, less its running headers and page numbers."""
+"""The lines of a PDF, from PDFium, without its running headers and page numbers."""
 
 import ctypes
 import logging
@@ -90,7 +90,7 @@ def _page_lines(page: pypdfium2.PdfPage, number: int) -> list[Line]:
 
 
 def _running_lines(pages: list[list[Line]]) -> set[Line]:
-    """Page numbers, and the lines at a page's edge that recur at one height, the same but for the page's number."""
+    """Page numbers, and running headers and footers: lines that recur at one height but for the page number."""
     running = set()
     alike: defaultdict[object, list[Line]] = defaultdict(list)
     for line in (line for lines in pages if len(lines) > 1 for line in _at_the_edges(lines)):

@@ -1,11 +1,13 @@
-"""Where a part of a document stands in its file."""
+"""The location of a part of a document in its file."""
 
 from dataclasses import asdict, dataclass
 
 
 @dataclass(frozen=True)
 class Place:
-    """A `line` of a text file, a `page` of a PDF, a `time` in subtitles, or a `section` of a web page or a DOCX file.
+    """Lines and pages count from 1, and a time is in seconds.
+
+    At most one attribute is set; text above the first heading has no section.
 
     Lines and pages count from 1, and a time is in seconds. Only one is set, and none above the first heading.
     """

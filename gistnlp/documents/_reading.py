@@ -36,7 +36,7 @@ def read_document(path: StrPath) -> Document:
 
 
 def document_from_bytes(data: bytes, name: str) -> Document:
-    """The document in a file's bytes. They decide its format, but part of a web page needs `.html` in `name`."""
+    """Parse a file's bytes. The format is detected from the content, but an HTML fragment needs `.html` in `name`."""
     _check_size(len(data), name)
     try:
         return _converted(data, name)

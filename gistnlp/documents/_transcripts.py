@@ -69,7 +69,7 @@ def read_conversations(path: Path, target_key: str) -> Iterator[Row]:
 
 
 def targets_beside(path: Path, target_key: str) -> Path:
-    """Where a transcript's references would be: `call.descriptions` for `call.vtt`."""
+    """The path of the file that would hold a transcript's references: `call.descriptions` for `call.vtt`."""
     return path.parent / f"{path.stem}.{target_key}"
 
 
@@ -113,7 +113,7 @@ def _file(path: Path, target_key: str) -> Iterator[Row]:
 
 
 def _is_json_lines(path: Path) -> bool:
-    """Whether a file is named so, or starts with a whole record on one line, or with any two objects on two."""
+    """Whether a file is JSON Lines: by its suffix, or if it starts with a one-line record or two one-line objects."""
     if not path.is_file() or set(_JSON_LINES).intersection(path.suffixes):  # A pipe can be read only once.
         return True
     with open_bytes(path) as file:

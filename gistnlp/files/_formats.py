@@ -1,4 +1,4 @@
-"""Naming the files that are given by mistake where text is wanted."""
+"""Recognising binary formats that are given by mistake in place of text."""
 
 import re
 
@@ -8,7 +8,8 @@ _AS_TEXT = "Save its text as a .txt file"
 _AS_TABLE = "Save the table as CSV"
 _ZIP = rb"PK\x03\x04"
 
-# How a file starts, what it then is, and what to do about it. A zip file's member names are not compressed.
+# Each format's signature, its name, and the remedy. A zip file's member names are not compressed, so they can be
+# matched.
 _FORMATS = [
     (rb"\s*%PDF-\d", "a PDF file", _AS_TEXT),
     (_ZIP + rb".*word/", "a Word document (DOCX)", _AS_TEXT),

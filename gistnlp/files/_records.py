@@ -26,7 +26,7 @@ _keeps_going = contextvars.ContextVar("keeps_going", default=False)
 
 
 class Row(dict[str, Any]):
-    """A record that knows where it came from. Keys match in any letter case."""
+    """A record with its location in a file, `where`, for error messages. Keys match in any letter case."""
 
     def __init__(self, values: Any, where: str) -> None:
         if not isinstance(values, Mapping):
@@ -35,6 +35,7 @@ class Row(dict[str, Any]):
         self.where = where
 
     def get(self, key: str, default: Any = None) -> Any:
+        """The value of a key, matched in any letter case, or else `default`."""
         if key in self:
             return super().__getitem__(key)
         return next((value for name, value in self.items() if str(name).strip().lower() == key.lower()), default)
@@ -70,27 +71,31 @@ class Row(dict[str, Any]):
 
 
 class BadRow(Row):
-    """Stands in the place of a record that could not be read. It holds at most the `id`; any other field raises."""
+    """A placeholder for a record that could not be read. Reading any field but `id` raises the record's error."""
 
     def __init__(self, error: DataError, identity: Record | None = None) -> None:
         super().__init__(identity or {}, "")
         self.error = error
 
     def get(self, key: str, default: Any = None) -> Any:
+        """The `id`, or `default` if there is none. Any other key raises the record's error."""
         if key != "id":
             raise self.error
         return super().get(key, default)
 
 
 def bad_row(error: DataError, identity: Record | None = None) -> BadRow:
-    """Raise the error of one record, or inside `past_bad_rows` return what to yield in its place."""
+    """Raise a record's error or, inside `past_bad_rows`, return a `BadRow` to yield in its place."""
     if not _keeps_going.get():
         raise error
     return BadRow(error, identity)
 
 
 def past_bad_rows(read: Callable[[], Iterable[T]]) -> Iterator[T]:
-    """The records of `read()`, with a `BadRow` for each that is wrong. A generator that had raised could not go on."""
+    """The records of `read()`, with a `BadRow` in place of each bad one.
+
+    The errors cannot simply be caught, because a generator cannot continue after it has raised.
+    """
     context = contextvars.copy_context()
     context.run(_keeps_going.set, True)
     records = context.run(lambda: iter(read()))
@@ -99,7 +104,7 @@ def past_bad_rows(read: Callable[[], Iterable[T]]) -> Iterator[T]:
 
 
 def take_shard(records: Iterable[T], shard: tuple[int, int]) -> Iterator[T]:
-    """For the shard (I, N), every Nth record, starting with the Ith. The first is 1."""
+    """For the shard (I, N), every Nth record, starting with the Ith. I counts from 1."""
     number, count = shard
     if not 1 <= number <= count:
         raise ConfigurationError(f"shard is {shard}. Give (I, N), with I from 1 to N.")
@@ -122,7 +127,7 @@ def read_json_values(path: StrPath) -> Iterator[tuple[Any, str]]:
 
 
 def _lines(path: StrPath) -> Iterator[tuple[str, str]]:
-    """The lines that are not blank, and where they are. One past the limit is cut there."""
+    """The non-blank lines, with their locations. A line longer than the limit is truncated."""
     name = display_name(path)
     with open_bytes(path) as file:
         encoding = json.detect_encoding(start := file.peek(4))

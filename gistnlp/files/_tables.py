@@ -25,9 +25,9 @@ _UNIT = re.compile(r"\([^()]{1,20}\)|\[[^][]{1,20}\]")
 def read_table(path: StrPath, columns: Collection[str] = ()) -> Iterator[Row]:
     """The rows of a CSV or TSV file, keyed by its header.
 
-    The header is the row that names most of `columns`. If none names any, it is the first that has several cells.
-    The separator (comma, semicolon or tab) is the header's. Blank rows are skipped. So are titles above the header,
-    a row of units below it, and repeats of it, and a warning counts those.
+    The header is the row that names the most of `columns`. If no row names any, it is the first row with several cells.
+    The separator (comma, semicolon or tab) is detected from the header. Blank rows are skipped. Titles above the
+    header, a row of units below it and repeats of it are skipped with a warning.
     """
     name = display_name(path)
     lines = io.StringIO(read_text(path), newline="").readlines()
@@ -62,7 +62,7 @@ def read_table(path: StrPath, columns: Collection[str] = ()) -> Iterator[Row]:
 
 
 def column_key(name: str) -> str:
-    """What `Conversation ID`, `conversation_id` and `conversationId` have in common."""
+    """Normalise a column's name, so that `Conversation ID`, `conversation_id` and `conversationId` are equal."""
     return re.sub(r"[\W_]+", "", name).casefold()
 
 

@@ -32,12 +32,12 @@ _CHUNK_BYTES = 1 << 20
 
 
 def display_name(path: StrPath) -> str:
-    """What messages call a file."""
+    """The name to use for a file in messages."""
     return "standard input" if Path(path) == STANDARD_INPUT else str(path)
 
 
 def input_path(location: StrPath) -> Path:
-    """The local path of an input, where `-` stays as it is."""
+    """Resolve an input's location to a local path. `-`, for standard input, is returned unchanged."""
     return STANDARD_INPUT if Path(location) == STANDARD_INPUT else resolve(location)
 
 
@@ -56,7 +56,7 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
 
 
 def read_bytes(path: StrPath, max_characters: int = MAX_FILE_CHARACTERS) -> bytes:
-    """The bytes of a text file. One of more than `max_characters` is refused by its size, or as the limit is passed."""
+    """The bytes of a text file. Raises a `DataError` as soon as it is known to exceed `max_characters`."""
     with open_bytes(path) as file:
         return text_bytes(file, display_name(path), max_characters)
 
@@ -84,7 +84,7 @@ def read_text(path: StrPath, max_characters: int = MAX_FILE_CHARACTERS) -> str:
 
 
 def decode_text(data: bytes, name: str) -> str:
-    """The text that bytes hold. An encoding other than UTF-8 is logged. `name` is what messages call the bytes."""
+    """Decode UTF-8, UTF-16 or Windows-1252. An encoding other than UTF-8 is logged, under the file's `name`."""
     require_text(data, name)
     try:
         return data.decode().removeprefix("\ufeff")
@@ -107,23 +107,23 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def warn_left_out(name: str, reason: str, lines: Sequence[tuple[str, str]]) -> None:
-    """Count the lines of a file that were not read, and show the first. Each is where it is and its text."""
+    """Warn how many lines of a file were left out, and show the first. `lines` holds (location, text) pairs."""
     if lines:
         (where, first), count = lines[0], "1 line is" if len(lines) == 1 else f"{len(lines):,} lines are"
         logger.warning("%s: %s %s, and left out. The first is %s: %r", name, count, reason, where, first[:100])
 
 
 def read_lines(path: StrPath) -> Iterator[str]:
-    """The lines of a text file that are not blank. A line feed ends a line, or if it has none, a carriage return."""
+    """The non-blank lines of a text file. Lines end at line feeds or, if the file has none, at carriage returns."""
     return (line for line, _ in located_lines(read_text(path), path))
 
 
 def split_lines(text: str) -> list[str]:
-    """The same lines of a text, with the blank ones."""
+    """Split a text into lines as `read_lines` does, but keep the blank ones."""
     return [line.removesuffix("\r") for line in text.split("\n" if "\n" in text else "\r")]
 
 
 def located_lines(text: str, path: StrPath) -> Iterator[tuple[str, str]]:
-    """The lines of a file's text that are not blank, each with where it is."""
+    """The non-blank lines of a file's text, each with its location for error messages."""
     name = display_name(path)
     return ((line, f"{name}, line {number}") for number, line in enumerate(split_lines(text), start=1) if line.strip())

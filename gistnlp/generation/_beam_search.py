@@ -25,15 +25,15 @@ class Hypothesis(NamedTuple):
 
 
 class BeamSearch(Registrable):
-    """Keeps the most probable beginnings at each step, for every source of a batch at once.
+    """Beam search, for every source of a batch at once.
 
     A hypothesis finishes when its end symbol is among a step's `beam_size` best candidates. A source is
     done once that many have finished, so a beam of 1 is greedy search.
 
     Args:
         beam_size: How many hypotheses are kept.
-        max_steps: The most tokens a sequence may have, not counting its end symbol.
-        min_steps: The fewest it may have, unless no hypothesis can go on.
+        max_steps: The maximum length of a sequence, not counting its end symbol.
+        min_steps: The minimum length. A sequence may be shorter only if no hypothesis can be extended.
         n_best: How many sequences are returned.
         final_sequence_scorer: Ranks finished sequences. By default, by their log-probability.
         constraints: Rules that forbid tokens.
@@ -68,8 +68,8 @@ class BeamSearch(Registrable):
         Args:
             start: (sources,): the start symbols.
             state: Tensors with a row for each source. They are reordered to follow the hypotheses.
-            step: From each hypothesis's last token and the state, to (hypotheses, vocabulary)
-                log-probabilities and the next state. A source's hypotheses are consecutive rows.
+            step: Maps each hypothesis's last token and the state to (hypotheses, vocabulary) log-probabilities and the
+                next state. A source's hypotheses are consecutive rows.
             end: The end symbol.
         """
         sources = len(start)
@@ -98,7 +98,7 @@ class BeamSearch(Registrable):
         return [sorted(found, key=lambda hypothesis: -hypothesis.score)[: self.n_best] for found in finished]
 
     def _candidates(self, log_probs: Tensor, history: Tensor, end: int) -> tuple[Tensor, Tensor, Tensor]:
-        """Each hypothesis's best allowed words, their log-probabilities, and that of ending now."""
+        """Each hypothesis's best allowed words, their log-probabilities, and the log-probability of the end symbol."""
         # Ending is never impossible, so that every source gets a result.
         end_scores = log_probs[:, end].clamp(min=-1e4)
         for constraint in self.constraints:
@@ -114,7 +114,8 @@ class BeamSearch(Registrable):
         candidates = torch.cat([best, endings], 1)
         cutoff = candidates.topk(min(self.beam_size, candidates.size(1))).values[:, -1:]
         ending = (endings >= cutoff) & (endings > -torch.inf)
-        found = torch.cat([best[:, :1], endings.masked_fill(~ending, -torch.inf)], 1).cpu()  # One wait for a GPU.
+        # The only CPU-GPU synchronisation of most steps.
+        found = torch.cat([best[:, :1], endings.masked_fill(~ending, -torch.inf)], 1).cpu()
         stuck, ending = (found[:, 0] == -torch.inf).tolist(), found[:, 1:] > -torch.inf
         if places := ending.nonzero().tolist():
             ended = zip(places, history.cpu()[ending.flatten()].tolist(), found[:, 1:][ending].tolist(), strict=True)

@@ -32,7 +32,7 @@ class LengthNormalizedScorer(FinalSequenceScorer):
     """The log-probability divided by a power of the length.
 
     Args:
-        length_penalty: The power. Higher values favour longer sequences; 1 gives the mean.
+        length_penalty: The exponent. Higher values favour longer sequences; 1 gives the mean log-probability.
     """
 
     def __init__(self, length_penalty: float = 1.0) -> None:
@@ -53,10 +53,10 @@ class Constraint(Registrable):
 
 @Constraint.register("repeated-ngram-blocking")
 class RepeatedNGramBlocking(Constraint):
-    """Forbids the token that would repeat an n-gram. The hypothesis goes on with another.
+    """Forbids any token that would repeat an n-gram. The hypothesis continues with another token.
 
     Args:
-        ngram_size: The n.
+        ngram_size: The length of the n-grams that may not repeat.
     """
 
     def __init__(self, ngram_size: PositiveInt) -> None:

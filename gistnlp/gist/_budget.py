@@ -49,8 +49,8 @@ class Budget:
             raise ConfigurationError(f"tokenizer counts a budget of tokens, but the budget is {name}. Give tokens.")
 
     def limit(self, original_size: int) -> int:
-        """The most that may be kept of a text of this size."""
-        if self.ratio is not None:  # As a decimal fraction: in floating point, 0.29 * 100 is under 29.
+        """The maximum size to keep of a text whose size is `original_size`."""
+        if self.ratio is not None:  # Use an exact fraction: in floating point, 0.29 * 100 is less than 29.
             return math.floor(Fraction(str(self.ratio)) * original_size)
         return int(next(size for size in (self.words, self.tokens, original_size) if size is not None))
 
@@ -71,7 +71,7 @@ _MEANINGS = {
 
 
 def count_words(text: str) -> int:
-    """A word is what stands between white space. Each Chinese or Japanese character counts as one."""
+    """Count words separated by white space. Each Chinese or Japanese character counts as one word."""
     return len(text.split() if text.isascii() or not _HAS_UNSPACED.search(text) else _WORD.findall(text))
 
 

@@ -9,7 +9,7 @@ from gistnlp.gist._negation import negation_needs
 from gistnlp.text import Span, is_content, word_set
 
 WORD = re.compile(r"[^\s，；：]++[，；：]*+|\S+")
-"""What stands between white space or, in a script without spaces, between the marks that end a clause."""
+"""Matches a word separated by white space or, in a script without spaces, the text up to a clause mark."""
 _TERM = re.compile(r"\d[\d.,]*+|[^\W_]++(?:'[a-z]++)?")
 _CLAUSE_END = re.compile(r"""(?:[,;:—–，；：]|--)["'”’*_]*$""")
 
@@ -40,7 +40,7 @@ _BEFORE_A_NUMBER = re.compile(
 
 
 class SentenceParts:
-    """The words of `text[start:end]`, and its clauses. An atom is one word here, and so is a number with its unit."""
+    """The words and clauses of a sentence. A number with its unit, or an atom (such as a link), counts as one word."""
 
     def __init__(self, text: str, span: Span, atoms: Sequence[Span]) -> None:
         self.spans = _with_units(text, _with_atoms([match.span() for match in WORD.finditer(text, *span)], atoms))
@@ -51,7 +51,7 @@ class SentenceParts:
         self.has_condition = bool(_CONDITION.search(" ".join(itertools.chain(*self.terms))))
 
     def with_negations(self, words: Iterable[int]) -> set[int]:
-        """The words, with all that they cannot be kept without."""
+        """The given words, plus the negations and other words that they cannot be kept without."""
         found: set[int] = set()
         new = set(words)
         while new:
@@ -71,7 +71,7 @@ class SentenceParts:
             found = grown
 
     def runs(self, words: Iterable[int]) -> list[Span]:
-        """The spans of characters that the words fill, in order."""
+        """The character spans of consecutive runs of these words, in order."""
         groups = itertools.groupby(enumerate(sorted(words)), lambda pair: pair[1] - pair[0])
         runs = [[word for _, word in group] for _, group in groups]
         return [(self.spans[run[0]][0], self.spans[run[-1]][1]) for run in runs]
@@ -99,7 +99,7 @@ class SentenceParts:
         return bool(self._words) and self._opener(first_word) in _SUBORDINATORS
 
     def _governing(self, index: int) -> list[int]:
-        """The main clause, and for a subordinate clause that follows it, also the one before."""
+        """The clauses that a clause depends on: the main one, and for a later subordinate one, also its predecessor."""
         clauses = self.clauses
         mains = (place for place, clause in enumerate(clauses) if not self._is_subordinate(clause.start))
         main = next(mains, len(clauses) - 1)
@@ -128,7 +128,7 @@ def _with_atoms(words: list[Span], atoms: Sequence[Span]) -> list[Span]:
 def _with_units(text: str, words: list[Span]) -> list[Span]:
     """Join each number to its bound, its scale and its unit: `at least $3 billion`, `5 mg per day`."""
     joined: list[Span] = []
-    waits = in_amount = False  # Whether the last word wants a scale or a unit, and whether it is part of an amount.
+    waits = in_amount = False  # Whether the last word expects a scale or a unit, and whether it is part of an amount.
     for place, (start, end) in enumerate(words):
         word = text[start:end].lower()
         terms = _terms(word)

@@ -19,18 +19,18 @@ from gistnlp.text import Span, is_content
 Unit = Literal["auto", "sentence", "word"]
 
 _FULL_SHARE = 0.75
-"""With less of the budget used than this, `auto` adds clauses of sentences that do not fit."""
+"""If less than this fraction of the budget is used, `auto` adds clauses of sentences that do not fit."""
 _UNLIMITED = 1 << 50
 _MOST_CUTS = 10
 _SHORTEST_PART = 4
 _HEADING_SHARE = 0.05
-"""With a question, what headings may take of the budget, besides that of the best sentence."""
+"""With a question, the fraction of the budget that headings may take, not counting the best sentence's heading."""
 _REST_OF_LINE = re.compile(r"[^\r\n]{0,200}(?<!\s)(?!\S)|")
 _START_OF_LINE = re.compile(r"(?<!\S)(?!\s)[^\r\n]*\Z")
 
 
 class Compression:
-    """One attempt to fill a budget. It has no limit until `set_limit`, so that what must be kept always is."""
+    """One attempt to fill a budget. There is no limit until `set_limit`, so text that must be kept is added first."""
 
     def __init__(self, scored: Sequence[ScoredText], measure: Measure) -> None:
         self._scored, self._limit = scored, math.inf
@@ -156,7 +156,7 @@ class Compression:
 
 
 def _add_words(draft: Draft, sentence: int, parts: SentenceParts, words: Sequence[int]) -> None:
-    """Single words are plainly not a sentence, so their gaps are marked only where a condition may be lost."""
+    """Add single words. These do not read as a sentence, so gaps are marked only where a condition may be lost."""
     if not ((kept := draft.kept.get(sentence)) and (kept.words is None or kept.words.issuperset(words))):
         draft.add(sentence, parts.with_negations(words), is_marked=parts.has_condition)
 
@@ -169,7 +169,7 @@ def _words(draft: Draft) -> Iterator[tuple[int, Span]]:
 
 
 def _supporting_blocks(draft: Draft) -> set[int]:
-    """The blocks that say nothing alone: headings, the headers of tables, and lines that open a list."""
+    """The blocks that only support others: headings, table headers, and lines that introduce a list."""
     blocks = draft.document.blocks
     found = {index for index, block in enumerate(blocks) if block.kind == "heading"}
     found.update(block.parent for block in blocks if block.parent is not None)

@@ -1,4 +1,4 @@
-"""Scores that count only what a text says, and not its markup, its addresses or a speaker's hesitations."""
+"""Telling content from markup, addresses and filler words."""
 
 import itertools
 import re
@@ -17,12 +17,12 @@ _LETTERS = re.compile(r"[^\W_]+")
 
 
 def is_filler(text: str) -> bool:
-    """Whether a text has no word but such as `Hmm` and `Yeah`."""
+    """Whether a text has only filler words, such as `Hmm` and `Yeah`."""
     return all(match[0].lower() in FILLERS for match in _LETTERS.finditer(text))
 
 
 def content_mask(scored: ScoredText) -> np.ndarray:
-    """For each token, whether it is content. What stands outside every block is not."""
+    """For each token, whether it is content. Text outside every block is not."""
     text, blocks = scored.text, scored.document.blocks
     spans = [*zip([0, *(one.end for one in blocks)], [*(one.start for one in blocks), len(text)], strict=True)]
     spans += scored.document.markup

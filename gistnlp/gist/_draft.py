@@ -1,4 +1,4 @@
-"""What has been kept of a document so far: what it costs, what it needs, and how it is written out."""
+"""What has been kept of a document so far: its size, the context that it requires, and how it is written out."""
 
 import functools
 import re
@@ -13,13 +13,13 @@ from gistnlp.gist._negation import is_negation
 from gistnlp.text import Span
 
 MARK = "…"
-"""Stands where part of a sentence is left out. It touches a word, so that it costs none."""
+"""Marks where part of a sentence is left out. It is attached to a word, so that it does not count as one."""
 
 _NEVER_CUT = ("heading", "code", "table")
 _LONGEST_CHAIN = 5
 """How many parts back the start of a very long sentence is looked for."""
 _LONGEST_CUT = 3000
-"""A sentence of more characters, which only a script without spaces can have, is kept whole or not at all."""
+"""A sentence with more characters, possible only in a script without spaces, is kept whole or not at all."""
 _AFTERTHOUGHT = re.compile(r"\W{0,3}(?:unless|except|provided|only if|but (?:not|only)|as long as)\b", re.IGNORECASE)
 _OPENS_CONDITIONS = re.compile(
     r"\b(?:(?:if|unless|except|when|whenever|where|provided|long as)\b[^,]*+$|all of|conditions?\b|requirements?\b)",
@@ -38,7 +38,7 @@ class Account:
     measure: Measure
     room: float
     said: set[str] = field(default_factory=set)
-    """The sentences that have been kept, as they are compared to find repeats."""
+    """The normalised text of the sentences kept so far, for finding duplicates."""
 
 
 class Run(NamedTuple):
@@ -60,7 +60,7 @@ class _Kept(NamedTuple):
 
 
 class Draft:
-    """The kept sentences of one document. Nothing is added without what it needs, or beyond the budget."""
+    """The kept sentences of one document. A sentence is added only with its required context, and only if it fits."""
 
     def __init__(self, document: Document, account: Account) -> None:
         self.document, self.text, self._account = document, document.text, account
@@ -100,11 +100,11 @@ class Draft:
         return sentence not in self.kept and self._wording(sentence) in self._account.said
 
     def room_for(self, sentence: int) -> float:
-        """The room that is left for a sentence's own words, once what it needs is paid for."""
+        """The budget left for a sentence's own words, after subtracting its required context."""
         return self._account.room - self._cost({**self._needed(sentence), sentence: _Kept(frozenset(), False, 0)})
 
     def add(self, sentence: int, words: set[int] | None = None, is_marked: bool = True) -> bool:
-        """Keep a sentence, or more of its `words`, if that fits and is no repeat."""
+        """Keep a sentence, or more of its `words`, if that fits and is not a duplicate."""
         before = self.kept.get(sentence)
         if before and before.words is None:
             return True
@@ -142,7 +142,7 @@ class Draft:
         return sorted(runs, key=lambda run: run.start)
 
     def written(self, runs: list[Run]) -> str:
-        """The text of the runs. Neighbours keep what stood between them, and a cut inside a sentence is marked."""
+        """The text of the runs. Adjacent runs keep the white space between them, and cuts in a sentence are marked."""
         pieces = []
         for previous, run in zip([None, *runs], runs, strict=False):
             gap = self.text[previous.end : run.start] if previous else None
@@ -160,14 +160,15 @@ class Draft:
         return "".join(pieces) + MARK * bool(runs and runs[-1].cut_after)
 
     def _separator(self, previous: Run, run: Run, gap: str) -> str:
-        """What stands in place of the sentences between two runs."""
+        """The separator that replaces the omitted sentences between two runs."""
         if previous.sentence is None or run.sentence is None:
             return self._newline * 2
         first, second = self.block(previous.sentence), self.block(run.sentence)
         if second.kind == "table" == first.kind and second.parent in (first.parent, self._index(previous.sentence)):
             return self._newline if self._is_row(second) else self._newline * 2
         if second.kind == "item" and second.parent is None and self._is_governed_or_governs(previous.sentence):
-            return f"{self._newline * 2}{MARK}{self._newline * 2}"  # Or the item would read as one more of that list.
+            # Otherwise the item would read as part of the previous list.
+            return f"{self._newline * 2}{MARK}{self._newline * 2}"
         if _BLANK_LINE.search(gap):
             return self._newline * 2
         if first is second:
@@ -205,7 +206,7 @@ class Draft:
         return " ".join(self.text[slice(*self.content(sentence))].casefold().split())
 
     def _goes_on(self, sentence: int) -> bool:
-        """Whether this is part of a sentence that was split for its length, and the next one is more of it."""
+        """Whether this is a piece of a sentence that was split for its length, and the next piece continues it."""
         if not 0 <= sentence < len(self.document.sentences) - 1 or self._index(sentence) != self._index(sentence + 1):
             return False
         start, end = self.document.sentences[sentence]
@@ -233,6 +234,7 @@ class Draft:
             yield Run(start, end, sentence, cut_before, cut_after)
 
     def _priced(self, sentence: int, words: set[int] | None, is_marked: bool) -> _Kept:
+        """A sentence, or some of its `words`, with its cost in the budget's unit."""
         kept = None if words is None or len(words) == len(self._parts[sentence].spans) else frozenset(words)
         written = self.written(list(self._runs_of(sentence, kept, is_marked)))
         return _Kept(kept, is_marked, self._account.measure(f" {written}"))
@@ -259,7 +261,7 @@ class Draft:
         return None if block.parent is None else self._lead_in(block.parent)
 
     def _lead_in(self, index: int) -> int:
-        """The sentence of a block that the blocks beneath it need."""
+        """The sentence of a block that introduces the blocks beneath it."""
         sentences, is_prose = self._sentences_of(index), self.document.blocks[index].kind == "prose"
         last = self.text[slice(*self.document.sentences[sentences[-1]])]
         leads_on = is_prose or not self.is_finished(sentences[-1]) or "following" in last

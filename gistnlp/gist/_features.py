@@ -1,4 +1,4 @@
-"""What counting shows about a token: how often and where it occurs, and what kind of word it is."""
+"""Count-based features of a token: how often and where it occurs, and what kind of word it is."""
 
 import functools
 import itertools
@@ -10,7 +10,7 @@ from gistnlp.text import is_content, is_word, singular
 
 
 def counted_features(words: np.ndarray, strings: Sequence[str]) -> np.ndarray:
-    """(batch, length, 10): the features of `SurfaceFeatures` that need no training data. Each row is counted alone.
+    """(batch, length, 10): the features of `SurfaceFeatures` that need no training data. Counts are per row.
 
     Args:
         words: (batch, length), indices into `strings`.
@@ -38,13 +38,13 @@ def _flags(token: str) -> bytes:
 
 
 def _groups(strings: list[str]) -> np.ndarray:
-    """Numbers that two strings share exactly when they are equal."""
+    """An id for each string, such that equal strings get the same id."""
     firsts: dict[str, int] = {}
     return np.fromiter(map(firsts.setdefault, strings, itertools.count()), np.int64, len(strings))
 
 
 def _occurrences(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each entry, how often its row holds that value, and where it first does."""
+    """For each entry, how often its value occurs in its row, and the position of the first occurrence."""
     rows, length = values.shape
     keys = values * rows + np.arange(rows)[:, None]
     _, first, groups, counts = np.unique(keys.ravel(), return_index=True, return_inverse=True, return_counts=True)

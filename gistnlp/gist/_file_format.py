@@ -12,13 +12,13 @@ FORMAT_VERSION = 1
 
 _DESCRIPTION_KEY, _CHECKSUM_KEY = "gistnlp", "gistnlp_crc32"
 _CHECKSUM_LENGTH = 8
-# A tensor that is stored in another file names it under this key. However deep it lies in the graph, and however the
-# protobuf is encoded, the key's letters stand together in the file. So a file without them reads no other file.
+# ONNX external data is named under this key. Its bytes appear unbroken in the file however the protobuf is nested or
+# encoded, so a file that lacks them cannot make ONNX Runtime read another file.
 _EXTERNAL_KEY = "location"
 
 
 def described_file(network: bytes, kind: str, description: Mapping[str, Any]) -> bytes:
-    """The exported file for a serialised ONNX model. Writing one needs the `onnx` package."""
+    """Append a detector's description and a checksum to a serialised ONNX model. It needs the `onnx` package."""
     import onnx
 
     if _EXTERNAL_KEY.encode() in network:
@@ -27,7 +27,7 @@ def described_file(network: bytes, kind: str, description: Mapping[str, Any]) ->
     metadata = onnx.ModelProto()
     metadata.metadata_props.add(key=_DESCRIPTION_KEY, value=text.replace(_EXTERNAL_KEY, "\\u006cocation"))
     metadata.metadata_props.add(key=_CHECKSUM_KEY, value="0" * _CHECKSUM_LENGTH)
-    contents = network + metadata.SerializeToString()  # Two protobufs in a row are read as one.
+    contents = network + metadata.SerializeToString()  # Concatenated protobuf messages are parsed as one.
     return contents[:-_CHECKSUM_LENGTH] + _checksum(contents)
 
 

@@ -1,4 +1,4 @@
-"""The bundled detector's choice of what a reader keeps of a text that is too long."""
+"""Shortening a dataset reader's over-long texts with the bundled detector."""
 
 import itertools
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from gistnlp.paths import fingerprint
 
 
 class GistShortener:
-    """Takes the best parts that fit, wherever they stand. A part that repeats a chosen one counts for less."""
+    """Chooses the most important parts of a text that fit a budget. Parts that repeat chosen ones rank lower."""
 
     @property
     def _version(self) -> str:
         return fingerprint([], sorted(Path(__file__).parent.glob("*.py")))
 
     def choose(self, parts: Sequence[str], sizes: Sequence[int], budget: int) -> list[int]:
-        """The indices of the parts to keep, in order. Their sizes fit in the budget, or else there is just one."""
+        """The indices of the parts to keep, in order. If no part fits in the budget, only the best one is returned."""
         starts = itertools.accumulate((len(part) + 1 for part in parts), initial=0)
         spans = [(start, start + len(part)) for start, part in zip(starts, parts, strict=False)]
         ranking = SentenceRanking(Gist().scored(["\n".join(parts)])[0], spans, lead_bonus=0)

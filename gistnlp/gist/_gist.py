@@ -1,4 +1,4 @@
-"""The gist detectors on any text."""
+"""`Gist`: the Python API for scoring and shortening text."""
 
 import logging
 import re
@@ -48,7 +48,8 @@ class Gist:
 
         Args:
             model: A file from `gistnlp export`, or a training archive, which needs torch.
-            cuda_device: Where an archive runs: a GPU's number, or -1 for the CPU. The others always run on the CPU.
+            cuda_device: Where a training archive runs: a GPU's number, or -1 for the CPU. Bundled and exported
+                detectors always run on the CPU.
         """
         return cls(load_scorer(model, cuda_device) if model else None)
 
@@ -57,7 +58,7 @@ class Gist:
     @overload
     def score(self, text: list[Source] | list[str], question: str | None = None) -> list[Scores]: ...
     def score(self, text: Any, question: str | None = None) -> Any:
-        """`tokens: [{text, start, end, score}]` and `sentences: [{start, end, score}]`.
+        """Score a text. Returns `tokens: [{text, start, end, score}]` and `sentences: [{start, end, score}]`.
 
         Without a question, a score of 1 is average in a text of any length, and a sentence's score is the mean of its
         tokens'. With one, a sentence's score is the probability that it is evidence. A token's is from 0 to that
@@ -83,7 +84,7 @@ class Gist:
     @overload
     def compress(self, text: list[Source] | list[str], *arguments: Any, **options: Any) -> list[str]: ...
     def compress(self, text: Any, *arguments: Any, **options: Any) -> Any:
-        """The most important part of `text`, in its own order and spelling. The other arguments are `select`'s.
+        """Shorten `text` to its most important parts, verbatim and in order. The other arguments are `select`'s.
 
         Each text of a list gets the whole budget. To share one budget among them, call `select`.
         """
@@ -104,20 +105,22 @@ class Gist:
         threshold: float | None = None,
         tokenizer: StrPath | None = None,
     ) -> Selection:
-        """The best part of all the documents that fits in one budget: `words`, `tokens`, `ratio` or `threshold`.
+        """Select the best parts of the documents under one shared budget.
+
+        Give exactly one of `words`, `tokens`, `ratio` and `threshold`.
 
         Args:
             documents: What to shorten.
-            words: The most words to keep. A word is what stands between white space.
-            ratio: The same, as a share of the words, rounded down.
-            unit: Keep whole `sentence`s, single `word`s, or for `auto` sentences and, where they would
-                leave much of the budget unused, clauses of one.
+            words: The maximum number of words to keep. Words are separated by white space.
+            ratio: The fraction of the words to keep, rounded down.
+            unit: `sentence` keeps whole sentences, and `word` single words. `auto` keeps sentences, and adds clauses if
+                sentences alone would leave much of the budget unused.
             keep: Regular expressions whose matches are always kept.
             question: Keep what answers this, rather than what matters in general.
-            tokens: The most tokens that the result may have, separators included.
+            tokens: The maximum number of tokens in the result, separators included.
             threshold: Keep each sentence whose probability of being evidence is at least this. It needs a question.
-            tokenizer: Counts `tokens`: a name on the Hugging Face hub, or a tokenizer.json. By default, the bundled
-                detector's.
+            tokenizer: The tokenizer that counts `tokens`: a name on the Hugging Face hub, or a tokenizer.json. By
+                default, the bundled detector's.
         """
         budget = Budget(words, tokens, ratio, threshold, None if tokenizer is None else str(tokenizer))
         if unit not in get_args(Unit):
@@ -149,7 +152,7 @@ class Gist:
         return keywords(self.scored([text])[0], top)
 
     def scored(self, texts: Sequence[Any], question: str | None = None) -> list[ScoredText]:
-        """The scores as arrays, for code that builds on them. With a question, they compare across the texts."""
+        """The scores as arrays, for code that builds on them. With a question, scores are comparable across texts."""
         question, documents = checked_question(question), list(map(_document, texts))
         if question and is_foreign_question(question):
             logger.warning("The question does not look like English, the only language that the detector knows.")

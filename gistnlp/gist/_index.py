@@ -1,4 +1,4 @@
-"""A BM25 index of files' passages, kept between calls in SQLite, so that a query reads only what it needs."""
+"""A BM25 index of passages, cached in SQLite so that a search does not read unchanged files again."""
 
 import contextlib
 import logging
@@ -21,7 +21,7 @@ from gistnlp.text import content_stems
 logger = logging.getLogger(__name__)
 
 _FORMAT = 1
-"""Raise this when documents are read, cut or stemmed differently, so that kept indexes are not used."""
+"""Increase this when documents are read, split or stemmed differently, so that cached indexes are rebuilt."""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, path BLOB, passage TEXT);
@@ -34,15 +34,15 @@ SELECT path, passage, score FROM
 JOIN passages ON id = best.rowid ORDER BY score DESC, id
 """
 _ALSO_NOUNS = re.compile(r"\b(mine|May|US|WHO|IT)\b|\b(?:[Tt]he|[Aa]|[Hh]is|[Hh]er|[Mm]y|[Yy]our) (will|can)\b")
-"""Function words that are searched for after all, since they name something."""
+"""Words that are usually stop words, but are searched for when they are nouns or names."""
 _MAX_QUESTION_STEMS = 100
 _COMMIT_SECONDS = 2
 _CLOCK_TICK_SECONDS = 2
-"""A file that was written this recently could change again and keep its times, so it is read again next time."""
+"""A file modified this recently could change again with the same timestamp, so it is read again next time."""
 
 
 class SearchIndex:
-    """The passages of some files and folders. Opening it reads only the files that are new or have changed.
+    """A BM25 index of the passages in some files and folders. Opening it reads only new and changed files.
 
     Args:
         paths: Files of any format that `read_document` reads, and folders of them.
@@ -59,7 +59,7 @@ class SearchIndex:
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # An index holds the documents' text.
             self._open(file)
         except (OSError, sqlite3.DatabaseError) as error:
-            if type(error) is sqlite3.DatabaseError:  # It is damaged, and not just out of reach or locked.
+            if type(error) is sqlite3.DatabaseError:  # The file is corrupt, not just inaccessible or locked.
                 file.unlink(missing_ok=True)
             logger.warning("The index in %s could not be used, so this one is not kept: %s.", file, error)
             self._open(":memory:")
@@ -81,7 +81,7 @@ class SearchIndex:
         return self._database.execute("SELECT 1 FROM passages LIMIT 1").fetchone() is None
 
     def update(self) -> None:
-        """Take in the files that were added, changed or removed since the index was opened."""
+        """Re-index the files that were added, changed or removed since the index was opened."""
         self._names = {_key(name): name for name in document_paths(self._paths)}
         self._refresh()
 
@@ -154,7 +154,7 @@ def _key(name: str) -> bytes:
 
 
 def _stamp(name: str) -> str | None:
-    """What changes when a file does. It is None where that cannot be relied on."""
+    """A file's size and timestamps, for detecting changes. It is None if they cannot be relied on."""
     try:
         status = os.stat(name)
     except OSError:  # It may be a URL, a sample or standard input.

@@ -16,7 +16,7 @@ from gistnlp.text import STOP_WORDS, is_content, singular, word_set
 # Chosen on CNN/Daily Mail's validation articles, against the noun phrases of their summaries.
 _MAX_WORDS = 3
 _WEAK_SHARE = 0.25
-"""A word that scores under this share of the best in its run is no part of a phrase."""
+"""A word that scores less than this fraction of the best word in its run is left out of phrases."""
 _SINGLE_WORD_FACTOR = 0.5
 _MAX_NAME_WORDS = 6
 _MAX_CHARACTERS = 60
@@ -30,11 +30,11 @@ _COMPOUND = re.compile(
     )""",
     re.VERBOSE,
 )
-"""One word of several tokens: `well-known`, `Node.js`, `TCP/IP`, `C++`, `.NET`, or one that a line's end divides."""
+"""A word of several tokens: `well-known`, `Node.js`, `TCP/IP`, `C++`, `.NET`, or one hyphenated across lines."""
 _BROKEN_WORD = re.compile(rf"\b(\w++){_LINE_HYPHEN}(?=(\w++))")
 _VERSION = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,2}")
 _NO_NOUN = re.compile(r"[a-z]{2,}(?:[a-df-z]ed|(?<!ami|oma|opo|emb|upp|rep|erf)ly)")
-"""A participle or an adverb, which ends no phrase. `family`, `supply`, `anomaly` and `assembly` are nouns."""
+"""A participle or an adverb, which cannot end a phrase. `family`, `supply`, `anomaly` and `assembly` are nouns."""
 
 _DATES = word_set("""
     january february march april june july august september october november december
@@ -60,9 +60,9 @@ class _Word(NamedTuple):
 
 
 def keywords(scored: ScoredText, count: int) -> list[str]:
-    """The best phrases, as first written.
+    """The `count` best key phrases, each spelt as it first appears.
 
-    One whose words are all in a better phrase is left out, unless it is an acronym that often stands alone.
+    A phrase whose words are all in a better phrase is left out, unless it is an acronym that also recurs by itself.
     """
     totals: dict[str, float] = defaultdict(float)
     counts = Counter[str]()
@@ -98,7 +98,7 @@ def _on_one_line(written: str, hyphenated: set[str]) -> str:
 
 
 def _phrases(run: list[_Word]) -> Iterator[list[_Word]]:
-    """Each stretch of strong words. Of one that is too long, the names, or else the last words."""
+    """Each stretch of high-scoring words. If one is too long, its names are taken, or else its last words."""
     least = _WEAK_SHARE * max(word.strength for word in run)
     for is_strong, group in itertools.groupby(run, lambda word: word.strength >= least):
         words = list(group) if is_strong else []
@@ -148,7 +148,7 @@ def _runs(scored: ScoredText) -> Iterator[list[_Word]]:
 
 
 def _with_version(run: list[_Word], text: str, following: str, end: int, is_counted: bool) -> list[_Word]:
-    """The run, and with a name at its end the number that follows it: `Windows 11`."""
+    """The run, plus the number that follows it if it ends in a name: `Windows 11`."""
     last = run[-1]
     is_version = last.is_name and _VERSION.fullmatch(following) and last.parts[0] not in _NEVER_ALONE
     if is_version and (not is_counted or text.count(text[last.start : end], max(0, end - 2000), end + 2000) > 1):
@@ -157,7 +157,7 @@ def _with_version(run: list[_Word], text: str, following: str, end: int, is_coun
 
 
 def _is_acronym(token: str, text: str, start: int, end: int) -> bool:
-    """Whether a function word in capitals is a name. It is not beside another word in capitals."""
+    """Whether a function word in capitals, such as `WHO`, is a name. Next to another word in capitals, it is not."""
     neighbours = [*text[max(0, start - 20) : start].split()[-1:], *text[end : end + 20].split()[:1]]
     return len(token) > 1 and token not in _STRESSED and not any(len(one) > 1 and one.isupper() for one in neighbours)
 

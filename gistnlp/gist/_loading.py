@@ -23,10 +23,10 @@ BUNDLED_FILES = {
     False: Path(__file__).with_name("words.onnx"),
     True: Path(__file__).with_name("evidence.onnx"),
 }
-"""The detectors that ship with gistnlp, by whether they read a question."""
+"""The files of the bundled detectors. The key is whether the detector reads a question."""
 
 _GZIP_START = b"\x1f\x8b"
-_MAX_BYTES = 2 << 30  # Of a protobuf, and so of an ONNX file.
+_MAX_BYTES = 2 << 30  # The size limit of a protobuf, and so of an ONNX file.
 
 
 def scorer_of(kind: str, description: Mapping[str, Any], network: Network) -> Scorer:
@@ -35,7 +35,7 @@ def scorer_of(kind: str, description: Mapping[str, Any], network: Network) -> Sc
 
 
 def exported_scorer(contents: bytes, name: str) -> Scorer:
-    """The `Scorer` in the bytes of an exported file. Messages call it `name`."""
+    """Load a `Scorer` from the bytes of an exported file. `name` is used in error messages."""
     description, network = read_file(contents, name)
     if (kind := str(description.get("kind"))) not in _KINDS:
         raise ArchiveError(f"{name} holds a detector of the kind {kind!r}, which this gistnlp lacks. Upgrade it.")

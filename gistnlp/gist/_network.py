@@ -7,7 +7,7 @@ import numpy as np
 
 Arrays = Mapping[str, np.ndarray]
 Network = Callable[[Arrays], Arrays]
-"""From named inputs to named outputs. It ignores inputs that it does not need, and threads may share it."""
+"""A function from named inputs to named outputs. It ignores inputs that it does not need, and is thread-safe."""
 
 # ONNX Runtime's official builds send usage events to Microsoft unless this is set before they start.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

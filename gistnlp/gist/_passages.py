@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gistnlp.documents import Block, Document, Place
 
 _FEWEST_WORDS, _ENOUGH_WORDS = 20, 90
-"""A passage ends with its block once it has the first number of words, and with its sentence at the second."""
+"""A passage ends at a block's end once it has `_FEWEST_WORDS`, and at a sentence's end once it has `_ENOUGH_WORDS`."""
 _PIECE = re.compile(r"\S{1,300}+(?:\s{1,300}+\S{1,300}+){0,119}")
 """A longer sentence, such as a listing of code, is cut."""
 _CONTEXT_CHARACTERS = 300
@@ -23,7 +23,7 @@ class Passage:
     """A run of sentences from a file."""
 
     document: Document
-    """The headings and the table header or list opener that it stands under, and then the passage itself."""
+    """The passage, preceded by its context: its headings, and its table's header or its list's introduction."""
     opening: int
     """Where the passage itself begins in `document.text`."""
     start: int
@@ -36,7 +36,7 @@ class Passage:
 
     @property
     def text(self) -> str:
-        """Its own characters."""
+        """The passage's text, without its context."""
         return self.document.text[self.opening :]
 
     @property
@@ -49,7 +49,7 @@ class Passage:
         return self.document.locate(self.opening + offset)
 
     def to_json(self) -> str:
-        """All but the file's name."""
+        """Serialise everything except the file's name."""
         blocks = [list(vars(block).values()) for block in self.document.blocks]
         places = [(offset, list(vars(place).values())) for offset, place in self.document.places or ()]
         return json.dumps([self.document.text, blocks, places, self.opening, self.start])

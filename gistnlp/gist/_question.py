@@ -11,9 +11,9 @@ MAX_QUESTION_WORDS = 200
 MAX_QUESTION_CHARACTERS = 4000
 
 _WORD = re.compile(r"[^\W\d_]+")
-# Function words of English that are also common words in its neighbours.
+# English function words that are also common in other European languages.
 _AMBIGUOUS = word_set("a i no me in an so as do was will am also is we he her on or per via had of")
-# Question words and other function words of those neighbours. English has few of them, and seldom two in a question.
+# Question words and function words of those languages. An English question seldom has two of them.
 _FOREIGN = word_set("""
     wer wie wo wann warum welche welcher welches wieviel ist sind der die das den dem ein eine und für kann muss ich
     qui que quoi quel quelle quels quelles quand où pourquoi combien est sont le les des du une je il dans

@@ -12,7 +12,7 @@ from gistnlp.text import Span, is_content, singular, word_set
 
 # Chosen by ROUGE on the development sets of news, abstracts, proposals and reviews.
 _REPEAT_FACTOR, _SPAN_REPEAT_FACTOR = 0.5, 0.4
-"""What a word still counts for once a chosen sentence has it."""
+"""The factor on a word's score once a chosen sentence contains that word."""
 _EXTRA_TOKENS, _SPAN_EXTRA_TOKENS = 20, 5
 """Added to a sentence's length when its scores are averaged, so that a bare name does not win."""
 _LEAD_BONUS, _LEAD_TOKENS = 1.0, 300
@@ -34,11 +34,11 @@ _FINISHED = re.compile(r"[.!?。！？]\W*$")
 
 
 class SentenceRanking:
-    """Yields sentences from best to worst. `take` makes those that repeat a sentence's words count for less.
+    """Yields sentence indices from best to worst. Call `take` on each one that is kept, to penalise redundancy.
 
     Args:
         scored: A text, or several, whose sentences are then numbered one text after another.
-        spans: What to rank in place of a single text's sentences, by the plain mean of all their tokens' scores.
+        spans: Spans to rank in place of a single text's sentences. They are ranked by the mean of their tokens' scores.
         lead_bonus: How much more the opening of each text counts.
     """
 
@@ -67,11 +67,12 @@ class SentenceRanking:
         self._repeat_factor = _SPAN_REPEAT_FACTOR if spans else _REPEAT_FACTOR
 
     def take(self, sentence: int) -> None:
+        """Mark a sentence as kept, so that its words count for less in the remaining sentences."""
         self._factors[self._sentences[sentence][0]] = self._repeat_factor
 
     def __iter__(self) -> Iterator[int]:
         heap = sorted((-self._value(sentence), sentence) for sentence in range(len(self._sentences)))
-        while heap:  # Values only fall, so one that is still current at the top is the best.
+        while heap:  # Lazy greedy selection: values only fall, so the top entry is the best if its value is up to date.
             negative, sentence = heapq.heappop(heap)
             if (value := self._value(sentence)) < -negative:
                 heapq.heappush(heap, (-value, sentence))
@@ -100,7 +101,7 @@ def _topic_scores(text: ScoredText, stems: np.ndarray, numbers: dict[str, int], 
 
 
 def _form_factors(text: ScoredText, stems: np.ndarray, numbers: dict[str, int], firsts: np.ndarray) -> np.ndarray:
-    """More for a sentence that announces the point. Less for a fragment, or one that leans on the one before."""
+    """Factors that favour a sentence that announces the point, and penalise fragments and opening pronouns."""
     source, tokens = text.text, text.tokens
     factors = np.array(
         [
@@ -131,7 +132,7 @@ class EvidenceRanking:
         self._order: list[int] = (order if least is None else order[values[order] >= least]).tolist()
 
     def take(self, sentence: int) -> None:
-        """Evidence counts no less for sharing words with other evidence."""
+        """Do nothing: evidence is not penalised for sharing words with other evidence."""
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._order)

@@ -9,7 +9,7 @@ _FEWEST_WORDS, _ENOUGH_WORDS, _MOST_WORDS = 20, 120, 200
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:
-    """The offsets of a text's paragraphs. A short one joins the next, and a long one is cut, if possible at a stop."""
+    """The offsets of a text's paragraphs. Short ones are merged, and long ones split, at a sentence end if possible."""
     start = end = count = 0
     for match in re.finditer(r"(\S+)(\s*)", text):
         word, gap = match.groups()
@@ -23,7 +23,10 @@ def passages(text: str) -> Iterator[tuple[int, int]]:
 
 
 def retrieve(questions: Sequence[str], paragraphs: Sequence[str], count: int) -> Iterator[list[int]]:
-    """For each question, the best paragraphs by TF-IDF of words and word pairs. One that shares none is left out."""
+    """For each question, the indices of the best paragraphs by TF-IDF of unigrams and bigrams.
+
+    Paragraphs that share no term with it are left out.
+    """
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, stop_words="english", strip_accents="unicode")

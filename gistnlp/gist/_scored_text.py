@@ -65,7 +65,7 @@ class ScoredText:
 
     @functools.cached_property
     def words(self) -> list[Span]:
-        """What stands between white space. Budgets count these, and shortening never splits one."""
+        """The spans of the words, split at white space. Budgets count these, and shortening never splits one."""
         return [match.span() for match in re.finditer(r"\S+", self.text)]
 
     def token_ranges(self, spans: Sequence[Span]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The contract between `Gist` and a detector."""
+"""The interface between `Gist` and a detector."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -20,4 +20,7 @@ class Scorer(Protocol):
 
 
 class ScorerLoader(Registrable):
-    """Lets a higher layer teach `Gist.load` a kind of file. An entry maps a location and a device to a `Scorer`."""
+    """A registry of loaders for `Gist.load`, through which higher layers add file types such as training archives.
+
+    Each entry maps a location and a device to a `Scorer`.
+    """

@@ -16,7 +16,7 @@ _BETWEEN_DOCUMENTS = "\n\n"
 
 @dataclass(frozen=True)
 class KeptSpan:
-    """`text[start:end]` of the document with this index, and its score."""
+    """A kept span: `text[start:end]` of the document with this index, and its score."""
 
     document: int
     start: int
@@ -26,10 +26,10 @@ class KeptSpan:
 
 @dataclass(frozen=True)
 class Selection:
-    """The result of `Gist.select`. Sizes are in tokens where the budget was, and otherwise in words."""
+    """The result of `Gist.select`. Sizes are in tokens if the budget was in tokens, and otherwise in words."""
 
     text: str
-    """What to put in the prompt."""
+    """The kept text of all the documents, ready to put in a prompt."""
     spans: list[KeptSpan]
     documents: list[str]
     """The kept text of each document, which is empty where nothing of it was kept."""
@@ -72,7 +72,7 @@ def _with_matches(
     measure: Measure,
     limit: int,
 ) -> Compression:
-    """A start that holds the clause round each match. Only the unit `word` makes do with less."""
+    """Start a compression with the clause around each match. The unit `word` may fall back to the matching words."""
     for in_clauses in (True, False) if unit == "word" else (True,):
         compression = Compression(scored, measure)
         compression.add_matches(keep, in_clauses)
@@ -119,7 +119,7 @@ def _all_spans(index: int, scored: ScoredText) -> Iterator[KeptSpan]:
 
 
 def _trimmed(scored: ScoredText) -> Span:
-    """The text without the white space round it. Code keeps its indentation."""
+    """The span of the text without surrounding white space. Code keeps its indentation."""
     start, blocks = len(scored.text) - len(scored.text.lstrip()), scored.document.blocks
     return min(start, blocks[0].start) if blocks and blocks[0].kind == "code" else start, len(scored.text.rstrip())
 

@@ -1,4 +1,4 @@
-"""Reading long texts in overlapping windows, whose scores fade into each other."""
+"""Reading long texts in overlapping windows, whose scores are cross-faded."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ class Windows(NamedTuple):
     rows: np.ndarray
     """(windows,): which text each is from."""
     positions: np.ndarray
-    """(windows, width): where each token stands in its text."""
+    """(windows, width): each token's position in its text."""
     mask: np.ndarray
     """(windows, width): false for padding. The windows of a single text have none."""
     weights: np.ndarray
@@ -25,7 +25,7 @@ class Windows(NamedTuple):
 
 @dataclass(frozen=True)
 class Windowing:
-    """How long texts are cut up. `GistDetector` describes the settings."""
+    """How long texts are split into windows. `GistDetector` documents the settings, and calls `size` `window`."""
 
     size: int
     overlap: float | None = None
@@ -53,7 +53,7 @@ class Windowing:
         totals = np.zeros(length)
         for start in starts:
             totals[start : start + width] += fade
-        # A model of news favours the start of whatever it reads, but only the first window starts the text.
+        # A model trained on news favours the start of any window, but only the first window really starts the text.
         bias = 1 + self.lead_bias * (0.5 - (steps + 0.5) / width)
         return [
             (start, fade / totals[start : start + width] / (bias if start else bias.clip(max=1))) for start in starts

@@ -32,9 +32,9 @@ class GistSettings(BaseModel):
     def _kept(
         self, texts: list[str], question: str | None, offsets: list[int | None]
     ) -> Iterator[tuple[int, str, list[dict[str, float]]]]:
-        """The index, the kept text and the spans of each text of which anything is kept.
+        """The index, kept text and spans of each text that was not dropped entirely.
 
-        A span counts from the start of the text's source where its offset there is known, and else from its own.
+        Offsets are relative to the source document if the text's position in it is known, and otherwise to the text.
         """
         options = {name: getattr(self, name) for name in GistSettings.model_fields if name != "gist"}
         selection = self.gist.select(texts, question=question, **options)

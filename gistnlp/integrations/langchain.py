@@ -13,7 +13,7 @@ __all__ = ["GistCompressor"]
 class GistCompressor(GistSettings, BaseDocumentCompressor):
     """Shortens retrieved documents to what answers the query, as in `GistCompressor(tokens=300)`.
 
-    Each document keeps its id and metadata, and gains `gist_spans`. One of which nothing is kept is left out.
+    Each document keeps its id and metadata, and gains `gist_spans`. A document is dropped if none of it is kept.
     """
 
     def compress_documents(

@@ -11,8 +11,9 @@ __all__ = ["GistPostprocessor"]
 class GistPostprocessor(GistSettings, BaseNodePostprocessor):
     """Shortens retrieved nodes to what answers the query, as in `GistPostprocessor(tokens=300)`.
 
-    Each node keeps its id, score and metadata, and gains `gist_spans`, which no model is shown. One of which nothing
-    is kept is left out, and one without text, such as an image, passes through. The index's own nodes are not changed.
+    Each node keeps its id, score and metadata, and gains `gist_spans`, which is hidden from the LLM and the embedding
+    model. A node is dropped if none of it is kept. A node without text, such as an image, passes through. The index's
+    own nodes are not changed.
     """
 
     @classmethod

@@ -24,7 +24,7 @@ def answer_scores(answer: str, references: Sequence[str]) -> dict[str, float]:
 
 
 def ranking_scores(ranking: Sequence[int], positives: Collection[int]) -> dict[str, float]:
-    """Whether any of the first N is positive, and the share of N that are."""
+    """Hit@1, 3 and 5, and precision@3 and 5, of a ranking of paragraphs."""
     counts = {depth: sum(index in positives for index in ranking[:depth]) for depth in (1, 3, 5)}
     hits = {f"hit_{depth}": float(count > 0) for depth, count in counts.items()}
     return hits | {f"precision_{depth}": counts[depth] / depth for depth in (3, 5)}

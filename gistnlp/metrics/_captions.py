@@ -68,7 +68,7 @@ def _meteor(java: str, outputs: Sequence[str], references: Sequence[Sequence[str
         for file, texts in zip(files, [outputs, repeated], strict=True):
             file.write_text("".join(f"{_normalize(text)}\n" for text in texts), encoding="utf-8")
         options = ["-Xmx1G", "-Duser.language=en", "-Duser.country=US", "-Dfile.encoding=UTF-8"]
-        # Left to itself, the jar cannot find its paraphrases under a path that has a space in it.
+        # Without `-a`, the jar cannot find its paraphrase table under a path that has a space in it.
         settings = ["-l", "en", "-norm", "-r", str(count), "-a", str(home / "data" / "paraphrase-en.gz")]
         result = subprocess.run(
             [java, *options, "-jar", str(home / "meteor-1.5.jar"), *map(str, files), *settings],

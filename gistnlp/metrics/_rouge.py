@@ -26,7 +26,7 @@ class RougeScorer(TextScorer):
         from nltk.stem.porter import PorterStemmer
         from rouge_score import rouge_scorer, tokenize
 
-        # rouge-score's own tokenizer and stemmer, which otherwise stems each word afresh.
+        # rouge-score's own tokenizer and stemmer, with a cache: it would otherwise stem every occurrence again.
         stemmer = SimpleNamespace(stem=functools.cache(PorterStemmer().stem))
 
         def words(text: str) -> list[str]:
@@ -55,7 +55,7 @@ def _other_scripts() -> re.Pattern[str]:
 
 
 def _by_sentence(text: str) -> str:
-    """One sentence a line, as Lsum needs, and `n't` apart, as in tokenised references."""
+    """Put one sentence on each line, as Lsum needs, and split off `n't`, as tokenised references do."""
     if "\n" not in text.strip():
         text = "\n".join(text[start:end] for start, end in sentence_spans(text))
     return re.sub(r"(?<=\w)n['’]t\b", " n't", text)

@@ -1,4 +1,4 @@
-"""The contract for metrics of generated text."""
+"""The base class for metrics of generated text."""
 
 from collections.abc import Sequence
 
@@ -13,5 +13,5 @@ class TextScorer(Registrable):
         raise NotImplementedError
 
     def slow_score(self, outputs: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, float]:
-        """The metrics that are not."""
+        """The metrics that are too slow for every epoch, such as METEOR."""
         return {}

@@ -22,7 +22,7 @@ def spans(tags: Sequence[str]) -> set[tuple[str, int, int]]:
 
 
 def span_scores(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], by_kind: bool) -> dict[str, float]:
-    """The scores of (predicted, true) tag sequences, under AllenNLP's names."""
+    """Span precision, recall and F1 of (predicted, true) tag sequences, under AllenNLP's metric names."""
     predicted, true, right = Counter[str](), Counter[str](), Counter[str]()
     for first, second in ((spans(first), spans(second)) for first, second in pairs):
         for counter, counted in ((predicted, first), (true, second), (right, first & second)):

@@ -10,7 +10,7 @@ from gistnlp.data import WordTokenizer
 from gistnlp.text import detokenize
 
 words = WordTokenizer(split_compounds=True).tokenize
-"""Both sides of every comparison go through this, so that letter case and spacing count for nothing."""
+"""Tokenises both sides of every comparison, so that letter case and spacing are ignored."""
 
 
 def bleu(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[float, str]:

@@ -1,4 +1,4 @@
-"""People's ratings of transfers, for the Gist Detector paper's Table 5: a blinded sheet, and its scores."""
+"""Human evaluation of style transfer, as in the Gist Detector paper's Table 5: a blinded sheet, and its scores."""
 
 import hashlib
 import itertools
@@ -28,7 +28,7 @@ _ANSWERS = dict.fromkeys(["yes", "y", "true", "1"], 1.0) | dict.fromkeys(["no", 
 
 
 class Sheet(NamedTuple):
-    """The rows for raters, under `COLUMNS`, and the key to keep from them: each item's system and record."""
+    """The `rows` for raters, under `COLUMNS`, and the `key`, hidden from them, with each item's system and record."""
 
     rows: list[list[str]]
     key: list[Record]
@@ -37,14 +37,14 @@ class Sheet(NamedTuple):
 def make_sheet(
     sources: Sequence[Row], systems: Mapping[str, Sequence[Row]], count: int, seed: int, names: Mapping[str, str]
 ) -> Sheet:
-    """Every system's transfer of `count` sources, drawn from each style in turn, in a random order.
+    """A rating sheet with every system's output for `count` sources, balanced across styles and shuffled.
 
     Args:
         sources: The records that were transferred.
         systems: Each system's predictions, in the same order.
         count: How many of the sources are used.
-        seed: Decides which, and the order of the rows.
-        names: What raters should read in place of a label.
+        seed: Seeds the choice of sources and the order of the rows.
+        names: The name to show raters for each label.
     """
     for system, predictions in systems.items():
         _check_alignment(sources, system, predictions)
@@ -59,7 +59,7 @@ def make_sheet(
     for index, system in items:
         prediction = systems[system][index]
         texts = [sources[index].text("text"), prediction.text("text"), names.get(label := _label(prediction), label)]
-        # Named by its content, so that a sheet cannot be scored with another's key.
+        # The id is a hash of the content, so that a sheet cannot be scored with another sheet's key.
         item = "item-" + hashlib.sha256(json.dumps([seed, index, system, texts]).encode()).hexdigest()[:12]
         sheet.rows.append([item, *map(_as_text, texts), *[""] * len(QUESTIONS)])
         sheet.key.append({"item": item, "system": system, "record": index + 1})
@@ -85,7 +85,7 @@ def _as_text(text: str) -> str:
 
 
 def score_sheets(sheets: Iterable[Iterable[Row]], key: Iterable[Row]) -> dict[str, Record]:
-    """For each system, the mean answer to each question, and how many rows were `rated`. Blanks count for nothing."""
+    """For each system, the mean answer to each question, and how many rows were `rated`. Blanks are ignored."""
     systems = {row.text("item"): row.text("system") for row in key}
     answers: dict[str, list[dict[str, float]]] = {system: [] for system in sorted(set(systems.values()))}
     for sheet in sheets:

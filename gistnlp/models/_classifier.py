@@ -25,9 +25,10 @@ class BasicClassifier(Model):
         dropout: Dropout on the pooled vector.
         input_dropout: Dropout on the embeddings.
         gist: Blends the pooled vector with the states' gist-weighted sum.
-        num_labels: How many labels there are, where they are numbers and training lacks the highest.
+        num_labels: The number of labels. Set it if labels are numbers and the highest is missing from the training
+            data.
         label_namespace: The vocabulary's namespace of the labels.
-        namespace: The namespace of the tokens. Nothing depends on it: batches hold the tokens themselves.
+        namespace: No effect: batches hold the tokens themselves.
     """
 
     def __init__(
@@ -104,7 +105,7 @@ class BasicClassifier(Model):
 
 
 def known_labels(vocab: Vocabulary, namespace: str, count: int | None = None) -> list[str]:
-    """The labels in the order of their ids. Numbered ones are filled up to `count`."""
+    """The labels in the order of their ids. If they are numbers, any missing below `count` are added."""
     labels = vocab.get_tokens(namespace)
     if not labels:
         raise ConfigurationError(

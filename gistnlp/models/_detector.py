@@ -1,4 +1,4 @@
-"""The contract for models that `Gist` can use and `gistnlp export` can write."""
+"""The base class of models that `Gist` can use and `gistnlp export` can write."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,20 +15,20 @@ from gistnlp.model import Model
 
 @dataclass(frozen=True)
 class Export:
-    """How a detector becomes an ONNX file. Calling it runs `module` on torch, as a `Network`."""
+    """What is needed to export a detector to ONNX. Calling it runs `module` with torch, so it is also a `Network`."""
 
     kind: str
     """Names the `Scorer` that runs it."""
     description: Mapping[str, Any]
-    """All else that this `Scorer` needs, ready for JSON."""
+    """The JSON-serialisable settings that this `Scorer` needs."""
     module: nn.Module
-    """Takes a tensor for each of `example_inputs`, in their order, and gives a tuple with one for each output."""
+    """Takes a tensor for each of `example_inputs`, in order, and returns a tuple of the outputs."""
     example_inputs: Arrays
     dynamic_axes: Mapping[str, Mapping[int, str]]
     """For each input and output, the names of the axes whose size varies."""
     output_names: Sequence[str]
     finish: Callable[[Path], None] | None = None
-    """Rewrites the ONNX file in place, say with 8-bit weights, after it has been checked against torch."""
+    """Post-processes the ONNX file in place after it has been checked against torch, for example to quantise it."""
 
     def __call__(self, inputs: Arrays) -> Arrays:
         device = next(self.module.parameters()).device
@@ -41,7 +41,7 @@ class Detector(Model):
     """A model that scores the parts of a text."""
 
     def export(self, reader: DatasetReader) -> Export:
-        """How to export this model. It raises a `ConfigurationError` that names any part which cannot be."""
+        """Describe how to export this model. Raises a `ConfigurationError` that names any part that cannot be."""
         raise NotImplementedError
 
     def scorer(self, reader: DatasetReader) -> Scorer:

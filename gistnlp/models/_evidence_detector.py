@@ -31,15 +31,15 @@ class EvidenceDetector(Detector):
     It reads the `evidence` reader's records, and needs the extra `hf`.
 
     Args:
-        model_name: A BERT model, best a cross-encoder: a name on the Hugging Face hub, or a folder.
+        model_name: A BERT model, preferably a cross-encoder: a name on the Hugging Face hub, or a folder.
         hidden_dim: The width of the layers that weigh the lexical features.
-        calibration_weight: The weight of the binary cross-entropy that makes scores probabilities, beside the
-            ranking loss.
-        prior_weight: The weight of both losses for the priors, which come from lexical features alone.
+        calibration_weight: The weight of the binary cross-entropy loss, which calibrates scores as probabilities. The
+            ranking loss has weight 1.
+        prior_weight: The weight of the same two losses on the prior scores, which use only the lexical features.
         word_weight: The weight of the loss on the answer's words.
-        least_read: In `Gist`, BERT reads this many of the windows with the highest priors. The sentences of unread
-            windows keep their priors. `evaluate` and `predict` read every window.
-        share_read: The share of all windows that BERT reads on top of those. At 1, it reads everything.
+        least_read: In `Gist`, BERT reads at least this many windows: those with the highest priors. Sentences of the
+            other windows keep their prior scores. `evaluate` and `predict` read every window.
+        share_read: The fraction of all windows that BERT reads in addition to `least_read`. At 1, it reads everything.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class EvidenceDetector(Detector):
         if any(group["ids"].size(1) > limit for group in windows.groups):
             raise ConfigurationError(f"The model reads at most {limit} subwords. Lower dataset_reader.max_length.")
         found = [self.network(**group) for group in windows.groups]
-        padding = 0 * self.network.prior.bias  # The last place, which -1 points at.
+        padding = 0 * self.network.prior.bias  # Appended last, so that the padding index -1 selects it.
         priors, logits, word_logits = (
             torch.cat([*(outputs[part].flatten().float() for outputs in found), padding])[places]
             for part, places in enumerate([windows.sentences, windows.sentences, windows.subwords])
@@ -86,8 +86,9 @@ class EvidenceDetector(Detector):
     def _sentence_loss(self, logits: Tensor, evidence: EvidenceBatch) -> Tensor:
         """For each question, a ranking loss and a calibration loss.
 
-        The ranking loss is the divergence from how the evidence's words are spread over the sentences. A sentence
-        counts once for each of its words, so its logit is evidence per word, which is what a budget should buy.
+        The ranking loss is the KL divergence from the distribution of evidence words over the sentences. Each sentence
+        is weighted by its number of words, so its logit measures evidence per word, which is the right order in which
+        to fill a budget of words.
         """
         masses = evidence.words * evidence.weights
         wanted = evidence.shares * masses
@@ -108,7 +109,7 @@ class EvidenceDetector(Detector):
 
     @override
     def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
-        """`evidence_kept`: the share of the evidence's words in the best-scored tenth of the words."""
+        """`evidence_kept`: the fraction of evidence words that are in the top-scoring 10% of the text's words."""
         kept = []
         for prediction, record in zip(predictions, records, strict=True):
             order = np.argsort(np.negative(prediction["scores"]), kind="stable")

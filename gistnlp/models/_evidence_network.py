@@ -9,7 +9,7 @@ from gistnlp.gist.evidence import FEATURE_COUNT, FIRST_OWNER, MATCH_KINDS, QUEST
 
 _MASKED = -1e4  # Finite in half precision too.
 _PRIOR_LOGIT = -4.0
-"""Where the logits start: about one sentence in fifty is evidence."""
+"""The initial bias of the logits: about one sentence in fifty is evidence."""
 _PRIOR_BM25_WEIGHT = 3.0
 
 
@@ -39,7 +39,7 @@ _LINEAR = ("weight", "bias")
 
 
 class _Bert(nn.Module):
-    """A pretrained BERT. Its word embeddings are frozen and held in 8 bits, since they are most of its size."""
+    """A pretrained BERT. Its word embeddings, which are most of its size, are frozen and quantised to int8."""
 
     has_pretrained_weights = True
     word_codes: Tensor

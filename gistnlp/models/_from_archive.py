@@ -24,7 +24,7 @@ def _from_archive(vocab: Vocabulary, archive_file: InputFile) -> Model:
     model = parse(Model, settings, "model", check_files=False).construct(vocab=merged)
     with torch.no_grad():
         for name, tensor in model.state_dict().items():
-            if name in trained:  # A new style's decoder is not.
+            if name in trained:  # The decoder of a new style has no trained weights.
                 tensor[tuple(map(slice, trained[name].shape))] = trained[name]
     for module in model.modules():
         if isinstance(module, Embedding) and module.vocab is merged:

@@ -35,7 +35,7 @@ class GistDetector(Detector):
     """Learns a distribution over a text's tokens from soft targets.
 
     A token's score is its probability times the number of tokens, so 1 is average in a text of any length.
-    A longer text than `window` is read in overlapping windows, whose scores fade into each other.
+    A text longer than `window` is read in overlapping windows, whose scores are cross-faded.
 
     Args:
         text_field_embedder: Embeds the tokens.
@@ -45,10 +45,10 @@ class GistDetector(Detector):
         temperature: Softens the distribution in the loss, as the teacher's was. Scores do not use it.
         window: The most tokens that are read at once.
         dropout: Dropout on the embeddings and the encoder's states.
-        overlap: The share of `window` that neighbouring windows have in common. A text is then read in as few
-            equal windows as that allows. By default, windows have their full size and overlap by half.
-        lead_bias: How far the model's mean score falls from the start of a window to its end. This is divided out,
-            so that a token's place in its window does not count. It matters where windows overlap little.
+        overlap: The fraction of `window` that neighbouring windows share. A text is then read in as few equal windows
+            as that allows. By default, windows have their full size and overlap by half.
+        lead_bias: How far the model's mean score falls from the start of a window to its end. Scores are divided by
+            this trend, so that a token's position in its window has no effect. It matters when windows overlap little.
     """
 
     def __init__(
@@ -81,10 +81,11 @@ class GistDetector(Detector):
         return Windowing(self.window, self.overlap, self.lead_bias)
 
     def forward(self, tokens: TextBatch, salience: Tensor | None = None) -> dict[str, Any]:
+        """Each token's `log_scores`, (batch, length), and the `loss` if `salience` is given."""
         log_scores = self._read(tokens) if tokens.mask.size(1) <= self.window else self._read_in_windows(tokens)
         if salience is None:
             return {"log_scores": log_scores}
-        totals = salience.sum(1, keepdim=True)  # A text with no salient token teaches nothing.
+        totals = salience.sum(1, keepdim=True)  # A text with no salient token adds nothing to the loss.
         log_probs = masked(log_scores / self.temperature, tokens.mask).log_softmax(-1)
         losses = -(salience / totals.clamp(min=_LEAST_SCORE) * log_probs).sum(1)  # Equation 13.
         count = (totals > 0).sum()

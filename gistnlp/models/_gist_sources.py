@@ -1,4 +1,4 @@
-"""Where gist weights come from: a detector inside the host model, and the controls for it."""
+"""Sources of gist weights: a detector inside the downstream model, and the control conditions for it."""
 
 import functools
 import hashlib
@@ -20,12 +20,12 @@ from gistnlp.modules import GistSource
 BUNDLED_DETECTOR = Path(__file__).with_name("detector.tar.gz")
 
 _REMEMBERED_TOKENS = 4_000_000
-"""How many tokens' scores are kept outside training, where memory must not grow with the input."""
+"""How many tokens' scores are cached outside training, where memory must not grow with the input."""
 
 
 @GistSource.register("uniform")
 class UniformSource(GistSource):
-    """Every token matters alike: a control that shows what averaging the states gains by itself."""
+    """Gives every token the same weight: a control that measures the gain from averaging the states alone."""
 
     def forward(self, text: TextBatch) -> Tensor:
         return torch.zeros(text.mask.shape, device=text.mask.device)
@@ -33,13 +33,13 @@ class UniformSource(GistSource):
 
 @functools.lru_cache(maxsize=1 << 17)
 def _spelling(tokenizer: Tokenizer, token: str) -> str:
-    """A host's token as the detector's tokenizer spells it. It stays one token."""
+    """Normalise a token of the downstream model as the detector's tokenizer would. It stays one token."""
     pieces = tokenizer.tokenize(token)
     return pieces[0] if len(pieces) == 1 else token.lower()
 
 
 class _Detecting(GistSource):
-    """Reads the host's token strings through a detector's own vocabulary."""
+    """Looks up the downstream model's token strings in a detector's own vocabulary."""
 
     has_pretrained_weights = True
 
@@ -61,7 +61,7 @@ class _Detecting(GistSource):
 
 @GistSource.register("untrained")
 class UntrainedSource(_Detecting):
-    """A detector's architecture with random parameters, trained with the host: the paper's +NP.
+    """A detector's architecture with random parameters, trained with the downstream model: the paper's +NP.
 
     Args:
         archive_file: The detector whose shape, vocabulary and word counts are used. By default, the bundled one.
@@ -73,13 +73,13 @@ class UntrainedSource(_Detecting):
 
 @GistSource.register("detector")
 class DetectorSource(_Detecting):
-    """A trained gist detector. It is saved inside the host's archive.
+    """A trained gist detector. It is saved inside the downstream model's archive.
 
-    While it is frozen, it scores each distinct text once. Several threads may call it at a time.
+    While it is frozen, its scores are cached, so each distinct text is scored once. It is thread-safe.
 
     Args:
         archive_file: A detector's archive. By default, the bundled one.
-        trainable: Fine-tune it with the host.
+        trainable: Fine-tune it with the downstream model.
     """
 
     def __init__(self, vocab: Vocabulary, archive_file: InputFile | None = None, trainable: bool = False) -> None:
@@ -104,7 +104,7 @@ class DetectorSource(_Detecting):
             self._scores, self._scored_tokens = {}, 0
         texts = text.tokens()
         keys = [hashlib.blake2b(ascii([self.training, tokens]).encode(), digest_size=16).digest() for tokens in texts]
-        # Another thread may empty the cache at any moment, so this call keeps the rows that it needs to itself.
+        # Another thread may clear the cache at any moment, so keep local references to the rows needed here.
         found = {key: row for key in keys if (row := self._scores.get(key)) is not None}
         new = self._score({key: tokens for key, tokens in zip(keys, texts, strict=True) if key not in found}, text)
         self._scores.update(new)
@@ -114,8 +114,8 @@ class DetectorSource(_Detecting):
         return send(_widen(nn.utils.rnn.pad_sequence(rows, batch_first=True), text), text.mask.device)
 
     def _score(self, texts: dict[bytes, list[str]], text: TextBatch) -> dict[bytes, np.ndarray]:
-        # Batch mates move a score's last bits. A run that resumes on a CPU meets its texts in other batches,
-        # and must get the same scores, so there each is scored alone.
+        # Rounding makes a score depend slightly on the rest of its batch. A resumed CPU run sees uncached texts in
+        # different batches and must get identical scores, so CPU training scores each text alone.
         groups = [[key] for key in texts] if self.training and text.mask.is_cpu else [list(texts)]
         scores: dict[bytes, np.ndarray] = {}
         with torch.no_grad(), torch.autocast(text.mask.device.type, enabled=False):

@@ -132,7 +132,7 @@ class PretrainedSeq2Seq(TextGenerator):
         return _Source(gather_rows(states, places, length), send(padded, device), send(mask, device), words)
 
     def _force(self, source: _Source, texts: list[list[int]]) -> tuple[Any, Tensor]:
-        """The network's outputs when each step reads the right subword before it, and the subwords to predict."""
+        """Teacher forcing: the network's outputs for the given targets, and the labels to predict."""
         length, device = max(map(len, texts)), source.mask.device
         inputs = [self.lead + ids + [self.padding] * (length - len(ids)) for ids in texts]
         labels = [
@@ -164,7 +164,7 @@ class PretrainedSeq2Seq(TextGenerator):
             inputs, parents = tokens[:, None], state["rows"]
             if cache is None:
                 inputs = tokens.new_tensor(self.lead).expand(len(tokens), -1)
-            elif len(parents) == len(mask):  # A source's hypotheses have the same keys and values of it.
+            elif len(parents) == len(mask):  # Hypotheses of one source share their cross-attention cache.
                 cache.self_attention_cache.reorder_cache(parents)
             else:
                 cache.reorder_cache(parents)
@@ -177,7 +177,7 @@ class PretrainedSeq2Seq(TextGenerator):
 
         rows = torch.arange(len(mask), device=mask.device)
         results = self.beam_search.search(torch.full_like(rows, self.lead[-1]), {"rows": rows}, step, self.end)
-        # Nothing is made up for an empty source.
+        # An empty source gets an empty output.
         return [found if words else [Hypothesis([], 0.0)] for found, words in zip(results, source.words, strict=True)]
 
     def _prediction(self, found: list[Hypothesis]) -> Record:

@@ -32,7 +32,7 @@ from gistnlp.modules import (
 )
 from gistnlp.text import detokenize
 
-# Each holds a space, so that no tokenizer makes it out of a user's text.
+# Each contains a space, so that no tokenizer can produce it from a user's text.
 _START, _END = "<start of text>", "<end of text>"
 _INDEXER = "tokens"
 _EXTENDED = "extended ids"
@@ -184,7 +184,7 @@ class Seq2Seq(TextGenerator):
         return self.dropout(self.target_embedder(ids.masked_fill(ids >= self.head.vocab_size, UNKNOWN_ID)))
 
     def _force(self, memory: Memory, targets: Tensor, mask: Tensor | None = None, coverage: bool = True) -> Decoded:
-        """The decoder's outputs when each step reads the right word before it."""
+        """Teacher forcing: the decoder's outputs when each step reads the previous target word."""
         inputs = self._embed_target(torch.nn.functional.pad(targets[:, :-1], (1, 0), value=self.start))
         fixed, state = self.decoder.start(memory)
         if not coverage:
@@ -203,7 +203,7 @@ class Seq2Seq(TextGenerator):
         results = self.beam_search.search(
             source.ids.new_full([len(source.ids)], self.start), first_state, step, self.end
         )
-        empty = (source.ids[:, 0] == PADDING_ID).tolist()  # Nothing is made up for an empty source.
+        empty = (source.ids[:, 0] == PADDING_ID).tolist()  # An empty source gets an empty output.
         return [[Hypothesis([], 0.0)] if blank else found for found, blank in zip(results, empty, strict=True)]
 
     def _words(self, ids: list[int], source: _Source) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the models that write a text for a source share."""
+"""The base class of models that generate text from a source."""
 
 from overrides import override
 

@@ -17,7 +17,7 @@ from gistnlp.modules import ExportedText, MultiHeadAttention, SurfaceFeatures
 
 
 def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing) -> WordScorer:
-    """It works with any tokenizer, indexer and embedder, also those that cannot be exported."""
+    """A scorer that runs on torch. It works with any tokenizer, indexer and embedder, exportable or not."""
     return WordScorer(reader.tokenizer.tokens_and_spans, functools.partial(_run, model, reader), windowing)
 
 

@@ -20,11 +20,11 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 NamedParameters = Sequence[tuple[str, nn.Parameter]]
-"""Parameters, each after the name that a config's patterns are matched against."""
+"""(name, parameter) pairs, with the names that a config's regular expressions are matched against."""
 
 
 def warn_of_unused_patterns(patterns: Sequence[re.Pattern[str]], parameters: NamedParameters, setting: str) -> None:
-    """Name the patterns that choose nothing."""
+    """Warn about each regular expression that matches no parameter."""
     for pattern in patterns:
         if not any(pattern.search(name) for name, _ in parameters):
             logger.warning("%s: no parameter matches %r. --dry-run lists their names.", setting, pattern.pattern)
@@ -39,10 +39,10 @@ def _first_matches(
 
 
 class InitializerApplicator(Configurable):
-    """Sets parameters after word vectors are read. Those that came out of an archive are left alone.
+    """Initialises parameters, after word vectors have been read. Parameters loaded from an archive are left alone.
 
     Args:
-        regexes: Pairs of a pattern and an initializer. A parameter gets the first whose pattern is in its name.
+        regexes: Pairs of a regular expression and an initializer. A parameter gets the first that matches its name.
         prevent_regexes: Patterns of parameters to leave alone.
     """
 
@@ -107,12 +107,12 @@ class RegularizerApplicator(Configurable):
     """Adds penalties to the training loss.
 
     Args:
-        regexes: Pairs of a pattern and a regularizer. A parameter gets the first whose pattern is in its name.
+        regexes: Pairs of a regular expression and a regularizer. A parameter gets the first that matches its name.
     """
 
     def __init__(self, regexes: list[tuple[re.Pattern[str], Regularizer]] | None = None) -> None:
         self.regexes = regexes or []
 
     def terms(self, parameters: NamedParameters) -> list[tuple[Regularizer, nn.Parameter]]:
-        """Each parameter that a pattern chooses, after its regularizer."""
+        """A (regularizer, parameter) pair for each parameter whose name matches a pattern."""
         return [(regularizer, parameter) for _, parameter, regularizer in _first_matches(self.regexes, parameters)]

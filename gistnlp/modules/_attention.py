@@ -1,4 +1,4 @@
-"""Ways to weigh the rows of a matrix against a query."""
+"""Attention: weighting the rows of a matrix by their similarity to a query."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -20,7 +20,7 @@ MatrixDim = Annotated[int, FromParent("matrix_dim")]
 
 @dataclass(frozen=True)
 class Keys:
-    """A matrix with the work done that does not depend on the query."""
+    """The keys and values of a matrix, computed once and reused for every query."""
 
     keys: Tensor
     values: Tensor
@@ -31,7 +31,7 @@ class Attention(nn.Module, Registrable):
     """Scores rows against queries. Implement `score`, and `prepare` if work can be shared between queries."""
 
     def prepare(self, matrix: Tensor, mask: Tensor) -> Keys:
-        """Get (batch, rows, width) ready for many queries."""
+        """Precompute the keys and values of a (batch, rows, width) matrix, for use with many queries."""
         return Keys(matrix, matrix, mask)
 
     def score(self, queries: Tensor, keys: Keys) -> Tensor:
@@ -39,7 +39,7 @@ class Attention(nn.Module, Registrable):
         raise NotImplementedError
 
     def attend(self, queries: Tensor, keys: Keys) -> tuple[Tensor, Tensor]:
-        """Each query's context, (batch, queries, width), and the masked logits behind it."""
+        """Each query's context vector, (batch, queries, width), and the masked attention logits."""
         logits = masked(self.score(queries, keys), keys.mask[:, None])
         return logits.softmax(-1) @ keys.values, logits
 
@@ -75,7 +75,7 @@ class DotProductAttention(Attention):
 
 @Attention.register("scaled_dot_product")
 class ScaledDotProductAttention(DotProductAttention):
-    """The dot product, divided by the root of the width."""
+    """The dot product, divided by the square root of the width."""
 
     can_be_captured = True
 
@@ -91,7 +91,7 @@ class BilinearAttention(Attention):
     Args:
         vector_dim: The query's width.
         matrix_dim: The rows' width.
-        scaled: Divide by the root of the rows' width.
+        scaled: Divide by the square root of the rows' width.
     """
 
     can_be_captured = True
@@ -182,7 +182,7 @@ class MultiHeadAttention(Attention):
         return logits.add_(torch.where(allowed, 0.0, mask_value(logits.dtype)).to(logits.dtype))
 
     def mix(self, queries: Tensor, keys: Tensor, values: Tensor, allowed: Tensor) -> Tensor:
-        """(batch, queries, width): the heads' contexts side by side, before the output projection."""
+        """(batch, queries, width): the heads' context vectors concatenated, before the output projection."""
         rate = self.dropout.rate if self.training else 0.0
         if rate and queries.is_cpu:  # The fused CPU kernel has no dropout, and its fallback is slow.
             mixed = self.dropout(self.head_logits(queries, keys, allowed).softmax(-1)) @ values
@@ -191,7 +191,7 @@ class MultiHeadAttention(Attention):
         return mixed.transpose(1, 2).flatten(2)
 
     def contexts(self, queries: Tensor, keys: Keys) -> Tensor:
-        """What `attend` gives first, without the cost of the logits."""
+        """The context vectors that `attend` returns, without the cost of computing its logits."""
         allowed = keys.mask[:, None, None]
         return self.output(self.mix(self.split_heads(self.query(queries)), keys.keys, keys.values, allowed))
 

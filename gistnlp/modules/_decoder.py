@@ -1,4 +1,4 @@
-"""The contract for decoders."""
+"""The base class of decoders."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -19,9 +19,9 @@ class Decoded:
     """What a decoder gives the output head. Each tensor starts with (hypotheses, steps)."""
 
     features: Tensor
-    """What the vocabulary's distribution is computed from."""
+    """The features from which the distribution over the vocabulary is computed."""
     gate_features: Tensor
-    """What the choice between generating and copying is computed from."""
+    """The features for the gate that chooses between generating and copying."""
     attention: Tensor
     """Masked logits over the source's positions, for copying."""
     penalty: Tensor | None = None
@@ -44,11 +44,11 @@ class Decoder(nn.Module, Registrable):
         return self.get_output_dim()
 
     def start(self, memory: Memory) -> tuple[Any, DecoderState]:
-        """What stays fixed for each source, and the first state: tensors with one row for each hypothesis."""
+        """The per-source data that is fixed during decoding, and the initial state, with a row for each hypothesis."""
         raise NotImplementedError
 
     def forward(
         self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
     ) -> tuple[Decoded, DecoderState]:
-        """Read (hypotheses, steps, width). Outputs where `mask` is false may hold anything finite."""
+        """Decode inputs of shape (hypotheses, steps, width). Outputs where `mask` is false are arbitrary but finite."""
         raise NotImplementedError

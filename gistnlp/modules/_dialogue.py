@@ -16,17 +16,17 @@ from gistnlp.modules._ragged_lstm import RaggedBiLstm, Sequences
 
 @Seq2SeqEncoder.register("dialogue")
 class DialogueEncoder(Seq2SeqEncoder):
-    """Reads each utterance, compares it with its partner, reads it again, and relates all of them.
+    """Encodes each utterance, co-attends to its partner, encodes it again, and then encodes the whole dialogue.
 
-    Utterances pair up in order: the first with the second, the third with the fourth. A last one that is
-    left over attends to the one before it, and the only one to itself.
+    Utterances are paired in order: the first with the second, the third with the fourth. An unpaired last utterance
+    attends to the one before it. If there is only one utterance, it attends to itself.
 
     Args:
         input_dim: The width of the word embeddings.
         hidden_size: The width of each direction of both LSTMs.
         memory: Encodes the whole dialogue's states. The paper uses one transformer layer with positions.
         co_attention: Compare each utterance with its partner (equations 10 to 12).
-        dense_connection: Show the second LSTM the word embeddings too (equations 13 and 14).
+        dense_connection: Also feed the word embeddings to the second LSTM (equations 13 and 14).
         dropout: Dropout on the output of each LSTM.
     """
 
@@ -64,7 +64,7 @@ class DialogueEncoder(Seq2SeqEncoder):
         ).states
 
     def _encode(self, inputs: Tensor, mask: Tensor, segments: Tensor) -> Memory:
-        """`mask` and `segments` are on the CPU, which plans the work without waiting for a GPU."""
+        """`mask` and `segments` must be on the CPU, so that planning the layout needs no CPU-GPU synchronisation."""
         layout, device = Layout(mask.shape, mask), inputs.device
         utterances = Sequences(layout.flatten(segments.diff(prepend=segments[:, :1] - 1) != 0), device)
         assert layout.positions is not None

@@ -8,15 +8,16 @@ from pydantic import Field
 from torch import Tensor, nn
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
-"""A config's share from 0 up to, but not including, 1: a dropout rate or a momentum."""
+"""The type of a config value in [0, 1), such as a dropout rate or a momentum."""
 
 _LEVELS = 1 << 16
 
 
 class Dropout(nn.Module):
-    """Like `torch.nn.Dropout`, which on a CPU draws a double for each element.
+    """A replacement for `torch.nn.Dropout` that is faster on a CPU.
 
-    This draws 16 bits for each, in bulk. The draws follow torch's seed, so runs repeat and resume.
+    torch draws a random double for each element; this draws 16 bits for each, in bulk. The draws follow torch's seed,
+    so runs are reproducible and can be resumed.
     """
 
     can_be_captured = True
@@ -26,6 +27,7 @@ class Dropout(nn.Module):
         self.rate = rate
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """Zero random elements and rescale the rest. In evaluation mode, return `inputs` unchanged."""
         if not self.training or not self.rate:
             return inputs
         if not inputs.is_cpu:

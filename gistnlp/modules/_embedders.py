@@ -45,10 +45,10 @@ class TokenEmbedder(nn.Module, Registrable):
         return nn.functional.embedding(text.words, self(text.ids_of(name)))
 
     def initialize(self, dataset: Dataset) -> None:
-        """Called once, before training starts. An archive's weights already hold whatever this sets."""
+        """Called once before training starts, for example to read word vectors. Loading an archive skips it."""
 
     def check_reader(self, reader: DatasetReader, name: str) -> None:
-        """Refuse an indexer called `name` whose ids mean something else than this embedder takes them to."""
+        """Raise a `ConfigurationError` if the reader's indexer `name` gives ids that this embedder cannot use."""
         indexer = reader.token_indexers[name]
         for table in self.modules():
             if not isinstance(table, Embedding):
@@ -77,13 +77,14 @@ class Embedding(TokenEmbedder):
         trainable: Whether training changes the table.
         projection_dim: Map the vectors linearly to this width.
         vocab_namespace: The namespace of the ids. By default `tokens`, or `token_characters` for characters.
-        scaled: Start the table small and multiply vectors by the root of their width, as transformers do.
+        scaled: Initialise the table small, and multiply vectors by the square root of their width, as the Transformer
+            does.
         word_dropout: The share of tokens that training replaces with the unknown word, which trains that word's vector.
-        default_namespace: The namespace where `vocab_namespace` is not given.
-        num_embeddings: The least number of rows. By default, there is one for each id.
+        default_namespace: The namespace to use if `vocab_namespace` is not given.
+        num_embeddings: The minimum number of rows. By default, there is one for each id.
         padding_index: A row that starts at zero and is never trained.
-        max_norm: Vectors that are longer are scaled down to this when they are looked up.
-        norm_type: Which p-norm that is.
+        max_norm: Vectors with a larger norm are scaled down to this norm when they are looked up.
+        norm_type: The p of the p-norm for `max_norm`.
         scale_grad_by_freq: Divide a row's gradient by how often the batch has its word.
         sparse: No effect: gradients are dense.
         pretrained_words: Add this many of `pretrained_file`'s first words to the vocabulary, so that a word which
@@ -144,6 +145,7 @@ class Embedding(TokenEmbedder):
         return self._output_dim
 
     def forward(self, ids: Tensor) -> Tensor:
+        """Look up a vector for each id."""
         return self.projection(nn.functional.embedding(ids, self.weight, *self._lookup) * self.scale)
 
     @override
@@ -166,7 +168,7 @@ class Embedding(TokenEmbedder):
             self.weight.data[self.padding_index] = 0
 
     def initialize_new_rows(self, first: int) -> None:
-        """Give words that are new to a trained table their vectors, or else ones like the old words'."""
+        """Initialise the rows from `first` on: from `pretrained_file`, or at random with the old rows' statistics."""
         table = self.weight.data
         table[first:].normal_(float(table[:first].mean()), float(table[:first].std()))
         if self.pretrained_file and first < len(table) and not is_missing(self.pretrained_file):
@@ -216,7 +218,7 @@ class TokenCharactersEncoder(TokenEmbedder):
 
 
 class TextFieldEmbedder(nn.Module, Registrable):
-    """Joins the vectors of several token embedders.
+    """Concatenates the vectors of several token embedders.
 
     Args:
         token_embedders: One embedder for each of the reader's indexers, under the same name.
@@ -234,15 +236,16 @@ class TextFieldEmbedder(nn.Module, Registrable):
             self.add_module(f"token_embedder_{name}", embedder)
 
     def get_output_dim(self) -> int:
-        """The width of the joined vectors."""
+        """The width of the concatenated vectors."""
         return sum(embedder.get_output_dim() for embedder in self.token_embedders.values())
 
     def check_reader(self, reader: DatasetReader) -> None:
-        """Refuse a reader whose indexers do not fit the token embedders."""
+        """Raise a `ConfigurationError` if the reader's indexers do not fit the token embedders."""
         for name in self.token_embedders.keys() & reader.token_indexers.keys():
             self.token_embedders[name].check_reader(reader, name)
 
     def forward(self, text: TextBatch) -> Tensor:
+        """Embed a batch of texts as (batch, length, width)."""
         parts = [embedder.embed(text, name) for name, embedder in self.token_embedders.items()]
         return torch.cat(parts, -1) if len(parts) > 1 else parts[0]
 

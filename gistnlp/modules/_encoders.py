@@ -31,7 +31,7 @@ class Memory:
 class Seq2SeqEncoder(nn.Module, Registrable):
     """`forward(inputs, mask)` maps (batch, length, input width) to (batch, length, output width).
 
-    What stands at padded positions never changes the states of real ones.
+    Values at padded positions never affect the states of real positions.
     """
 
     def get_output_dim(self) -> int:
@@ -102,9 +102,9 @@ class FeedForwardEncoder(Seq2SeqEncoder):
 class RecurrentEncoder(Seq2SeqEncoder):
     """Recurrent layers over padded input.
 
-    On a CPU, torch's fused kernel takes only padded tensors, and is several times quicker than a packed
-    sequence. So each direction is a one-way network, and the second reads each row reversed within its
-    length, which is exact.
+    On a CPU, torch's fused kernel is several times faster than its path for packed sequences, but takes only padded
+    tensors. So each direction is a separate unidirectional network, and the backward one reads each row reversed within
+    its own length. The result is the same as with packing.
 
     Args:
         input_size: The width of the input.
@@ -112,7 +112,7 @@ class RecurrentEncoder(Seq2SeqEncoder):
         num_layers: How many layers are stacked.
         bias: Whether the gates have biases.
         dropout: Dropout between layers.
-        bidirectional: Read in both directions, and join the two states.
+        bidirectional: Read in both directions, and concatenate the two states.
         stateful: Only `false`: every text starts from zeros.
     """
 
@@ -146,6 +146,7 @@ class RecurrentEncoder(Seq2SeqEncoder):
         return len(self.leftward) > 0
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        """Encode (batch, length, input width) as (batch, length, output width), with zeros at padded positions."""
         batch, length = mask.shape
         steps = torch.arange(length, device=mask.device)[:, None]
         mirrored = torch.where(mask.T, mask.sum(1) - 1 - steps, steps)  # (length, batch)

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class FeedForward(nn.Module, Configurable):
-    """Linear layers, each followed by its activation and dropout. A single setting holds for every layer.
+    """Linear layers, each followed by its activation and dropout. A single value, not a list, applies to every layer.
 
     Args:
         input_dim: The width of the input.
@@ -49,6 +49,7 @@ class FeedForward(nn.Module, Configurable):
         return self._output_dim
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """Apply the layers to the last dimension of `inputs`."""
         for layer, activation, dropout in zip(self._linear_layers, self._activations, self._dropout, strict=True):
             inputs = dropout(activation(layer(inputs)))
         return inputs

@@ -21,7 +21,7 @@ class GistSource(nn.Module, Registrable):
 
 
 class GistBlend(nn.Module, Configurable):
-    """Mixes a model's own summary of a text with one that the gist weights make.
+    """Mixes a model's own representation of a text with one that is weighted by the gist detector's scores.
 
     Call it on a `TextBatch` for the weights, then pass them to `blend_vector` or `blend_scores`.
 
@@ -43,9 +43,9 @@ class GistBlend(nn.Module, Configurable):
         self.temperature = temperature
 
     def forward(self, text: TextBatch, logits: Tensor | None = None) -> Tensor:
-        """(batch, length): each text's weights. They sum to 1, and padding has none.
+        """(batch, length): each text's weights. They sum to 1, and are 0 at padding.
 
-        A host whose source needs more than the text passes the source's `logits`.
+        If the source needs more than the text, such as a question, compute its `logits` and pass them in.
         """
         if logits is None and text.join_subwords:
             logits = self._shared_among_subwords(text)
@@ -54,7 +54,7 @@ class GistBlend(nn.Module, Configurable):
         return logits.masked_fill(~text.mask, NEVER).softmax(-1)
 
     def blend_vector(self, context: Tensor, states: Tensor, weights: Tensor) -> Tensor:
-        """Mix (batch, width) with the weighted sum of (batch, length, width)."""
+        """Mix `context`, (batch, width), with the sum of `states`, (batch, length, width), weighted by `weights`."""
         gist = torch.bmm(weights[:, None].to(states.dtype), states)[:, 0]
         return (1 - self.lambda_) * context + self.lambda_ * gist  # Equation 17.
 
@@ -63,7 +63,7 @@ class GistBlend(nn.Module, Configurable):
         return (1 - self.lambda_) * probabilities + self.lambda_ * weights  # Equation 18.
 
     def _shared_among_subwords(self, text: TextBatch) -> Tensor:
-        """The source scores whole words, and each word's subwords share its weight. Special tokens get none."""
+        """Logits for subwords: the source scores whole words, whose subwords share the weight. Special tokens get 0."""
         assert text.join_subwords
         texts, owners = zip(*map(text.join_subwords, text.tokens()), strict=True)
         strings, device = Interner(), text.mask.device

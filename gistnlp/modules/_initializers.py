@@ -1,4 +1,4 @@
-"""Giving parameters their first values."""
+"""Parameter initialisers."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ Fill = Callable[[Tensor], Any]
 
 
 def fresh_modules(module: nn.Module) -> Iterator[nn.Module]:
-    """A model's modules, without those that came out of an archive."""
+    """A model's modules, except those with pretrained weights, which must not be initialised again."""
     if not getattr(module, "has_pretrained_weights", False):
         yield module
         for child in module.children():
@@ -24,9 +24,9 @@ def fresh_modules(module: nn.Module) -> Iterator[nn.Module]:
 
 
 class Initializer(Registrable):
-    """Something that fills a tensor in place when it is called on it.
+    """A callable that fills a tensor in place.
 
-    A function that returns such a thing may be registered too.
+    A function that returns such a callable may also be registered.
     """
 
     default_implementation = "normal"
@@ -48,7 +48,7 @@ def _normal(mean: float = 0.0, std: NonNegativeFloat = 0.1) -> Fill:
 
 @Initializer.register("uniform")
 def _uniform(a: float = 0.0, b: float = 1.0) -> Fill:
-    """Draws evenly from a range.
+    """Draws from a uniform distribution.
 
     Args:
         a: Its lower end.
@@ -69,7 +69,7 @@ def _constant(val: float) -> Fill:
 
 @Initializer.register("sparse")
 def _sparse(sparsity: Annotated[float, Field(ge=0, le=1)], std: NonNegativeFloat = 0.01) -> Fill:
-    """Normal draws, and zeros.
+    """A sparse matrix whose non-zero entries are drawn from a normal distribution.
 
     Args:
         sparsity: The share of each column that is zero.
@@ -80,7 +80,7 @@ def _sparse(sparsity: Annotated[float, Field(ge=0, le=1)], std: NonNegativeFloat
 
 @Initializer.register("uniform_unit_scaling")
 def _unit_scaling(nonlinearity: Nonlinearity = "linear") -> Fill:
-    """Even draws whose variance is one over the product of all dimensions but the last.
+    """Uniform draws whose variance is one over the product of all dimensions but the last.
 
     Args:
         nonlinearity: The function that follows, whose gain scales the draws.

@@ -1,4 +1,4 @@
-"""Linear maps that are quick on AMD's processors too."""
+"""Linear layers that use oneDNN on the AMD processors where it is faster than torch's default."""
 
 import functools
 from pathlib import Path
@@ -15,14 +15,14 @@ _LEAST_WIDTH = 64
 
 @functools.cache
 def prefers_onednn() -> bool:
-    """torch multiplies float32 matrices with MKL, which has half of oneDNN's speed on AMD's AVX-512 processors."""
+    """Whether this is an AMD processor with AVX-512, where MKL's float32 matmul has half the speed of oneDNN's."""
     info = Path("/proc/cpuinfo")
     is_amd = info.exists() and "AuthenticAMD" in info.read_text()
     return is_amd and torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
 
 
 class _Product(torch.autograd.Function):
-    """`inputs @ weight.T + bias` by oneDNN. Its gradient can be differentiated again."""
+    """The matrix multiplication `inputs @ weight.T + bias`, with oneDNN. It supports double backward."""
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
@@ -35,7 +35,7 @@ class _Product(torch.autograd.Function):
         gradient = gradient.contiguous()
         of_inputs = _Product.apply(gradient, weight.T, None) if needed[0] else None
         of_weight = None
-        if needed[1] and len(weight) > weight.size(1):  # The first factor is copied, so it is the narrower one.
+        if needed[1] and len(weight) > weight.size(1):  # The first operand gets copied, so put the smaller one first.
             of_weight = _Product.apply(inputs.T, gradient.T, None).T
         elif needed[1]:
             of_weight = _Product.apply(gradient.T, inputs.T, None)
@@ -43,7 +43,7 @@ class _Product(torch.autograd.Function):
 
 
 def _is_plain() -> bool:
-    """Whether torch runs each operation as it comes, with oneDNN allowed."""
+    """Whether torch is in eager mode (no tracing, compiling or functorch), with oneDNN enabled."""
     is_recorded = torch._C._is_tracing() or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
     return not is_recorded and bool(torch.backends.mkldnn.enabled)
 
@@ -56,7 +56,7 @@ def _goes_to_onednn(inputs: Tensor, weight: Tensor) -> bool:
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """What `torch.nn.functional.linear` gives."""
+    """The same result as `torch.nn.functional.linear`. Large inputs use oneDNN on AMD processors with AVX-512."""
     if not _goes_to_onednn(inputs, weight):
         return nn.functional.linear(inputs, weight, bias)
     rows = inputs.shape[:-1].numel()
@@ -85,9 +85,10 @@ def apply_gates(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class Linear(nn.Linear):
-    """`torch.nn.Linear`, with the same parameters."""
+    """A replacement for `torch.nn.Linear`, with the same parameters, that computes with `linear`."""
 
     can_be_captured = True
 
     def forward(self, input: Tensor) -> Tensor:
+        """Apply the layer to the last dimension of `input`."""
         return linear(input, self.weight, self.bias)

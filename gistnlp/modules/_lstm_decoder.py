@@ -28,10 +28,11 @@ class LstmDecoder(Decoder):
         attention: How the state is compared with the source.
         num_layers: How many layers are stacked.
         dropout: Dropout between layers and on the output.
-        input_feeding: What each step reads beside the word: the last `output` (OpenNMT), the last
-            `context` (See et al., whose attention also sees the cell), or `none`, which is quickest.
+        input_feeding: What is fed to each step with the word: the previous `output` (OpenNMT), the previous `context`
+            (See et al., whose attention also sees the cell state), or `none`, which is fastest.
         output_dim: The width of the output. By default, `hidden_size`.
-        coverage: Show additive attention what it has already attended to, and penalise repeats.
+        coverage: Use See et al.'s coverage, which penalises attending to a position again. It needs `additive`
+            attention.
         coverage_weight: The weight of that penalty in the training loss.
     """
 
@@ -95,7 +96,8 @@ class LstmDecoder(Decoder):
         self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
     ) -> tuple[Decoded, DecoderState]:
         state = dict(state)
-        if self.feeding == "none" and "coverage" not in state:  # No step waits for another's attention.
+        # No step depends on an earlier step's attention, so all run at once.
+        if self.feeding == "none" and "coverage" not in state:
             return self._read(inputs, source, state), state
         steps = [self._read(step, source, state) for step in inputs.split(1, dim=1)]
         parts = zip(*((step.features, step.gate_features, step.attention) for step in steps), strict=True)

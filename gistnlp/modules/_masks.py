@@ -1,4 +1,4 @@
-"""Working on the real positions of padded tensors."""
+"""Masking, and skipping the padded positions of tensors."""
 
 import torch
 from torch import Tensor
@@ -23,9 +23,10 @@ def padding_to_round(size: int, least_step: int = 1) -> int:
 
 
 class Layout:
-    """Moves between (batch, length, width) and (real positions, width), to spend no work on padding.
+    """Converts between (batch, length, width) and (real positions, width), so that no work is spent on padding.
 
-    A GPU keeps the padding: that costs it less than waiting for the host to learn how many positions are real.
+    On a GPU the padding is kept, because counting the real positions needs a CPU-GPU synchronisation that costs more
+    than it saves.
     """
 
     def __init__(self, shape: tuple[int, ...], mask: Tensor | None = None) -> None:

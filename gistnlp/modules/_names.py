@@ -1,4 +1,4 @@
-"""The names by which configs choose parameters. Where our modules differ from AllenNLP's, they are AllenNLP's."""
+"""The names by which configs select parameters. Where our attribute names differ from AllenNLP's, we use AllenNLP's."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ _RENAMED: dict[type[nn.Module], dict[str, str]] = {
 
 
 def named_parameters(module: nn.Module) -> list[tuple[str, nn.Parameter]]:
-    """Each parameter once, in the order of `module.parameters()`. Two may share a name."""
+    """Each parameter once, with its AllenNLP name, in the order of `module.parameters()`. Names need not be unique."""
     found: dict[int, tuple[str, nn.Parameter]] = {}
     for name, parameter in _walk(module):
         found.setdefault(id(parameter), (name, parameter))

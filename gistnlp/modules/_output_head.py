@@ -28,8 +28,8 @@ class OutputHead(nn.Module, Configurable):
         gate_dim: The width of the copy gate's input.
         embedding: The target embeddings.
         copy: Mix in the attention over the source, so that its words can be copied.
-        tie_embeddings: Score words with the target embeddings, instead of a matrix of their own.
-        label_smoothing: The share of the training loss that pulls the vocabulary's distribution towards uniform.
+        tie_embeddings: Use the target embeddings as the output projection's weights.
+        label_smoothing: The weight in the training loss of a uniform target over the vocabulary.
     """
 
     can_be_captured = True
@@ -62,7 +62,7 @@ class OutputHead(nn.Module, Configurable):
         return logits.clamp(-_MAX_GATE_LOGIT, _MAX_GATE_LOGIT)
 
     def losses(self, decoded: Decoded, source: Tensor, targets: Tensor, mask: Tensor) -> Tensor:
-        """The loss at each real target position, and on a GPU 0 at the others.
+        """The loss at each real target position. On a GPU, padded positions are included with a loss of 0.
 
         The mixture is computed only at the target word.
         """
@@ -75,7 +75,8 @@ class OutputHead(nn.Module, Configurable):
             matches = layout.flatten(source[:, None, :] == targets[:, :, None])  # (positions, source length)
             attention = layout.flatten(decoded.attention).float().log_softmax(-1)
             copied = masked(attention, matches).logsumexp(-1)
-            # A new word that can be copied must be; one that cannot is generated as the unknown word.
+            # An out-of-vocabulary word must be copied if the source has it. Otherwise it is generated as the unknown
+            # word.
             log_probs = masked(log_probs, known | ~matches.any(-1))
             gate = self.gate_logits(layout.flatten(decoded.gate_features))
             log_sigmoid = nn.functional.logsigmoid

@@ -21,7 +21,7 @@ class Seq2VecEncoder(nn.Module, Registrable):
         raise NotImplementedError
 
     def pool(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The vector, and the states that it was made from. These are the inputs, unless the pooler has its own."""
+        """The pooled vector and the states that were pooled: the inputs, or a recurrent pooler's hidden states."""
         return self(inputs, mask), inputs
 
 
@@ -53,9 +53,9 @@ class BagOfEmbeddings(Seq2VecEncoder):
 
 @Seq2VecEncoder.register("cnn")
 class CnnEncoder(Seq2VecEncoder):
-    """Convolutions, each pooled by its maximum over the windows that lie inside the sequence.
+    """Convolutions, each max-pooled over the windows that lie inside the sequence.
 
-    A sequence that is shorter than a filter has one window, filled up with zeros.
+    A sequence that is shorter than a filter has one window, padded with zeros.
 
     Args:
         embedding_dim: The width of the input.

@@ -27,7 +27,7 @@ from gistnlp.modules.backbones import gather_rows, is_stored, load_network, read
 
 
 class _ScalarMix(nn.Module):
-    """A learned weighted mean of layers, times a learned number (Peters et al. 2018)."""
+    """ELMo's scalar mix: a learned weighted mean of layers, times a learned scale (Peters et al. 2018)."""
 
     def __init__(self, count: int) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class _PretrainedEmbedder(TokenEmbedder):
         sub_module: Only `encoder`, which is also the default for an encoder-decoder.
         train_parameters: Whether training changes the encoder.
         eval_mode: Switch its dropout off in training too.
-        last_layer_only: Give the last layer's states, and not a learned mixture of all the layers'.
+        last_layer_only: Return the last layer's states. If false, return a learned mixture of all layers.
         gradient_checkpointing: Save memory in training, by computing states again for the backward pass.
         tokenizer_kwargs: Passed to transformers' `AutoTokenizer`.
         transformer_kwargs: Passed to transformers' `AutoModel`.
@@ -123,7 +123,7 @@ class PretrainedTransformerEmbedder(_PretrainedEmbedder):
         texts, shown = [], []
         for row in host.ids_of(name)[host.words].tolist():
             ids = [index - 1 for index in row if index]
-            # Each window gets special tokens. Their states are shown where the text has them too.
+            # Each window gets special tokens. Their states are returned only if the input text had them too.
             start = len(first) if ids[: len(first)] == first else 0
             end = len(ids) - len(last) if ids[start:][len(ids) - start - len(last) :] == last else len(ids)
             texts.append(ids[start:end])
@@ -137,7 +137,7 @@ class PretrainedTransformerMismatchedEmbedder(_PretrainedEmbedder):
     """One vector for each word, from a pretrained encoder's states for its subwords.
 
     Args:
-        sub_token_mode: Take their mean, or the first.
+        sub_token_mode: `avg` takes the mean of a word's subword states, and `first` takes the first.
     """
 
     _indexer, _name = PretrainedTransformerMismatchedIndexer, "pretrained_transformer_mismatched"

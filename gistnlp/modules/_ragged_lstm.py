@@ -8,7 +8,7 @@ from gistnlp.modules._linear import Linear, apply_gates
 
 
 class Sequences:
-    """Sequences that lie end to end, and the order in which each direction reads their tokens.
+    """Concatenated sequences, and the order in which each direction of an LSTM reads their tokens.
 
     Step t reads the t-th token of every sequence that is long enough. Longer sequences come first,
     so each step's rows are the first rows of the step before.
@@ -27,7 +27,7 @@ class Sequences:
 
 
 class RaggedBiLstm(nn.Module):
-    """One product gives every token's share of the gates; only the recurrence goes step by step."""
+    """A BiLSTM that projects all inputs in one matrix multiplication, so only the recurrence runs step by step."""
 
     def __init__(self, input_dim: int, hidden_size: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Which modules a CUDA graph can hold, and batches in few enough shapes for it."""
+"""Which modules can be captured in a CUDA graph, and padding batches to a small set of shapes for it."""
 
 from dataclasses import replace
 
@@ -11,8 +11,8 @@ from gistnlp.modules._masks import padding_to_round
 def is_static(module: nn.Module) -> bool:
     """Whether a module and all of its parts launch the same kernels for every batch of one shape.
 
-    A class declares that with `can_be_captured = True`, and an instance may withdraw it. The declaration is not
-    inherited, because a subclass may compute otherwise. torch's own layers need none.
+    A class declares this with `can_be_captured = True`, and an instance may set it to False. The declaration is not
+    inherited, because a subclass may launch different kernels. torch's own layers need no declaration.
     """
     kind = type(module)
     is_declared = "can_be_captured" in vars(kind) or kind.__module__.startswith("torch.nn.")
@@ -22,7 +22,10 @@ def is_static(module: nn.Module) -> bool:
 
 
 def in_round_shape(text: TextBatch) -> TextBatch:
-    """The batch, padded to a length of 32, 40, 48, 56, 64, 80 and so on, with a table row for each position."""
+    """Pad a batch to a length of 32, 40, 48, 56, 64, 80 and so on, so that few CUDA graphs are captured.
+
+    The tables of ids are padded to one row for each position, so that their shape is fixed too.
+    """
     count, length = text.mask.shape
     extra = padding_to_round(length, least_step=4)
     rows = count * (length + extra) + 1

@@ -1,4 +1,4 @@
-"""What counting shows about a token: how often and where it occurs, and how rare it is."""
+"""Count-based features of a token: how often and where it occurs, and how rare it is."""
 
 from dataclasses import dataclass, field
 
@@ -15,7 +15,7 @@ from gistnlp.modules._embedders import TokenEmbedder
 
 @dataclass(frozen=True)
 class ExportedText(TextBatch):
-    """What an exported network reads: windows with no padding, and `counted_features` in place of strings."""
+    """The input of an exported network: windows without padding, and `counted_features` in place of strings."""
 
     features: Tensor | None = field(default=None, kw_only=True)
 
@@ -49,7 +49,7 @@ class SurfaceFeatures(TokenEmbedder):
     @override
     def initialize(self, dataset: Dataset) -> None:
         if self.indexer not in dataset.reader.token_indexers:
-            return  # The first batch says what is wrong.
+            return  # The first batch raises a clearer error.
         ids = dataset.reader.token_indexers[self.indexer].index(dataset.strings, self.vocab)
         documents = np.zeros(len(self.idf))
         texts = next(dataset.columns[key] for key, field in dataset.reader.fields.items() if isinstance(field, Text))
@@ -57,7 +57,7 @@ class SurfaceFeatures(TokenEmbedder):
             documents[ids[texts.flat(record)]] += 1  # Once for each distinct id.
         documents[UNKNOWN_ID] = 0
         idf = np.log(len(dataset) / (1 + documents))
-        # A word that is too rare for the vocabulary counts as its rarest words do.
+        # The unknown word gets an IDF like that of the rarest words in the vocabulary.
         idf[UNKNOWN_ID] = np.quantile(idf, 0.95)
         self.idf.copy_(torch.from_numpy(idf))
 

@@ -153,7 +153,7 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
         positional_encoding: `sinusoidal` adds each position's sinusoids to the input, and `embedding` a learned
             vector.
         positional_embedding_size: How many positions have a learned vector. A longer text is refused.
-        input_scale: Multiplies the input before that, to set how much positions count beside it.
+        input_scale: Multiplies the input before positions are added, which sets their relative weight.
     """
 
     can_be_captured = True
@@ -169,7 +169,7 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
         self.sinusoidal = positional_encoding == "sinusoidal"
         learned = positional_encoding == "embedding"
         self.positions = nn.Embedding(positional_embedding_size, self.width) if learned else None
-        self.can_be_captured = not learned  # Learned positions refuse a longer text, and so a padded one.
+        self.can_be_captured = not learned  # Padding could push a text past the last learned position.
         self.input_scale = input_scale
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:

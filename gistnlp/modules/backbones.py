@@ -21,7 +21,7 @@ _TOKENS_AT_ONCE = 1 << 14
 
 
 class _Dropout(Dropout):
-    """Stands in for torch's, whose rate transformers reads as `p`."""
+    """Replaces torch's dropout, and has the attribute `p` that transformers reads."""
 
     @property
     def p(self) -> float:
@@ -34,11 +34,11 @@ def is_stored(vocab: Vocabulary, name: str, options: HubOptions) -> bool:
 
 
 def load_network(vocab: Vocabulary, name: str, options: HubOptions, generates: bool = False) -> Any:
-    """A pretrained network. `vocab` keeps its shape, from which an archive's is built with no download."""
+    """Load a pretrained network. Its config is stored in `vocab`, so that an archive rebuilds it with no download."""
     key = storage_key("network", name, options)
     with loading_from_hub(name, "an encoder-decoder" if generates else "an encoder") as transformers:
         loader = transformers.AutoModelForSeq2SeqLM if generates else transformers.AutoModel
-        attention = {"attn_implementation": "eager"} if generates else {}  # The only one that shows its weights.
+        attention = {"attn_implementation": "eager"} if generates else {}  # Only eager attention returns its weights.
         if vocab.embedded.is_restored(key):
             stored = vocab.embedded[key]
             config = transformers.AutoConfig.for_model(**_shape(stored["config"]))
@@ -81,8 +81,9 @@ def read_in_windows(
 ) -> tuple[Tensor, list[list[int]]]:
     """Encode each text in consecutive windows, each between the special tokens.
 
-    Returns (positions, width) states, and for each text the rows of: the special tokens before its first window, its
-    own tokens, and the special tokens after its last window. `layers` mixes all the layers' states into one.
+    Returns the states, (positions, width), and a list of row numbers for each text. The list covers the special tokens
+    before the text's first window, its own tokens, and the special tokens after its last window. If `layers` is given,
+    it mixes the states of all layers into one.
     """
     first, last = subwords.first, subwords.last
     room = max(1, window - len(first) - len(last))

@@ -35,7 +35,10 @@ figure { margin: 0 } svg text { font-size: 11px; fill: #555 } .grid { stroke: #e
 
 
 def report(folders: Sequence[str], data: str | None, count: int) -> str:
-    """The page. Samples are `count` records of `data`, or of each run's own dev, test or training file."""
+    """The HTML report on these run folders.
+
+    Its samples are the first `count` records of `data`, or by default of each run's dev, test or training file.
+    """
     runs = [Run.read(folder, index) for index, folder in enumerate(folders)]
     sections = {
         "Scores": _scores(runs),
@@ -124,7 +127,7 @@ def _samples(run: Run, data: str | None, count: int) -> str:
     own = next(filter(None, (run.config.get(f"{split}_data_path") for split in ("validation", "test", "train"))), "")
     try:
         if is_remote(own):
-            raise DataError(f"{own} is not downloaded unasked.")
+            raise DataError(f"{own} is a URL, and `report` does not download it.")
         return _note(f"From {own}") + samples(folder, resolve(own), count)
     except UserError as error:
         message = f"{run.name} has no samples: {error} To name other records, pass --input."

@@ -23,7 +23,7 @@ class Seed:
     folder: Path
     epochs: list[dict[str, Any]]
     metrics: dict[str, Any]
-    """Those of its end, or so far."""
+    """The final metrics, or the latest ones if the run has not finished."""
     has_finished: bool
 
     @classmethod
@@ -41,7 +41,7 @@ class Run:
     color: str
     config: dict[str, Any]
     seeds: list[Seed]
-    """Those that have started."""
+    """The seeds that have started."""
     planned: int
     """The N of `--seeds N`, or 0 for a single run."""
     summary: dict[str, dict[str, Any]]

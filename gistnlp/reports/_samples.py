@@ -18,7 +18,7 @@ _WEIGHTS = ("tokens", "weights", "copy_weights", "copy_probabilities", "co_atten
 
 
 def samples(folder: Path, data: Path, count: int) -> str:
-    """What the archive in `folder` makes of the first records of `data`."""
+    """An HTML table of the predictions of the archive in `folder` for each of the first records of `data`."""
     archive = load_archive(folder)
     records = list(itertools.islice(archive.dataset_reader._read(data), count))
     try:

@@ -44,8 +44,8 @@ def create_app(
         archive: A loaded model, for `/predict`.
         predictor: The name of a registered predictor for it.
         tokenizer: Counts a budget of `tokens`, as in `Gist.select`.
-        api_key: What requests must carry. Without one, only requests addressed to this machine are answered.
-        limits: What the server takes on.
+        api_key: The key that requests must send. Without one, only requests addressed to this machine are answered.
+        limits: Limits on the size, number and duration of requests.
     """
     limits = limits or Limits()
     # FastAPI's own documentation pages load scripts from other hosts.
@@ -76,7 +76,7 @@ def create_app(
 
 
 class _Workers:
-    """Threads that compute and encode replies, so that the event loop stays free to refuse and to report health."""
+    """Threads that compute and encode replies, so that the event loop stays free for rejections and health checks."""
 
     def __init__(self, threads: int) -> None:
         self._pool = ThreadPoolExecutor(threads)
@@ -86,7 +86,7 @@ class _Workers:
 
 
 def _json(content: Any, status: int = 200) -> Response:
-    """As the commands print it. Escaping all but ASCII lets half of a surrogate pair through."""
+    """The same JSON as the commands print. Escaping non-ASCII characters lets a lone surrogate through."""
     return Response(json.dumps(content), status, media_type="application/json")
 
 

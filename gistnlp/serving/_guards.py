@@ -16,14 +16,14 @@ _OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json")
 
 @dataclass(frozen=True)
 class Limits:
-    """What the server takes on."""
+    """Limits on the size, number and duration of requests."""
 
     max_bytes: int = 5_000_000
-    """The largest body of a request."""
+    """The maximum size of a request's body."""
     max_requests: int = 64
-    """How many requests may be in hand at once, whether arriving, waiting or being worked on."""
+    """How many requests may be in flight at once, whether uploading, queued or being processed."""
     threads: int = 2
-    """How many are worked on at once."""
+    """How many requests are processed at once."""
     upload_seconds: float = 60
     """How long a body may take to arrive."""
     pattern_seconds: float = 2
@@ -39,7 +39,7 @@ def is_loopback(host: str) -> bool:
 
 
 class Guards:
-    """ASGI middleware that checks who asks, the size of the request, and the server's load, in that order."""
+    """ASGI middleware that checks a request's authorisation, its size, and the server's load, in that order."""
 
     def __init__(self, app: ASGIApp, api_key: str | None, limits: Limits) -> None:
         self._app, self._api_key, self._limits = app, api_key, limits
@@ -90,7 +90,7 @@ class Guards:
 
 
 def _check_is_local(headers: Headers) -> None:
-    """Keep out other sites' pages, which a browser on this machine could send here directly or by DNS rebinding."""
+    """Reject requests from other sites' pages, which a local browser could send directly or by DNS rebinding."""
     host = headers.get("host", "")
     if not is_loopback(re.sub(r":\d+$", "", host)):
         raise HTTPException(403, "The Host header must be localhost or a loopback address, unless there is an API key.")

@@ -33,7 +33,7 @@ class ServedModel:
         return predictions if isinstance(body, list) else predictions[0]
 
     def description(self) -> dict[str, Any]:
-        """The model's class, and what a form for it must ask."""
+        """The model's class name, and the input fields that the web page's form needs."""
         fields = self._plain.dataset_reader.fields
         inputs = [self._input(key, field) for key, field in fields.items() if not field.target]
         return {"model": type(self._plain.model).__name__, "fields": inputs}

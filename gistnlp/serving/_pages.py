@@ -20,7 +20,7 @@ def _part(name: str) -> str:
 
 
 def _page(title: str, body: str, script: str = "") -> HTMLResponse:
-    """The browser is told to run this script and this style sheet, and no other."""
+    """A page whose Content-Security-Policy allows only its own script and style sheet."""
     style = _part("style.css")
     scripts, styles = (base64.b64encode(hashlib.sha256(part.encode()).digest()).decode() for part in (script, style))
     policy = (
@@ -48,7 +48,7 @@ def front_page(has_model: bool) -> HTMLResponse:
 
 
 def reference_page(schema: dict[str, Any]) -> HTMLResponse:
-    """An OpenAPI schema, for people."""
+    """Render an OpenAPI schema as an HTML page."""
     sections = []
     for path, methods in schema["paths"].items():
         for method, operation in methods.items():

@@ -25,7 +25,7 @@ for pattern in patterns:
 def check_patterns(patterns: list[str], texts: list[str], seconds: float) -> None:
     """Try the patterns on the texts in a process that can be stopped.
 
-    A pattern such as `(a+)+$` can backtrack for years, and `re` holds the interpreter's lock while it does.
+    A pattern such as `(a+)+$` can backtrack for years, and `re` holds the GIL while it does.
     """
     if all(map(_PLAIN_WORDS.fullmatch, patterns)):
         return

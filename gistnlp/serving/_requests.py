@@ -49,7 +49,7 @@ def explain(error: RequestValidationError) -> str:
     """What is wrong with a request, field by field, without repeating its text."""
     if isinstance(error.body, bytes) and error.body:
         return "The body must be JSON, sent with the header Content-Type: application/json."
-    # Of the complaints about a field that may have several types, the last is that of the list.
+    # A field with a union type gets an error for each type. Keep the last, which is the list type's.
     problems = {_field(problem["loc"]): problem for problem in error.errors()}
     return " ".join(_sentence(field, problem) for field, problem in list(problems.items())[:5])
 

@@ -31,13 +31,13 @@ def listen(host: str, port: int, api_key: str | None) -> socket.socket:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise ConfigurationError(f"Cannot listen on {host}, port {port}: {reason}. Change --host or --port.") from error
-    # Connections inherit this. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
+    # Accepted connections inherit this. Without it, Nagle's algorithm delays each reply's body by 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
-    """Answer until SIGTERM or Ctrl-C, then finish the requests in hand."""
+    """Serve until SIGTERM or Ctrl-C, then finish the requests in flight."""
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none", server_header=False))
     host, port = listener.getsockname()[:2]
     # uvicorn raises the signal again once it has stopped. With this handler, that is a clean exit.

@@ -11,7 +11,7 @@ from gistnlp.text._words import is_word
 
 
 def word_set(words: str) -> frozenset[str]:
-    """The words of a string."""
+    """The set of the space-separated words in a string."""
     return frozenset(words.split())
 
 
@@ -69,7 +69,7 @@ def stem(word: str) -> str:
 
 
 def content_stems(text: str) -> list[str]:
-    """The stems by which a text is searched: in order and in lower case, without accents or function words.
+    """The stems under which a text is indexed: in order, in lower case, and without accents or function words.
 
     Numbers count, in digits or in words. Each Chinese or Japanese character is a word.
     """

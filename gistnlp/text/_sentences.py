@@ -18,7 +18,7 @@ _LABELS = word_set("""
     vitamin hepatitis plan type class grade group option model phase series size level point part step page version
     figure table section chapter article clause appendix annex exhibit schedule
 """)
-"""A letter or a number after one of these is no initial, and no list marker."""
+"""A letter or a number after one of these is neither an initial nor a list marker."""
 _OPENERS = STOP_WORDS - word_set("will may do get go make put see take one first last next former")
 
 _BREAK = re.compile(
@@ -38,7 +38,7 @@ _INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]|[A-Z][b-df-hj-np-tv-xz]{1,3}")
 """`U.S`, and short forms without a vowel, as `Mfg`."""
 _MARKER = re.compile(r"[\s•⁃*#>(-]*+(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVX]{2,4})")
 _WRAPPED_LINE = 40
-"""A line this long that has no closing mark is taken to go on in the next one."""
+"""A line this long without closing punctuation is assumed to wrap onto the next."""
 _OPEN_LINE = re.compile(r"(?:\b(?:an?|the|of|to|and|or|for|with|by|from|not|never|unless)|n['’]t)[ \r]*\n\Z")
 """A line that cannot end a sentence, however short it is."""
 _MAX_WORDS = 100

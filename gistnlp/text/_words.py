@@ -22,7 +22,7 @@ _FIRST_PARTS = rf"can(?=not\b) | gon(?=na\b) | got(?=ta\b) | \d+(?:[.,:]\d+)*(?=
 
 @functools.cache
 def token_pattern(split_compounds: bool) -> re.Pattern[str]:
-    """Matches each token, in the Penn Treebank's manner. `split_compounds` splits `well-known` and `10km`."""
+    """A regular expression for Penn Treebank style tokens. `split_compounds` splits `well-known` and `10km`."""
     joiners = "'’&" if split_compounds else "'’&-"
     return re.compile(
         rf"""
@@ -55,14 +55,14 @@ _RESPELLINGS = {
 
 @functools.lru_cache(maxsize=1 << 16)
 def respell(token: str, lowercase: bool) -> str:
-    """A token with one spelling for its accents, quotes, dashes and brackets."""
+    """Normalise a token's accents, quotes, dashes and brackets, and optionally its case."""
     token = unicodedata.normalize("NFC", token)
     lower = token.lower()
     return _RESPELLINGS.get(lower) or (lower if lowercase else token).replace("’", "'")
 
 
 def split_words(text: str, lowercase: bool, keep_punctuation: bool, split_compounds: bool) -> Tokens:
-    """The tokens that `token_pattern` finds, respelt."""
+    """The tokens that `token_pattern` finds, normalised by `respell`, and their spans."""
     written, spans = _matches(token_pattern(split_compounds), text)
     tokens = list(map(respell, written, itertools.repeat(lowercase)))
     if keep_punctuation:
@@ -71,12 +71,12 @@ def split_words(text: str, lowercase: bool, keep_punctuation: bool, split_compou
 
 
 def split_at_spaces(text: str) -> Tokens:
-    """What stands between white space."""
+    """Split a text at white space, and return the tokens and their spans."""
     return _matches(re.compile(r"\S+"), text)
 
 
 def _matches(pattern: re.Pattern[str], text: str) -> Tokens:
-    """Splitting makes no match objects, and so is twice as quick as `finditer`."""
+    """The matches and their spans. `re.split` creates no match objects, and so is twice as fast as `finditer`."""
     pieces = re.split(rf"(?=\S)({pattern.pattern})", text, flags=pattern.flags)  # Gap, match, gap, ..., gap.
     ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
     return pieces[1::2], ends[:-1].reshape(-1, 2)

@@ -11,10 +11,10 @@ from gistnlp.errors import ConfigurationError
 
 
 class TrainerCallback(Registrable):
-    """Told of each epoch, in the one process that writes. A run that resumes may tell it of an epoch again."""
+    """A hook that rank 0 calls after each epoch. A resumed run may call it again for the same epoch."""
 
     def on_epoch(self, folder: Path, metrics: Mapping[str, Any]) -> None:
-        """`metrics` is what `metrics_epoch_N.json` holds, in the run's `folder`."""
+        """Called after an epoch with the run's `folder` and the contents of `metrics_epoch_N.json`."""
         raise NotImplementedError
 
 
@@ -31,7 +31,7 @@ class TensorBoard(TrainerCallback):
 
     @override
     def on_epoch(self, folder: Path, metrics: Mapping[str, Any]) -> None:
-        # The purge hides what an earlier attempt logged from this epoch on.
+        # `purge_step` hides what an interrupted attempt logged for this epoch and later ones.
         with self._writer(str(folder / "log"), purge_step=metrics["epoch"]) as writer:
             for name, value in metrics.items():
                 split, _, metric = name.partition("_")

@@ -1,4 +1,4 @@
-"""Saving everything that a run needs to go on, as one safetensors file with no pickle."""
+"""Saving everything that a run needs to resume, as one safetensors file with no pickle."""
 
 import json
 import random
@@ -25,7 +25,7 @@ def save_checkpoint(path: Path, state: dict[str, Any]) -> None:
         if isinstance(value, Tensor):
             tensors[str(len(tensors))] = value.detach().cpu().contiguous()
             return {"tensor": str(len(tensors) - 1)}
-        if isinstance(value, dict):  # As pairs, because an optimizer's keys are numbers.
+        if isinstance(value, dict):  # Stored as pairs, because an optimizer's keys are integers.
             return {"dict": [[key, encode(item)] for key, item in value.items()]}
         if isinstance(value, list | tuple):
             return {"tuple" if isinstance(value, tuple) else "list": [encode(item) for item in value]}
@@ -58,13 +58,13 @@ def load_checkpoint(path: Path) -> dict[str, Any]:
 
 
 def random_state(device: torch.device) -> dict[str, Any]:
-    """The state of every global generator that a model might draw from."""
+    """The state of every global random number generator that a model might use."""
     cuda = torch.cuda.get_rng_state(device) if device.type == "cuda" else None
     return {"python": random.getstate(), "numpy": np.random.get_state(), "torch": torch.get_rng_state(), "cuda": cuda}
 
 
 def set_random_state(state: dict[str, Any], device: torch.device) -> None:
-    """Undo the draws made since `random_state`."""
+    """Restore the generators to a state that `random_state` returned."""
     random.setstate(state["python"])
     np.random.set_state(state["numpy"])
     torch.set_rng_state(state["torch"])

@@ -24,7 +24,7 @@ class Evaluation:
 
 
 class Evaluator:
-    """Scores a model on one data set, as often as asked."""
+    """Evaluates a model on one data set. It can be run repeatedly, for example after each epoch."""
 
     def __init__(self, model: Model, dataset: Dataset, loader: DataLoader, device: torch.device) -> None:
         self.model = model
@@ -40,7 +40,7 @@ class Evaluator:
         after_batch: Callable[[], object] = str,
         ranks: Ranks = ALONE,
     ) -> Evaluation:
-        """Score `batches`, or all. Slow metrics are left out if all that are `wanted` are quick ones."""
+        """Evaluate `batches`, or by default all of them. Slow metrics are skipped if the others cover `wanted`."""
         losses, found = zip(
             *ranks.gather(self._predict(ranks.share(batches or self.batches), after_batch)), strict=True
         )
@@ -100,7 +100,7 @@ def evaluate(
 
 
 def evaluator_for(archive: Archive, data: StrPath, batch_size: int | None = None) -> Evaluator:
-    """Read `data` as the archive's config would for validation."""
+    """An evaluator for `data`, which is read and batched with the archive's validation settings."""
     key = "validation_data_loader" if archive.config.get("validation_data_loader") else "data_loader"
     settings = {"batch_sampler": {"type": "bucket", "batch_size": batch_size}} if batch_size else archive.config[key]
     loader = parse(DataLoader, settings, key).construct()

@@ -28,21 +28,22 @@ class Experiment:
 
     Args:
         dataset_reader: Reads every data file.
-        train_data_path: The file to learn from.
-        model: What is trained.
+        train_data_path: The training data.
+        model: The model to train.
         data_loader: Makes the batches.
         trainer: The optimizer, the epochs and the rest of the schedule.
-        validation_data_path: The file that chooses the best epoch.
-        validation_split: Where there is no such file, hold out this many training records, or below 1 this share.
+        validation_data_path: The validation data, which chooses the best epoch.
+        validation_split: Without a validation file, hold out this many training records, or this fraction of them if it
+            is below 1.
         test_data_path: The file for `evaluate_on_test`.
         evaluate_on_test: Score the best weights on `test_data_path` at the end.
         validation_data_loader: Makes the batches for validation and testing. By default, `data_loader`.
-        validation_dataset_reader: Reads for validation, testing and prediction. By default, `dataset_reader`.
+        validation_dataset_reader: The reader for validation, testing and prediction. By default, `dataset_reader`.
         vocabulary: Which strings get ids.
-        datasets_for_vocab_creation: The files whose strings are counted for it.
+        datasets_for_vocab_creation: The splits from which the vocabulary is built.
         random_seed: Seeds Python's generator and the order of the batches.
         numpy_seed: Seeds NumPy's generator.
-        pytorch_seed: Seeds torch's generator: the first weights, and dropout.
+        pytorch_seed: Seeds torch's generator, which drives weight initialisation and dropout.
         distributed: Trains in several processes.
         type: Only `default`.
     """
@@ -73,7 +74,7 @@ class Experiment:
         torch.manual_seed(self.pytorch_seed + offset)
 
     def build_model(self, dataset: Dataset, counted: Sequence[Dataset] | None = None) -> Model:
-        """A new model to train on `dataset`, with the vocabulary of that or of `counted`."""
+        """Build a model to train on `dataset`. The vocabulary comes from `counted`, or by default from `dataset`."""
         self.seed()
         counts: Counts = {}
         for part in [dataset] if counted is None else counted:

@@ -1,4 +1,4 @@
-"""Replaying a step's forward and backward passes as a CUDA graph. Small models otherwise wait on kernel launches."""
+"""Replaying a step's forward and backward passes as a CUDA graph, which avoids the overhead of kernel launches."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ def _tensors(batch: Texts) -> list[Tensor]:
 
 
 class Graphs:
-    """One graph for each shape of batch. All share their working memory, and write to the same results."""
+    """One CUDA graph for each batch shape. The graphs share a memory pool and their output buffers."""
 
     def __init__(self, loss: Loss, parameters: Sequence[Tensor]) -> None:
         self.loss, self.parameters, self.device = loss, parameters, parameters[0].device
@@ -36,9 +36,10 @@ class Graphs:
         self.pool, self.stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream(self.device)
 
     def run(self, batch: Texts, is_pooled: bool) -> Tensor | None:
-        """Add the gradient of a batch that is on the CPU, and return its total loss and weight.
+        """Accumulate the gradients of a batch that is on the CPU, and return its total loss and total weight.
 
-        The gradient is that of the mean loss, or if `is_pooled` of the total. Past `_MAX_GRAPHS` shapes, returns None.
+        The gradients are those of the mean loss, or of the total loss if `is_pooled`. A new shape returns None once
+        `_MAX_GRAPHS` graphs have been captured.
         """
         inputs = _tensors(batch)
         shapes = tuple(tensor.shape for tensor in inputs)
@@ -62,7 +63,8 @@ class Graphs:
         graph, random = torch.cuda.CUDAGraph(), torch.cuda.get_rng_state(self.device)
         torch.cuda.synchronize(self.device)
         with torch.cuda.stream(self.stream):
-            self._step(batch)  # Libraries choose their kernels and allocate on first use, which cannot be captured.
+            # Warm up first: libraries choose kernels and allocate memory on first use, which cannot be captured.
+            self._step(batch)
             graph.capture_begin(self.pool, capture_error_mode="thread_local")
             used = self._step(batch)
             graph.capture_end()

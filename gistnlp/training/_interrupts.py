@@ -1,4 +1,4 @@
-"""Letting Ctrl-C and SIGTERM wait until the run can be saved."""
+"""Deferring Ctrl-C and SIGTERM until a checkpoint can be saved."""
 
 import signal
 import threading
@@ -20,7 +20,7 @@ class TrainingInterrupted(KeyboardInterrupt):
 
 
 class DeferredSignals:
-    """Inside this context, the first signal is only noted in `received`. A second one acts at once."""
+    """Inside this context, the first signal is only recorded in `received`. A second one takes effect at once."""
 
     def __init__(self) -> None:
         self.received: int | None = None

@@ -30,7 +30,7 @@ from gistnlp.training._ranks import LostRankError
 T = TypeVar("T")
 
 _GRACE_SECONDS = 10
-"""How long the others may take to end by themselves, once one process has failed."""
+"""How long the other processes get to exit by themselves after one has failed."""
 
 
 @dataclass(kw_only=True)
@@ -52,7 +52,7 @@ class Distributed(Configurable):
 
 
 def launch(job: Callable[[], T], count: int, modules: Iterable[str]) -> T:
-    """Call `job` in `count` new processes, which first import `modules`. Return or raise what the first one does."""
+    """Call `job` in `count` new processes, which first import `modules`. Return rank 0's result, or raise an error."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     shared = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": str(count)}
@@ -73,12 +73,13 @@ def launch(job: Callable[[], T], count: int, modules: Iterable[str]) -> T:
             process.join()
     errors = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
     if errors:
-        raise min(errors, key=lambda error: isinstance(error, LostRankError))  # The cause, not its echoes.
+        # Raise the root cause, not the errors that it caused in other ranks.
+        raise min(errors, key=lambda error: isinstance(error, LostRankError))
     return outcomes[0]
 
 
 def _watch(pipes: list[Connection]) -> list[Any]:
-    """Each process's result or error. Until they come, pass on the log, and the request to stop."""
+    """Wait for each process's result or error. Meanwhile, forward their log records, and any signal to rank 0."""
     outcomes: dict[int, Any] = {}
     failed_at, is_told = None, False
     with DeferredSignals() as signals:
@@ -92,7 +93,9 @@ def _watch(pipes: list[Connection]) -> list[Any]:
                 try:
                     message = pipes[rank].recv()
                 except (EOFError, ConnectionError):
-                    message = UserError(f"Process {rank} was killed, perhaps for memory. Go on with --recover.")
+                    message = UserError(
+                        f"Process {rank} was killed, perhaps for lack of memory. Resume with --recover."
+                    )
                 if isinstance(message, logging.LogRecord):
                     logging.getLogger(message.name).handle(message)
                     continue
@@ -135,7 +138,7 @@ def _work(job: Callable[[], Any], environment: dict[str, str], modules: list[str
     except Exception:
         outcome = RuntimeError(f"Process {environment['RANK']} failed:\n{traceback.format_exc()}")
     pipe.send(outcome)
-    os._exit(0)  # At once, so that the others see the connection close.
+    os._exit(0)  # Exit at once, so that the other ranks see the connection close.
 
 
 def _obey_parent(pipe: Connection) -> None:

@@ -15,24 +15,24 @@ Groups = list[tuple[list[re.Pattern[str]], dict[str, bool | NonNegativeFloat | t
 
 
 class Optimizer(Registrable):
-    """A function or class that takes `model_parameters` and gives a torch optimizer.
+    """A function or class that takes `model_parameters` and returns a torch optimizer.
 
     Args:
-        model_parameters: What it changes, as pairs of a name and a parameter.
-        parameter_groups: Pairs of a list of patterns and settings for the parameters whose names have one of
-            them. `requires_grad: false` freezes those.
+        model_parameters: The parameters to optimise, as (name, parameter) pairs.
+        parameter_groups: Pairs of a list of regular expressions and the settings for the parameters whose names match
+            one. `requires_grad: false` freezes those parameters.
         lr: The learning rate.
-        betas: How slowly the averages of the gradient and of its size forget.
-        eps: Added to the divisor.
-        weight_decay: How strongly weights are pulled towards zero.
-        amsgrad: Divide by the largest average size so far.
-        momentum: How much of the last update carries over.
+        betas: The decay rates of the moving averages of the gradient and of its square or magnitude.
+        eps: Added to the denominator for numerical stability.
+        weight_decay: The weight decay coefficient.
+        amsgrad: Use the AMSGrad variant, which divides by the largest second moment so far.
+        momentum: The momentum factor.
     """
 
     default_implementation = "adam"
 
     def _start(self: Any, parameters: Parameters, groups: Groups, **settings: Any) -> None:
-        """Call the constructor of the torch optimizer that this also is."""
+        """Build the parameter groups, and call the constructor of the torch optimizer that this class inherits from."""
         chosen: list[dict[str, Any]] = [{"params": [], **options} for _, options in groups or []] + [{"params": []}]
         known = {"requires_grad", *settings} - {"fused"}
         for key in {key for _, options in groups or [] for key in options} - known:
@@ -74,7 +74,7 @@ class Adam(torch.optim.Adam, Optimizer):
 
 @Optimizer.register("adamw")
 class AdamW(torch.optim.AdamW, Optimizer):
-    """Adam with weight decay that is kept apart from the gradient."""
+    """Adam with decoupled weight decay."""
 
     def __init__(
         self,
@@ -92,7 +92,7 @@ class AdamW(torch.optim.AdamW, Optimizer):
 
 @Optimizer.register("huggingface_adamw")
 class HuggingFaceAdamW(AdamW):
-    """The same, with Hugging Face's defaults."""
+    """AdamW with Hugging Face's defaults."""
 
     def __init__(self, lr: NonNegativeFloat = 1e-5, weight_decay: NonNegativeFloat = 0.0, **kwargs: Any) -> None:
         super().__init__(lr=lr, weight_decay=weight_decay, **kwargs)
@@ -100,7 +100,7 @@ class HuggingFaceAdamW(AdamW):
 
 @Optimizer.register("adamax")
 class Adamax(torch.optim.Adamax, Optimizer):
-    """Adam with the maximum norm."""
+    """Adam with the infinity norm."""
 
     def __init__(
         self,
@@ -119,7 +119,7 @@ class Adagrad(torch.optim.Adagrad, Optimizer):
     """Adagrad.
 
     Args:
-        lr_decay: How quickly the rate falls with each step.
+        lr_decay: How quickly the learning rate decays with each step.
         initial_accumulator_value: Where the sum of squared gradients starts.
     """
 
@@ -144,7 +144,7 @@ class Adadelta(torch.optim.Adadelta, Optimizer):
     """Adadelta.
 
     Args:
-        rho: How slowly the average of the squared gradient forgets.
+        rho: The decay rate of the moving average of squared gradients.
     """
 
     def __init__(
@@ -164,8 +164,8 @@ class RmsProp(torch.optim.RMSprop, Optimizer):
     """RMSprop.
 
     Args:
-        alpha: How slowly the average of the squared gradient forgets.
-        centered: Divide by the gradient's variance instead.
+        alpha: The decay rate of the moving average of squared gradients.
+        centered: Normalise the gradient by an estimate of its variance.
     """
 
     def __init__(
@@ -212,7 +212,7 @@ class AveragedSgd(torch.optim.ASGD, Optimizer):
 
     Args:
         lambd: The decay term.
-        alpha: The power by which the rate falls.
+        alpha: The exponent of the learning rate's decay.
         t0: The step at which averaging starts.
     """
 

@@ -1,4 +1,4 @@
-"""The processes that train one model together, and what they tell each other."""
+"""Collective operations between the processes (ranks) of a distributed run."""
 
 import atexit
 import os
@@ -21,14 +21,14 @@ class LostRankError(UserError):
 
 @dataclass(frozen=True)
 class Ranks:
-    """This process's place among the others. Every method but `share` must be called by all, in the same order."""
+    """This process's rank, and the world size. All ranks must call each method but `share`, in the same order."""
 
     rank: int = 0
     size: int = 1
 
     @property
     def leads(self) -> bool:
-        """Whether this is the process that logs and writes."""
+        """Whether this is rank 0, the only process that logs and writes files."""
         return self.rank == 0
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
@@ -36,7 +36,7 @@ class Ranks:
         return items[self.rank :: self.size]
 
     def gather(self, value: T) -> list[T]:
-        """Each process's value."""
+        """All-gather: every rank's `value`, in order of rank."""
         values = [value] * self.size
         if self.size > 1:
             with _talking():
@@ -44,7 +44,7 @@ class Ranks:
         return values
 
     def from_leader(self, compute: Callable[[], T]) -> T:
-        """The result of a function that only the leader calls."""
+        """Call `compute` on rank 0 only, and broadcast its result to every rank."""
         values: list[Any] = [compute() if self.leads else None]
         if self.size > 1:
             with _talking():
@@ -52,7 +52,7 @@ class Ranks:
         return values[0]
 
     def highest(self, *numbers: int) -> list[int]:
-        """For each number, the highest that any process gave."""
+        """The maximum of each number over all ranks."""
         if self.size == 1:
             return list(numbers)
         with _talking():
@@ -60,13 +60,13 @@ class Ranks:
         return values.tolist()
 
     def copy_from_leader(self, tensors: Iterable[Tensor]) -> None:
-        """Overwrite each tensor with the leader's."""
+        """Broadcast rank 0's tensors to every rank, in place."""
         with _talking():
             for tensor in tensors if self.size > 1 else ():
                 distributed.broadcast(tensor.detach(), 0)
 
     def add_up(self, parameters: Sequence[Tensor], totals: Tensor) -> None:
-        """Sum the gradients and `totals` over the processes. A parameter that none of them used keeps no gradient."""
+        """All-reduce (sum) the gradients and `totals`. A parameter that no rank used keeps a gradient of None."""
         if self.size == 1:
             return
         used = [parameter.grad is not None for parameter in parameters]
@@ -84,7 +84,7 @@ ALONE = Ranks()
 
 
 def join() -> Ranks:
-    """Meet the other processes, if a launcher such as torchrun has described them in the environment."""
+    """Join the process group, if a launcher such as torchrun has set `RANK` and `WORLD_SIZE`."""
     if int(os.environ.get("WORLD_SIZE") or 1) == 1 or "RANK" not in os.environ:
         return ALONE
     if not distributed.is_initialized():
@@ -92,7 +92,9 @@ def join() -> Ranks:
         try:
             distributed.init_process_group("cpu:gloo,cuda:nccl" if has_nccl else "gloo")
         except (ValueError, RuntimeError) as error:
-            raise ConfigurationError(f"WORLD_SIZE is set, but the processes could not meet: {error}") from error
+            raise ConfigurationError(
+                f"WORLD_SIZE is set, but the process group could not be initialised: {error}"
+            ) from error
         atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
     return Ranks(distributed.get_rank(), distributed.get_world_size())
 
@@ -103,6 +105,6 @@ def _talking() -> Iterator[None]:
         yield
     except RuntimeError as error:
         raise LostRankError(
-            "Another process of this run has stopped, or cannot be reached. The last checkpoint is whole: once the "
-            f"cause is fixed, go on with --recover.\n{str(error).partition(chr(10))[0][:300]}"
+            "Another process of this run has stopped, or cannot be reached. The last checkpoint is intact: once the "
+            f"cause is fixed, resume with --recover.\n{str(error).partition(chr(10))[0][:300]}"
         ) from error

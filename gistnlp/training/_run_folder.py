@@ -50,20 +50,20 @@ def seed_folders(path: Path) -> list[Path]:
 
 
 class RunFolder:
-    """Checks at once that a run may use `path`, but changes nothing until `claim`."""
+    """A run's folder. The constructor checks that the run may use `path`; nothing is written until `claim`."""
 
     def __init__(self, path: Path, config: dict[str, Any], recover: bool, force: bool) -> None:
         if recover and force:
-            raise ConfigurationError("Pass --recover to go on with a run, or --force to start it again, not both.")
+            raise ConfigurationError("Pass --recover to resume a run, or --force to start it again, not both.")
         self.path, self.config, self.recover, self.force = path, config, recover, force
         self.checkpoint = path / "checkpoint.safetensors"
         self.archive = path / ARCHIVE_NAME
-        self._log = logging.handlers.MemoryHandler(capacity=1)  # Holds lines back until it has a file.
+        self._log = logging.handlers.MemoryHandler(capacity=1)  # Buffers log records until out.log is open.
         self._check()
 
     @contextmanager
     def collecting_log(self) -> Iterator[None]:
-        """Keep what is logged, from before the folder is claimed, for `out.log`."""
+        """Collect log records for `out.log`, including those from before the folder is claimed."""
         logger = logging.getLogger("gistnlp")
         level = logger.level
         logger.setLevel(min(logging.INFO, logger.getEffectiveLevel()))
@@ -126,7 +126,7 @@ class RunFolder:
             written.write(" ".join(vocab.save_to_files(folder)))
 
     def keep_checkpoint(self, label: str, rules: Checkpointer) -> None:
-        """Copy the checkpoint if more than one is to be kept, and drop the copies that no longer are."""
+        """Copy the checkpoint if `rules` keep more than one, and delete the copies that they no longer keep."""
         count, age = rules.keep_most_recent_by_count, rules.keep_most_recent_by_age
         if count in (0, 1) and not age:
             return
@@ -155,7 +155,7 @@ class RunFolder:
             )
         if present and not (self.recover or self.force):
             raise ConfigurationError(
-                f"{self.path} already holds a run. Pass --recover to go on with it, --force to replace it, "
+                f"{self.path} already holds a run. Pass --recover to resume it, --force to replace it, "
                 "or choose another -s."
             )
         if self.recover and (stored := self.path / "config.json").exists():

@@ -27,17 +27,17 @@ Signed = Annotated[str, AfterValidator(_signed)]
 
 @dataclass(kw_only=True)
 class Phase(Configurable):
-    """One kind of update. What it leaves unset, it takes from its stage.
+    """One kind of update, such as a generator's or a discriminator's. Unset values are inherited from its stage.
 
     Args:
-        name: What logs and metrics call it.
-        optimizer: Changes the parameters. By default, `adam`.
-        learning_rate_scheduler: Changes the optimizer's rate.
-        grad_norm: Scale the gradient down to this norm if it is larger.
-        grad_clipping: Clip each element of the gradient to this size.
+        name: Its name in logs and metrics.
+        optimizer: The optimizer. By default, `adam`.
+        learning_rate_scheduler: The learning rate schedule.
+        grad_norm: Clip the gradient's norm to this value.
+        grad_clipping: Clip each element of the gradient to this absolute value.
         loss: The model's method that computes the loss. By default, `forward`.
-        parameters: Regular expressions: only parameters whose names match one change. By default, all do.
-        no_grad: Regular expressions: parameters whose names match one do not change.
+        parameters: Regular expressions. Only parameters whose names match one are updated. By default, all are.
+        no_grad: Regular expressions. Parameters whose names match one are frozen.
         steps: How many updates are made in each iteration. By default, one.
     """
 
@@ -54,10 +54,10 @@ class Phase(Configurable):
 
 @dataclass(kw_only=True)
 class Stage(Phase):
-    """Epochs that start from the best weights of the stage before. What it leaves unset is the trainer's.
+    """A series of epochs that starts from the previous stage's best weights. Unset values come from the trainer.
 
     Args:
-        num_epochs: The most epochs there are. By default, 20.
+        num_epochs: The maximum number of epochs. By default, 20.
         patience: Stop after this many epochs without a new best.
         validation_metric: Chooses the best epoch: `+name` if higher is better, or `-name`. A list is summed.
             By default, `-loss`.
@@ -82,6 +82,7 @@ class Stage(Phase):
         return {name[1:]: int(f"{name[0]}1") for name in ([metrics] if isinstance(metrics, str) else metrics)}
 
     def all_phases(self) -> list[Phase]:
+        """The stage's phases, with unset values inherited from it. A stage without `phases` has one."""
         if not self.phases:
             return [_inherit(Phase(), self)]
         if len({phase.name for phase in self.phases}) < len(self.phases):
@@ -91,11 +92,11 @@ class Stage(Phase):
 
 @dataclass(kw_only=True)
 class Checkpointer(Registrable):
-    """When the run is saved, besides on Ctrl-C and at the end of a stage. The newest checkpoint is always kept.
+    """When checkpoints are saved, besides on Ctrl-C and at the end of a stage. The newest one is always kept.
 
     Args:
         save_every_num_seconds: The longest time between checkpoints.
-        save_every_num_batches: The most iterations between checkpoints.
+        save_every_num_batches: The maximum number of iterations between checkpoints.
         save_completed_epochs: Save at the end of each epoch.
         keep_most_recent_by_count: How many checkpoints are kept; `null` keeps all.
         keep_most_recent_by_age: Also keep those that are at most this many seconds old.
@@ -115,7 +116,7 @@ Checkpointer.register("default")(Checkpointer)
 
 @dataclass(kw_only=True)
 class Schedule(Stage, Registrable):
-    """A config's `trainer`. A plain `optimizer` is one stage of one phase.
+    """A config's `trainer`. Without `stages` or `phases`, it is a single stage with a single phase.
 
     Args:
         stages: Stages that run one after another. By default, there is one.
@@ -123,8 +124,8 @@ class Schedule(Stage, Registrable):
         use_amp: Compute in bfloat16 where the hardware has it. Weights, and a GPU's LSTMs and GRUs, stay in float32.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
         cuda_graphs: On a GPU, replay each step as a CUDA graph, where the model allows it.
-        checkpointer: When the run is saved.
-        callbacks: Told of each epoch's metrics, as `tensorboard` is.
+        checkpointer: When checkpoints are saved.
+        callbacks: Hooks that receive each epoch's metrics, such as `tensorboard`.
         enable_default_callbacks: No effect.
         run_confidence_checks: No effect.
         grad_scaling: No effect: bfloat16 needs none.
@@ -145,7 +146,7 @@ class Schedule(Stage, Registrable):
 
     def __post_init__(self) -> None:
         checks = {name: getattr(self, name) for name in ("enable_default_callbacks", "run_confidence_checks")}
-        note_unneeded("no callback runs unasked", **checks)
+        note_unneeded("no callback runs by default", **checks)
         note_unneeded("bfloat16 needs no scaling", grad_scaling=self.grad_scaling)
 
     def all_stages(self) -> list[Stage]:

@@ -13,29 +13,29 @@ from gistnlp.errors import ConfigurationError
 
 @dataclass(frozen=True)
 class Clock:
-    """How far a stage has come."""
+    """The progress of a stage, from which a scheduler computes the learning rate."""
 
     step: int
-    """The number of the coming update, from 1."""
+    """The number of the next update, counted from 1."""
     total_steps: int
     epoch: int
     """How many epochs have ended."""
     scores: Sequence[float]
-    """The validation metric after each of them, signed so that higher is better."""
+    """The validation metric after each finished epoch, signed so that higher is better."""
     total_epochs: int = 1
 
 
 class LearningRateScheduler(Registrable):
-    """Gives the rate as a function of the clock. It has no state, so nothing is lost when a run stops."""
+    """Computes the learning rate from a `Clock`. It has no state, so a resumed run gets the same rates."""
 
     def rate(self, base: float, clock: Clock) -> float:
-        """The rate of the coming update, where `base` is the optimizer's own."""
+        """The learning rate of the next update. `base` is the optimizer's `lr`."""
         raise NotImplementedError
 
 
 @LearningRateScheduler.register("noam")
 class Noam(LearningRateScheduler):
-    """The transformer's schedule: a linear rise, then the inverse root of the step. It ignores `lr`.
+    """The Transformer's schedule: linear warm-up, then decay with the inverse square root of the step. Ignores `lr`.
 
     Args:
         model_size: The model's width.
@@ -54,13 +54,13 @@ class Noam(LearningRateScheduler):
 
 @LearningRateScheduler.register("linear_with_warmup")
 class LinearWithWarmup(LearningRateScheduler):
-    """A linear rise to the optimizer's rate, then a linear fall to zero at the end of the stage.
+    """Linear warm-up to the optimizer's learning rate, then linear decay to zero at the end of the stage.
 
     Args:
-        warmup_steps: How many steps the rise takes; 100 if neither this nor the next is given.
-        warmup_ratio: The same, as a share of all steps.
+        warmup_steps: The length of the warm-up. It is 100 if neither this nor `warmup_ratio` is given.
+        warmup_ratio: The length of the warm-up, as a fraction of all steps.
         num_epochs: How many epochs the schedule lasts. By default, the stage's.
-        num_steps_per_epoch: How many steps it counts for each. By default, as many as there are.
+        num_steps_per_epoch: The steps in an epoch of the schedule. By default, the real number.
     """
 
     def __init__(
@@ -88,7 +88,7 @@ class LinearWithWarmup(LearningRateScheduler):
 
 @LearningRateScheduler.register("step")
 class StepDecay(LearningRateScheduler):
-    """Multiplies the rate at regular intervals.
+    """Multiplies the learning rate by `gamma` every `step_size` epochs.
 
     Args:
         step_size: The interval, in epochs.
@@ -106,10 +106,10 @@ class StepDecay(LearningRateScheduler):
 
 @LearningRateScheduler.register("multi_step")
 class MultiStepDecay(LearningRateScheduler):
-    """Multiplies the rate after certain numbers of epochs.
+    """Multiplies the learning rate by `gamma` at each milestone.
 
     Args:
-        milestones: Those numbers.
+        milestones: The numbers of epochs after which the learning rate changes.
         gamma: The factor.
     """
 
@@ -123,7 +123,7 @@ class MultiStepDecay(LearningRateScheduler):
 
 @LearningRateScheduler.register("exponential")
 class ExponentialDecay(StepDecay):
-    """Multiplies the rate after every epoch."""
+    """Multiplies the learning rate by `gamma` after every epoch."""
 
     def __init__(self, gamma: PositiveFloat = 0.1) -> None:
         super().__init__(1, gamma)
@@ -131,15 +131,15 @@ class ExponentialDecay(StepDecay):
 
 @LearningRateScheduler.register("reduce_on_plateau")
 class ReduceOnPlateau(LearningRateScheduler):
-    """Lowers the rate when the validation metric has stopped improving.
+    """Lowers the learning rate when the validation metric has stopped improving.
 
     Args:
         factor: Multiplies the rate.
         patience: How many epochs without a new best are tolerated.
         min_lr: The rate never falls below this.
         threshold: By how much a score must beat the best to be the new best.
-        threshold_mode: Whether that is a share of the best, or a difference.
-        cooldown: How many epochs after a change are not counted.
+        threshold_mode: Whether `threshold` is relative to the best score (`rel`) or absolute (`abs`).
+        cooldown: How many epochs to wait after a change before counting again.
         eps: A smaller change than this is not made.
         mode: No effect: the sign of `validation_metric` says which way is better.
         verbose: No effect.
@@ -157,7 +157,9 @@ class ReduceOnPlateau(LearningRateScheduler):
         mode: Literal["min", "max"] | None = None,
         verbose: bool = False,
     ) -> None:
-        note_unneeded("reduce_on_plateau quietly follows the sign of validation_metric", mode=mode, verbose=verbose)
+        note_unneeded(
+            "reduce_on_plateau follows the sign of validation_metric, and logs nothing", mode=mode, verbose=verbose
+        )
         self.threshold, self.relative, self.cooldown, self.eps = threshold, threshold_mode == "rel", cooldown, eps
         self.factor = factor
         self.patience = patience

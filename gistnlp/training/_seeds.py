@@ -43,7 +43,7 @@ def train_seeds(
         folder: The folder of all the runs. By default, a new one under `runs/`.
         overrides: Changes to the config, by dotted key.
         data: A folder with `train.*`, `dev.*` or `val.*`, and optionally `test.*`.
-        recover: Keep the runs that have finished, and go on with the others. `seeds` may be more than before.
+        recover: Keep the runs that have finished, and resume the others. `seeds` may be larger than before.
         force: Replace the runs in `folder`.
     """
     if not 1 <= seeds <= _MOST_SEEDS:
@@ -60,7 +60,8 @@ def train_seeds(
     runs = [RunFolder(seed_folder(path, offset), one, recover, force) for offset, one in enumerate(configs) if recover]
     earlier = ranks.from_leader(lambda: _earlier_runs(path, seeds, recover, force))
     if earlier and force:  # All are removed at once, so that --recover can never mix old runs with new ones.
-        train(settings, earlier[0], dry_run=True, force=True)  # A mistake must not cost the old runs.
+        # Check the config first, so that a mistake in it does not destroy the old runs.
+        train(settings, earlier[0], dry_run=True, force=True)
         ranks.from_leader(lambda: _clear(earlier))
     ranks.from_leader(lambda: _write(path, {"seeds": seeds}))
     results = []
@@ -77,7 +78,7 @@ def train_seeds(
 def summarize(results: Sequence[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
     """Each numeric metric's `values` in the runs that have it, their `mean`, and their sample standard deviation `std`.
 
-    One run has no `std`, so that is None.
+    With only one run, `std` is None.
     """
     found: dict[str, list[float]] = {}
     for metrics in results:
@@ -102,8 +103,7 @@ def _earlier_runs(path: Path, seeds: int, recover: bool, force: bool) -> list[Pa
     earlier = list(filter(is_run_folder, listed))
     if earlier and not (recover or force):
         raise ConfigurationError(
-            f"{path} already holds runs. Pass --recover to go on with them, --force to replace them, "
-            "or choose another -s."
+            f"{path} already holds runs. Pass --recover to resume them, --force to replace them, or choose another -s."
         )
     if recover and earlier and listed.index(earlier[-1]) >= seeds:
         raise ConfigurationError(f"{earlier[-1]} has started, so --seeds {seeds} would leave it out. Pass more seeds.")

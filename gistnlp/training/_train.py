@@ -51,7 +51,7 @@ def train(
         folder: The run folder. By default, a new one under `runs/`.
         overrides: Changes to the config, by dotted key.
         data: A folder with `train.*`, `dev.*` or `val.*`, and optionally `test.*`.
-        recover: Go on with the run in `folder`.
+        recover: Resume the run in `folder`.
         force: Replace the run in `folder`.
         dry_run: Check the config, the data and the model, but train nothing and write no run folder.
     """
@@ -125,7 +125,7 @@ def _device(experiment: Experiment, ranks: Ranks) -> torch.device:
 
 
 def new_run_folder(config: StrPath | Mapping[str, Any]) -> Path:
-    """A name under `runs/` that is not taken: the config's, with the time if that is needed."""
+    """An unused folder under `runs/`, named after the config, with a timestamp if that name is taken."""
     name = "run" if isinstance(config, Mapping) else Path(config).stem
     stamped = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     names = itertools.chain([name, stamped], (f"{stamped}-{number}" for number in itertools.count(2)))
@@ -174,7 +174,7 @@ def _prepare(experiment: Experiment, run: RunFolder, ranks: Ranks) -> tuple[Trai
     )
     trainer.check()
     if not ranks.leads:
-        experiment.seed(ranks.rank)  # For dropout and noise of its own.
+        experiment.seed(ranks.rank)  # So that each rank draws different dropout masks and noise.
     if ranks.size > 1:
         logger.info("Training in %d processes.", ranks.size)
     return trainer, test

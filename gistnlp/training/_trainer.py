@@ -55,7 +55,7 @@ class _RunState:
 
 
 class Trainer:
-    """Runs a schedule on a model. Its three states count what has been done, so it can stop at any iteration."""
+    """Trains a model on a schedule. `run`, `stage` and `epoch` record progress, so it can resume at any iteration."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class Trainer:
         self.saved_at = time.monotonic()
 
     def check(self) -> None:
-        """Find now what would otherwise fail after an epoch, or in a later stage."""
+        """Raise errors now that would otherwise appear only after an epoch, or in a later stage."""
         if len(set(self.ranks.gather(self.data_digest))) > 1:
             raise ConfigurationError("The machines have different training data. Give each the same file.")
         for stage in self.stages:
@@ -123,7 +123,7 @@ class Trainer:
         return self.run.metrics
 
     def _begin(self) -> None:
-        """Give every process the leader's weights, and its checkpoint if there is one."""
+        """Broadcast rank 0's weights to every rank, and restore its checkpoint if there is one."""
         self.ranks.copy_from_leader(self.model.state_dict().values())
         path = self.folder.checkpoint
         if state := self.ranks.from_leader(lambda: load_checkpoint(path) if path.exists() else None):
@@ -169,7 +169,8 @@ class Trainer:
                 epoch.iterations += 1
                 epoch.tokens += tokens
                 if self.device.type == "cuda" and epoch.iterations == len(plan):
-                    torch.cuda.synchronize(self.device)  # The host runs ahead, and the time must hold all the work.
+                    # GPU work is asynchronous, so wait for it before reading the timer.
+                    torch.cuda.synchronize(self.device)
                 epoch.seconds += time.perf_counter() - started
                 progress.advance(tokens, lambda: _describe(self._mean_losses()))
                 self._save_if(self._checkpoint_is_due())
@@ -186,7 +187,8 @@ class Trainer:
         metrics = self.run.metrics
         summary = f"{self._title(stage)}: {_describe(losses)}, {speed:,.0f} tokens/s"
         if self.validation:
-            before = random_state(self.device)  # Validation may be repeated after a stop, so it must leave no trace.
+            # Validation may be repeated after a resume, so it must not advance the random number generators.
+            before = random_state(self.device)
             scores = self.validation.run(stage.signs, None, lambda: self._stop_if_asked(before), self.ranks).metrics
             set_random_state(before, self.device)
             metrics |= {f"validation_{name}": value for name, value in scores.items()}
@@ -213,7 +215,8 @@ class Trainer:
         self.epoch = _EpochState()
 
     def _stop_if_asked(self, generators: dict[str, Any]) -> None:
-        if self.signals.received and self.ranks.size == 1:  # Several processes can agree only once all have ended.
+        # With several ranks, a stop waits until all have finished validating.
+        if self.signals.received and self.ranks.size == 1:
             set_random_state(generators, self.device)
             self._save_if(True)
 
@@ -224,7 +227,7 @@ class Trainer:
         return seconds is not None and time.monotonic() - self.saved_at >= seconds
 
     def _save_if(self, is_due: bool) -> None:
-        """Write the checkpoint if any process finds it due or has had a signal. After a signal, stop."""
+        """Save a checkpoint if one is due on any rank, or if any rank has received a signal. After a signal, stop."""
         due, signal_number = self.ranks.highest(is_due, self.signals.received or 0)
         if due or signal_number:
             generators = self.ranks.gather(random_state(self.device))

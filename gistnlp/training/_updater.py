@@ -1,4 +1,4 @@
-"""One phase at work: its loss, its parameters and its optimizer."""
+"""Running one phase: computing its loss, and updating its parameters with its optimizer."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -21,7 +21,7 @@ from gistnlp.training._schedulers import Clock
 
 
 def weighted_loss(outputs: dict[str, Any], records: int) -> tuple[Tensor, Any]:
-    """A batch's mean loss, and the number of items that it is the mean of."""
+    """A batch's mean loss, and the number of items that the mean is taken over."""
     if not isinstance(outputs, dict) or "loss" not in outputs:
         raise ConfigurationError("Given targets, a model must return a dict that has a 'loss'.")
     return outputs["loss"], outputs.get("loss_weight", records)
@@ -49,7 +49,7 @@ class Updater:
         self.graphs: Graphs | None = None
 
     def warn_of_unused_patterns(self) -> None:
-        """Name the regular expressions that match no parameter."""
+        """Warn about regular expressions that match no parameter."""
         named = named_parameters(self.model)
         warn_of_unused_patterns(self.phase.no_grad or [], named, "trainer.no_grad")
         warn_of_unused_patterns(getattr(self.optimizer, "_patterns", []), named, "parameter_groups")
@@ -58,7 +58,7 @@ class Updater:
         )
 
     def update(self, batches: Sequence[tuple[Batch, int]], clock: Clock) -> Tensor:
-        """Learn from batches, each with its number of records. Returns their total loss and total weight."""
+        """Update the parameters from (batch, number of records) pairs. Returns their total loss and total weight."""
         if scheduler := self.phase.learning_rate_scheduler:
             for group, base in zip(self.optimizer.param_groups, self.base_rates, strict=True):
                 group["lr"] = scheduler.rate(base, clock)
@@ -77,7 +77,7 @@ class Updater:
             return weighted_loss(self.compute(**batch), records)
 
     def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> Tensor:
-        """Leave the gradient that one batch of all these records, and of the other processes', would give."""
+        """Accumulate gradients over these batches and all ranks, so that they equal those of one large batch."""
         device = self.parameters[0].device
         totals = torch.zeros(2, dtype=torch.float64, device=device)
         is_pooled = len(batches) > 1 or self.ranks.size > 1

@@ -1,4 +1,4 @@
-"""The contract for `gistnlp prepare`, and writing its splits."""
+"""The base class for `gistnlp prepare`'s data sets, and writing their splits."""
 
 import json
 import logging
@@ -34,7 +34,7 @@ def download(url: str, unpack: bool = False) -> Path:
 
 
 def prepare(name: str, out: Path, source: Path | None, seed: int, force: bool) -> dict[Path, int]:
-    """Write a data set's splits to `out`, all or none, and return how many records each file has."""
+    """Write a data set's splits to `out` atomically, and return the number of records in each file."""
     preparer = Preparer.by_name(name)()
     if source is not None and not source.is_dir():
         raise ConfigurationError(f"--from: {source} is not a folder.")
@@ -63,6 +63,6 @@ def official_json(path: Path, layout: str) -> Iterator[Any]:
 
 
 def halves(items: Sequence[Any], seed: int) -> tuple[list[Any], list[Any]]:
-    """Dev and test, for a data set whose own test answers are not public."""
+    """Split items at random into dev and test, for a data set whose own test answers are not public."""
     shuffled = random.Random(seed).sample(items, len(items))
     return shuffled[::2], shuffled[1::2]

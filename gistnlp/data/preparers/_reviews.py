@@ -24,12 +24,12 @@ _OTHER_YELP_FILES = re.compile(r"(?:.*_)?(?:business|checkin|photos?|tip|user)\.
 _TEXT_KEYS, _STAR_KEYS = ("text", "reviewText"), ("stars", "overall", "rating")
 _SHORTEST, _LONGEST = 70, 150
 _MOST_HELD_OUT = 500
-"""Of each style, in dev and in test. A small set gives each a tenth."""
+"""The most reviews of each style in dev, and in test. A small data set gives each split a tenth."""
 
 
 @Preparer.register("reviews")
 class ReviewsPreparer(Preparer):
-    """Reviews of 70 to 150 tokens, as many with over 3 stars as with under 3; or Shen et al.'s files as they are."""
+    """Reviews of 70 to 150 tokens, balanced between over and under 3 stars. Shen et al.'s files are kept as is."""
 
     @override
     def splits(self, source: Path | None, seed: int) -> Mapping[str, Iterable[Record]]:
@@ -48,7 +48,7 @@ class ReviewsPreparer(Preparer):
 
 
 def _given_splits(files: Mapping[Path, tuple[str, str]]) -> dict[str, list[Record]]:
-    """Files that are split already. Those of Li et al. (2018) that are named `reference` hold rewrites of test."""
+    """Read files that are already split. Li et al.'s (2018) `reference` files hold rewrites of the test texts."""
     splits: dict[str, list[Row]] = {"train": [], "dev": [], "test": [], "reference": []}
     for path, (split, style) in files.items():
         splits[split if split in splits else "dev"] += read_one_style(path, style)
@@ -59,7 +59,7 @@ def _given_splits(files: Mapping[Path, tuple[str, str]]) -> dict[str, list[Recor
         row["references"] += rewrites.get((row["text"], row["label"]), [])
     for split in ("train", "dev"):
         if not splits[split]:
-            raise DataError(f"{next(iter(files)).parent} has no texts in a file named as sentiment.{split}.0 is.")
+            raise DataError(f"{next(iter(files)).parent} has no texts in a file with a name like sentiment.{split}.0.")
     return {split: [_without_blanks(row) for row in rows] for split, rows in splits.items() if rows}
 
 
@@ -86,7 +86,7 @@ def _balanced_splits(rows: Iterable[Row], seed: int) -> dict[str, list[Record]]:
 
 
 def _usable(rows: Iterable[Row]) -> Iterator[tuple[str, str]]:
-    """The text and the style of each review that has a style and the right length, and has not come before."""
+    """The text and style of each review that has a style and a suitable length, without duplicates."""
     tokenizer = WordTokenizer(split_compounds=True)
     seen: set[int] = set()
     dropped: Counter[str] = Counter()
@@ -109,7 +109,7 @@ def _usable(rows: Iterable[Row]) -> Iterator[tuple[str, str]]:
 
 
 def _style(row: Row) -> str:
-    """`positive` or `negative` by the stars, and nothing for 3 of them. A row without stars has a label."""
+    """`positive` above 3 stars, `negative` below, and empty for exactly 3. A row without stars gives its label."""
     key = next((key for key in _STAR_KEYS if row.get(key) is not None), None)
     if key is None:
         if row.get("label") is None:

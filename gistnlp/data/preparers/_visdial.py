@@ -34,7 +34,8 @@ class VisDialPreparer(Preparer):
     @override
     def splits(self, source: Path | None, seed: int) -> Mapping[str, Iterable[Record]]:
         files = sorted(filter(Path.is_file, source.rglob("*"))) if source else [download(url) for url in URLS]
-        captions: dict[int, dict[int, str]] = defaultdict(dict)  # By annotation: COCO's years overlap.
+        # Keyed by annotation id, because COCO's releases overlap.
+        captions: dict[int, dict[int, str]] = defaultdict(dict)
         for image, annotation, caption in _read(files, "captions_*.json", _captions):
             captions[image][annotation] = caption
         dialogues = sorted(_read(files, "visdial*.json", _dialogues), key=lambda record: record["image_id"])

@@ -60,8 +60,8 @@ class _Turns(TextList):
 class DialogueReader(DatasetReader):
     """JSON Lines of `turns: [{speaker, text}]` and `descriptions: [str]`.
 
-    It also reads chat `messages`, DialogSum's layout, and by their names transcripts (`.txt`), subtitles (`.vtt`,
-    `.srt`) and tables of turns (`.csv`, `.tsv`). A folder stands for all such files in it.
+    It also reads chat `messages`, DialogSum's format, transcripts (`.txt`), subtitles (`.vtt`, `.srt`) and tables of
+    turns (`.csv`, `.tsv`). Given a folder, it reads all such files in it.
 
     Args:
         tokenizer: By default `words`, in lower case and without punctuation, so that `Is it sunny?`
@@ -71,8 +71,8 @@ class DialogueReader(DatasetReader):
         target_max_tokens: How many of a description's first tokens are learned.
         turn_separator: A token to put after each turn, for encoders that do not see turns.
         target_key: The field that holds the descriptions.
-        cut: What a longer dialogue loses: for `gist` the turns that the bundled detector finds least important, or
-            its `end`.
+        cut: How a longer dialogue is shortened. `gist` drops the turns that the bundled detector finds least important,
+            and `end` truncates it.
     """
 
     def __init__(

@@ -23,7 +23,7 @@ _REMEMBERED_DOCUMENTS = 4096
 
 
 class _Example:
-    """Some of a question's windows, each with the number of windows that it stands for. It is encoded on demand."""
+    """A question's windows, or a sample of them with importance weights. They are encoded on demand."""
 
     def __init__(self, marked: MarkedQuestion, encoder: WindowEncoder) -> None:
         self.marked, self._encoder, self._context = marked, encoder, marked.context
@@ -35,7 +35,7 @@ class _Example:
         return self._context.question
 
     def keep_sample(self, positives: int, total: int, random: np.random.Generator) -> None:
-        """Keep some windows with evidence, and others that are likelier the better they match the question."""
+        """Sample windows with evidence, and negative windows with a bias towards those that match the question."""
         if len(self._weights) > total:
             starts = self._context.window_starts[:-1]
             has_evidence = np.maximum.reduceat(self.shares, starts) >= max(self.shares.max() / 2, 1e-3)
@@ -63,7 +63,7 @@ class _Example:
         return list(map(np.concatenate, zip(*rows, strict=True)))
 
     def _answers(self, number: int, window: Window, shares: np.ndarray, marks: list[Mark]) -> list[np.ndarray]:
-        """An answer counts only inside evidence: elsewhere its words may stand by chance."""
+        """The answer targets. An answer counts only inside evidence, since its words may occur elsewhere by chance."""
         owners = window.subwords[2]
         answers = np.zeros(len(owners))
         if marks:
@@ -75,7 +75,7 @@ class _Example:
 
 
 def _sampled(items: np.ndarray, sizes: np.ndarray, count: int, random: np.random.Generator) -> dict[int, float]:
-    """`count` items, with chances in proportion to their falling `sizes`. Each has the inverse of its chance."""
+    """Sample `count` items in proportion to `sizes`, which must descend. Each maps to its inverse probability."""
     chances, certain = np.ones(len(items)), 0
     while certain < min(count, len(items)):
         chances[certain:] = sizes[certain:] * (count - certain) / sizes[certain:].sum()
@@ -92,13 +92,13 @@ class EvidenceReader(DatasetReader):
 
     The evidence is given by `spans`, as [document, start, end], or by `evidence`, as quotations. An empty list says
     that the documents do not answer the question. With neither, the evidence is the sentence that holds one of the
-    `answers` and matches the question best. `text` or `paragraphs` may stand for `documents`.
+    `answers` and matches the question best. `text` or `paragraphs` may replace `documents`.
 
     Args:
         model_name: The BERT model whose tokenizer is used: a name on the Hugging Face hub, or a folder.
         max_length: The most subwords in a window, the question included.
-        windows: How many of a question's windows training reads. They are weighted to stand for all of them.
-        evidence_windows: How many of those hold evidence, at most.
+        windows: How many of a question's windows are sampled for training. Importance weights correct for the sampling.
+        evidence_windows: The maximum number of sampled windows that contain evidence.
     """
 
     fields = {"windows": Windows(source_key="documents"), "evidence": Evidence(target=True, source_key="spans")}

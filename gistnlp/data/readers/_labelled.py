@@ -56,8 +56,8 @@ class ClassificationReader(DatasetReader):
         skip_label_indexing: Labels are the numbers 0, 1, 2..., and each is its own id.
         format: The layout of every file. By default `table` for `.csv` and `.tsv`, `fdu_mtl` for `.task.*`,
             and otherwise `jsonl`.
-        cut: What a text that is longer than `max_sequence_length`, or than the tokenizer's `max_length`, loses: its
-            `end`, or for `gist` the sentences that the bundled detector finds least important.
+        cut: How a text is shortened to `max_sequence_length` or the tokenizer's `max_length`. `end` truncates it, and
+            `gist` drops the sentences that the bundled detector finds least important.
     """
 
     def __init__(
@@ -96,7 +96,7 @@ class ClassificationReader(DatasetReader):
 
 @DatasetReader.register("text_classification_json")
 class TextClassificationJsonReader(ClassificationReader):
-    """AllenNLP's reader: the same, where a file of any name is JSON Lines.
+    """AllenNLP's name for the `classification` reader. It reads JSON Lines, whatever the file's name.
 
     Args:
         segment_sentences: Only `false`. No built-in model reads a text as a list of sentences.

@@ -23,9 +23,9 @@ _SHORTEST_THUNLP_PARAGRAPH = 6
 
 @DatasetReader.register("questions")
 class QuestionsReader(DatasetReader):
-    """A `question`, its `paragraphs` with the likeliest first, and its `answers`.
+    """A `question`, its `paragraphs` in order of relevance, and its `answers`.
 
-    A paragraph that holds an answer is a positive one. Training skips questions that have none.
+    A paragraph is positive if it contains an answer. Training skips questions that have no positive paragraph.
 
     Args:
         max_paragraphs: How many of a question's first paragraphs are read. By default, all are.
@@ -64,7 +64,7 @@ class QuestionsReader(DatasetReader):
 
 @DatasetReader.register("thunlp_openqa")
 class ThunlpReader(QuestionsReader):
-    """thunlp/OpenQA's files: `NAME.txt` has questions and answers, and `NAME.json` their paragraphs. Name either.
+    """thunlp/OpenQA's files: `NAME.txt` has questions and answers, and `NAME.json` their paragraphs. Pass either path.
 
     As in that project, paragraphs of five tokens or fewer are dropped.
     """

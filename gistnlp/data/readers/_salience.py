@@ -52,7 +52,7 @@ class SalienceReader(DatasetReader):
     def present(self, record: Record, prediction: Record) -> Record:
         if "text" in record:
             text, spans = record["text"], self.tokenizer.spans(record["text"])
-        else:  # Offsets then count in the tokens joined by spaces.
+        else:  # Offsets then refer to the tokens joined by spaces.
             text, spans, start = " ".join(record["tokens"]), [], 0
             for token in record["tokens"]:
                 spans.append((start, start + len(token)))

@@ -13,7 +13,7 @@ from gistnlp.text import first_words
 
 
 def close_sentence(line: str) -> str:
-    """A line with a full stop added, unless it already ends as a sentence does."""
+    """Add a full stop to a line, unless it already ends with sentence-final punctuation."""
     return line if line.endswith((".", "!", "?", "…", '"', "'", "”", "’", ")")) else f"{line}."
 
 
@@ -43,7 +43,7 @@ class SummaryReader(DatasetReader):
 
     @override
     def parse(self, row: Row) -> Record:
-        # One word more than is read, so that the cut is still counted.
+        # Keep one word more than the limit, so that the truncation is still counted and reported.
         source = first_words(row.text("text"), self.source_max_tokens + 1)
         if row.get("summary") is None:
             return {"source": source}

@@ -24,8 +24,8 @@ class SequenceTaggingReader(DatasetReader):
     `tokens`, and a list of `tags`.
 
     Args:
-        word_tag_delimiter: What stands between a word and its tag.
-        token_delimiter: What stands between two pairs. By default, white space.
+        word_tag_delimiter: The separator between a word and its tag.
+        token_delimiter: The separator between two pairs. By default, white space.
     """
 
     fields = {"tokens": Text(), "tags": Tags()}

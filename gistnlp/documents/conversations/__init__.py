@@ -1,4 +1,4 @@
-"""Conversations as people have them: transcripts, subtitles and chat exports, each with a registered layout."""
+"""Reading transcripts, subtitles and chat exports. Each file format is a registered `ChatLayout`."""
 
 from gistnlp.documents.conversations import _named_lines, _names_above, _slack, _whatsapp, _whisper, _zoom  # noqa: F401
 from gistnlp.documents.conversations._layout import ChatLayout, Transcript, best_reading

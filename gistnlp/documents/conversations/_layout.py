@@ -1,4 +1,4 @@
-"""The contract for chat layouts, and choosing the one that fits a file."""
+"""The base class of chat layouts, and choosing the one that fits a file."""
 
 import functools
 from collections.abc import Callable
@@ -24,13 +24,13 @@ class Transcript:
 
 
 class ChatLayout(Registrable):
-    """One way of writing a conversation down. Each reads every file, and the one that recognises most lines is used."""
+    """A file format for conversations. Every layout tries each file, and the one that recognises most lines is used."""
 
     precedence: ClassVar[int] = 0
-    """Decides between layouts that recognise equally many lines. After that, your own come before the built-in ones."""
+    """Breaks ties between layouts; higher wins. If that ties too, a user's layout wins over a built-in one."""
 
     def read(self, transcript: Transcript) -> Reading:
-        """The turns, if the file were in this layout. For a file that is plainly not, return `Reading()`."""
+        """Parse the transcript as this layout. If it clearly has another, return an empty `Reading()`."""
         raise NotImplementedError
 
 

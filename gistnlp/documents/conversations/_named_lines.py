@@ -73,7 +73,7 @@ def _speakers(lines: list[_Line]) -> set[str]:
 
 
 def _announces(line: _Line, speakers: set[str]) -> bool:
-    """Whether a line says that someone came or went: one of the speakers, or anyone if it is marked as a notice."""
+    """Whether a line is a join or leave notice: about a known speaker, or about anyone if it is marked as one."""
     if not is_notice(line.rest):
         return False
     words = line.rest.split()

@@ -12,7 +12,7 @@ from gistnlp.documents.conversations._turns import Reading, Turn
 
 _NAME = r"(?P<name>[^\s:](?:[^:]{0,78}?[^\s:])??)"
 _WHEN = rf"(?:(?:Today|Yesterday)(?:\sat)?\s)?{STAMP}"
-# The forms of a header, each with whether speech could have it too, as `Monday 10:30` has.
+# The forms of a header. The flag is true if ordinary speech can have that form too, as `Monday 10:30` does.
 _HEADERS = [
     (re.compile(rf"\s*+\[{_NAME}\]\s+{_WHEN}$"), False),
     (re.compile(rf"\s*+{_NAME}(?:,?\s+[\[(]{_WHEN}[\])]|(?:\s{{2,}}|\t|\s[-–—]\s){_WHEN})$"), False),

@@ -37,7 +37,7 @@ class Labelled(NamedTuple):
     label: str
     text: str
     is_marked: bool
-    """Whether the label is in brackets or in bold, as a clause is not."""
+    """Whether the label is in brackets or in bold, which the start of a sentence would not be."""
 
 
 def split_label(line: str) -> Labelled | None:
@@ -68,7 +68,7 @@ def is_noun_phrase(label: str) -> bool:
 
 
 def is_notice(text: str) -> bool:
-    """Whether a text reads as `Ann joined the chat`. Speech can too, so it needs the support of the layout."""
+    """Whether a text reads like `Ann joined the chat`. Speech can too, so callers need further evidence."""
     return bool(_NOTICE.match(text))
 
 

@@ -66,7 +66,7 @@ def is_subtitles(text: str) -> bool:
 
 
 def subtitle_turns(text: str, name: str) -> list[Turn]:
-    """A turn for each cue of WebVTT or SRT subtitles, or for each speaker in it. Rolling captions are given once."""
+    """A turn for each cue of WebVTT or SRT subtitles, or for each speaker in it. Rolling repeats are removed."""
     return read_subtitles(visible_lines(text), name).report(name)
 
 
@@ -142,7 +142,7 @@ def _take_names_above(cues: list[_Cue]) -> None:
 
 
 def _unroll(cues: list[_Cue]) -> None:
-    """Rolling captions start with the end of the cue before. Take that out, unless the file does it only by chance."""
+    """Remove the repeated lines of rolling captions, unless the file repeats so few that it may be by chance."""
     spoken = [cue for cue in cues if cue.lines]
     repeats = list(itertools.starmap(_repeated_words, itertools.pairwise(spoken)))
     pairs = list(zip(spoken[1:], repeats, strict=True))

@@ -26,7 +26,7 @@ _TIME_COLUMN = re.compile(r"time|date|start|end|duration", re.IGNORECASE)
 
 
 def table_conversations(path: Path, target_key: str) -> Iterator[Row]:
-    """A row is a turn, unless it holds a whole `dialogue`. A conversation's rows may stand apart."""
+    """Each row is a turn, unless it holds a whole `dialogue`. A conversation's rows need not be adjacent."""
     records: dict[str, Row] = {}
     name, left_out, width = path.name, [], 0
     columns: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""What a conversation is read into."""
+"""Turns, and the result of parsing a conversation into them."""
 
 import re
 from collections.abc import Container, Mapping, Sequence
@@ -23,19 +23,19 @@ class Turn:
 
 @dataclass
 class Reading:
-    """What one layout makes of a file."""
+    """The result of parsing a file with one layout."""
 
     turns: list[Turn] = field(default_factory=list)
     recognised: int = 0
     """How many of the file's lines have a form that is particular to the layout. The highest count wins."""
     left_out: list[tuple[str, str]] = field(default_factory=list)
-    """The lines that have words but are in no turn, each as where it is (`line 3`) and its text."""
+    """The lines that have words but belong to no turn, as pairs of a location (`line 3`) and the text."""
 
     @classmethod
     def from_lines(cls, lines: Sequence[str], openings: Mapping[int, Turn], notices: Container[int] = ()) -> Self:
-        """Share out all of a file's lines among turns.
+        """Assign each of a file's lines to a turn.
 
-        A line that opens no turn continues the one before. Above the first turn, it is left out.
+        A line that starts no turn continues the previous one. Lines above the first turn are left out.
 
         Args:
             lines: The file's lines.
@@ -67,7 +67,7 @@ class Reading:
 
 
 def wordless_labels(turns: Sequence[Turn]) -> list[int]:
-    """The places of the turns whose speaker says nothing anywhere, and so may have been words and not a name."""
+    """The indices of turns whose speaker never says anything, and whose label may therefore not be a name."""
     speakers = {None, *(turn.speaker for turn in turns if turn.text.strip())}
     return [place for place, turn in enumerate(turns) if turn.speaker not in speakers]
 

@@ -26,9 +26,9 @@ class PairEvidence:
     """The detector's log-probabilities for pairs of a question and a paragraph."""
 
     tokens: Tensor
-    """(..., length): that each token is in the answer."""
+    """(..., length): the log-probability that each token is in the answer."""
     paragraphs: Tensor
-    """(...): that the paragraph's best sentence is evidence."""
+    """(...): the log-probability that the paragraph's best sentence is evidence."""
 
     def __getitem__(self, index: Tensor) -> "PairEvidence":
         return PairEvidence(self.tokens[index], self.paragraphs[index])
@@ -36,7 +36,7 @@ class PairEvidence:
 
 @GistSource.register("evidence_detector")
 class EvidenceSource(GistSource):
-    """The question-aware detector, frozen, for `openqa`. Its file is saved inside the host's archive.
+    """The frozen question-aware detector, for `openqa`. Its file is saved inside that model's archive.
 
     Args:
         exported_file: An `evidence_detector` that `gistnlp export` wrote. By default, the bundled one.
@@ -68,7 +68,7 @@ class EvidenceSource(GistSource):
         raise ConfigurationError("The source `evidence_detector` needs a question, which only `openqa` has.")
 
     def evidence(self, question: TextBatch, paragraphs: ParagraphBatch) -> PairEvidence:
-        """For (batch, slots). Training meets each question several times, and scores it once."""
+        """The evidence for each (batch, slots) pair. In training, scores are cached, since each question recurs."""
         tokens = np.zeros((*paragraphs.rows.shape, paragraphs.text.mask.size(1)), np.float32)
         best = np.zeros(paragraphs.rows.shape, np.float32)
         starts, lengths = paragraphs.offsets[..., 0].cpu().numpy(), paragraphs.text.mask.sum(1).tolist()
@@ -89,6 +89,6 @@ class EvidenceSource(GistSource):
 
 
 def _probabilities(scored: ScoredText, starts: np.ndarray) -> tuple[np.ndarray, float]:
-    """The scores of the detector's tokens in which the host's tokens start, and that of the best sentence."""
+    """For each of OpenQA's tokens, the score of the detector's token it starts in; and the best sentence's score."""
     scores = np.append(scored.scores, 0)[scored.spans[:, 1].searchsorted(starts, "right")]
     return scores.astype(np.float32), float(scored.sentence_scores.max(initial=0))

@@ -24,9 +24,9 @@ _EPSILON = 1e-16
 
 @Model.register("openqa")
 class OpenQa(Model):
-    """Ranks a question's paragraphs, reads them for spans, and sums the spans' probabilities by string.
+    """Ranks a question's paragraphs, extracts spans from them, and sums the probabilities of equal answer strings.
 
-    Its losses are `reader_loss`, `selector_loss`, and by default the joint one.
+    A training phase may use the loss `reader_loss` or `selector_loss`. The default is the joint loss.
 
     Args:
         selector: Encodes paragraphs to rank them.
@@ -35,10 +35,10 @@ class OpenQa(Model):
             `evidence_detector` reads the question too.
         selector_gist: Blends the gist into the selector's summary of a paragraph.
         reader_gist: Blends the gist into the reader's start and end probabilities.
-        rank_feature: The selector also weighs the order that the paragraphs came in.
-        top_paragraphs: How many of the selector's best are read for an answer. By default, all are.
+        rank_feature: Also give the selector each paragraph's retrieval rank.
+        top_paragraphs: How many of the top-ranked paragraphs are read for an answer. By default, all are.
         joint_paragraphs: How many random paragraphs of a question the joint loss trains on. By default, all.
-        selector_weight: The share of the selector's own loss in the joint one.
+        selector_weight: The weight of the selector's own loss in the joint loss.
         max_answer_tokens: The longest answer.
         spans_per_paragraph: How many of a paragraph's best spans are summed.
     """
@@ -150,13 +150,13 @@ class OpenQa(Model):
 
 
 def question_scores(prediction: Record, record: Record) -> dict[str, float]:
-    """One question's metrics."""
+    """One question's exact match, F1 and paragraph ranking metrics."""
     positives = {slot for slot, _, _ in record["matches"]}
     return answer_scores(prediction["answer"], record["answers"]) | ranking_scores(prediction["ranking"], positives)
 
 
 def _highest(scores: Tensor, among: Tensor, count: int | None) -> Tensor:
-    """Which of the places `among` have each row's `count` highest scores."""
+    """A mask of each row's `count` highest scores, out of the positions where `among` is true."""
     order = scores.masked_fill(~among, NEVER).argsort(descending=True, stable=True)
     return among & torch.zeros_like(among).scatter(1, order[:, :count], True)
 

@@ -1,4 +1,4 @@
-"""Encoding paragraphs in the light of their questions."""
+"""Encoding paragraphs conditioned on their questions."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,15 +13,15 @@ from gistnlp.modules import Dropout, Rate, Seq2SeqEncoder, TextFieldEmbedder, ma
 from gistnlp.registry import Configurable
 
 _GROUP_TOKENS = 3000
-"""Paragraphs differ widely in length, so they are encoded in groups of like length and of about this size."""
+"""Paragraphs vary widely in length, so they are encoded in groups of similar length with about this many tokens."""
 
 
 @dataclass(frozen=True)
 class Group:
-    """Some pairs of a question and a paragraph, encoded."""
+    """A group of encoded (question, paragraph) pairs."""
 
     pairs: Tensor
-    """(pairs,): their places among all the chosen pairs."""
+    """(pairs,): their indices among all the chosen pairs."""
     text: TextBatch
     states: Tensor
     """(pairs, length, width)"""
@@ -30,8 +30,9 @@ class Group:
 
 
 class PairEncoder(nn.Module, Configurable):
-    """Reads each paragraph with its question's aligned embedding and match features. The selector and the reader
-    each have one.
+    """Encodes each paragraph with its aligned question embedding and exact-match features.
+
+    The selector and the reader each have one.
 
     Args:
         embedder: Embeds questions and paragraphs.

@@ -12,7 +12,7 @@ from gistnlp.modules import GistBlend, mask_value, masked
 class _Part(nn.Module):
     """Scores each token against the question, with two bilinear forms.
 
-    Where the gist's source reads the question, its log-probabilities are also added to the scores, at a learned weight.
+    If the gist source reads the question, its log-probabilities are added to the scores with a learned weight.
     """
 
     def __init__(self, encoder: PairEncoder, gist: GistBlend | None) -> None:

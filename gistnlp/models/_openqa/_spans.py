@@ -22,7 +22,7 @@ class Gold:
 
     @classmethod
     def of(cls, matches: Tensor, paragraphs: ParagraphBatch, among: Tensor) -> "Gold":
-        """The spans in the paragraphs `among`. A match that lies past a paragraph's cut gives none."""
+        """The gold spans in the paragraphs where `among` is true. Matches lost to truncation are dropped."""
         owners, numbers = (matches[..., 2] > 0).nonzero().unbind(1)
         slots, first, last = matches[owners, numbers].unbind(1)
         slots = slots.clamp(max=among.size(1) - 1)
@@ -50,7 +50,7 @@ def best_spans(probabilities: Tensor, longest: int, count: int) -> tuple[Tensor,
 
 
 def best_answer(candidates: list[Record]) -> Record:
-    """The string whose scores sum highest, spelt and placed as its best candidate is."""
+    """The answer string with the highest summed score, with the spelling and position of its best candidate."""
     totals: defaultdict[str, float] = defaultdict(float)
     for candidate in candidates:
         totals[candidate["answer"].lower()] += candidate["score"]
