@@ -31,7 +31,7 @@ class TextBatch:
     """For each indexer, the ids of the distinct tokens: (distinct,) or (distinct, characters)."""
     join_subwords: Words | None = field(default=None, repr=False)
     """For subword tokens only: maps a text's tokens to its words and the index of each subword's word."""
-    _host: "TextBatch | None" = field(default=None, init=False, repr=False, compare=False)
+    _cpu_copy: "TextBatch | None" = field(default=None, init=False, repr=False, compare=False)
 
     def tokens(self) -> list[list[str]]:
         """Each text's tokens."""
@@ -68,9 +68,9 @@ class TextBatch:
         ids = {name: send(table, device) for name, table in self.ids.items()}
         moved = replace(self, words=words, mask=mask, segments=segments, ids=ids)
         if self.mask.is_cpu and not mask.is_cpu:
-            object.__setattr__(moved, "_host", self)
+            object.__setattr__(moved, "_cpu_copy", self)
         return moved
 
     def on_cpu(self) -> "TextBatch":
         """The same batch on the CPU. If it was moved from there, this needs no CPU-GPU synchronisation."""
-        return self if self.mask.is_cpu else self._host or self.to(torch.device("cpu"))
+        return self if self.mask.is_cpu else self._cpu_copy or self.to(torch.device("cpu"))

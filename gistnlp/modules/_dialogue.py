@@ -54,8 +54,8 @@ class DialogueEncoder(Seq2SeqEncoder):
 
     @override
     def encode(self, inputs: Tensor, text: TextBatch) -> Memory:
-        host = text.on_cpu()
-        return self._encode(inputs, host.mask, host.segments)
+        cpu_text = text.on_cpu()
+        return self._encode(inputs, cpu_text.mask, cpu_text.segments)
 
     def forward(self, inputs: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
         """`segments` numbers each token's utterance. Without it, each row is one utterance."""

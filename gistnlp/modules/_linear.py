@@ -21,7 +21,7 @@ def prefers_onednn() -> bool:
     return is_amd and torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
 
 
-class _Product(torch.autograd.Function):
+class _OneDnnMatmul(torch.autograd.Function):
     """The matrix multiplication `inputs @ weight.T + bias`, with oneDNN. It supports double backward."""
 
     @staticmethod
@@ -33,12 +33,12 @@ class _Product(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         (inputs, weight), needed = context.saved_tensors, context.needs_input_grad
         gradient = gradient.contiguous()
-        of_inputs = _Product.apply(gradient, weight.T, None) if needed[0] else None
+        of_inputs = _OneDnnMatmul.apply(gradient, weight.T, None) if needed[0] else None
         of_weight = None
         if needed[1] and len(weight) > weight.size(1):  # The first operand gets copied, so put the smaller one first.
-            of_weight = _Product.apply(inputs.T, gradient.T, None).T
+            of_weight = _OneDnnMatmul.apply(inputs.T, gradient.T, None).T
         elif needed[1]:
-            of_weight = _Product.apply(gradient.T, inputs.T, None)
+            of_weight = _OneDnnMatmul.apply(gradient.T, inputs.T, None)
         return of_inputs, of_weight, gradient.sum(0) if needed[2] else None
 
 
@@ -64,7 +64,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     flat = inputs.reshape(rows, -1).contiguous()
     if extra := padding_to_round(rows):
         flat = torch.cat([flat, flat.new_zeros(extra, flat.size(1))])
-    outputs = _Product.apply(flat, weight, bias)
+    outputs = _OneDnnMatmul.apply(flat, weight, bias)
     return (outputs[:rows] if extra else outputs).view(*inputs.shape[:-1], -1)
 
 

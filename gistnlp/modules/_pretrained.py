@@ -119,9 +119,9 @@ class PretrainedTransformerEmbedder(_PretrainedEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        first, last, host = self.subwords.first, self.subwords.last, text.on_cpu()
+        first, last, cpu_text = self.subwords.first, self.subwords.last, text.on_cpu()
         texts, shown = [], []
-        for row in host.ids_of(name)[host.words].tolist():
+        for row in cpu_text.ids_of(name)[cpu_text.words].tolist():
             ids = [index - 1 for index in row if index]
             # Each window gets special tokens. Their states are returned only if the input text had them too.
             start = len(first) if ids[: len(first)] == first else 0
@@ -148,8 +148,8 @@ class PretrainedTransformerMismatchedEmbedder(_PretrainedEmbedder):
 
     @override
     def embed(self, text: TextBatch, name: str) -> Tensor:
-        host = text.on_cpu()
-        pieces = host.ids_of(name)[host.words]  # (batch, length, subwords)
+        cpu_text = text.on_cpu()
+        pieces = cpu_text.ids_of(name)[cpu_text.words]  # (batch, length, subwords)
         real, skipped = pieces > 0, len(self.subwords.first)
         texts = [(row[kept] - 1).tolist() for row, kept in zip(pieces, real, strict=True)]
         states, places = self._read(texts)

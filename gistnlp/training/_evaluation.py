@@ -47,7 +47,7 @@ class Evaluator:
         total, weights = map(sum, zip(*losses, strict=True))
         numbered = sorted(pair for part in found for pair in part.items())
         records, predictions = [self._records[index] for index, _ in numbered], [one for _, one in numbered]
-        metrics = ranks.from_leader(lambda: self._score(total / (weights or 1), predictions, records, wanted))
+        metrics = ranks.on_rank_zero(lambda: self._score(total / (weights or 1), predictions, records, wanted))
         return Evaluation(metrics, list(map(self._present, records, predictions)))
 
     def _predict(

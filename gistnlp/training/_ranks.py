@@ -27,7 +27,7 @@ class Ranks:
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_rank_zero(self) -> bool:
         """Whether this is rank 0, the only process that logs and writes files."""
         return self.rank == 0
 
@@ -43,9 +43,9 @@ class Ranks:
                 distributed.all_gather_object(values, value)
         return values
 
-    def from_leader(self, compute: Callable[[], T]) -> T:
+    def on_rank_zero(self, compute: Callable[[], T]) -> T:
         """Call `compute` on rank 0 only, and broadcast its result to every rank."""
-        values: list[Any] = [compute() if self.leads else None]
+        values: list[Any] = [compute() if self.is_rank_zero else None]
         if self.size > 1:
             with _talking():
                 distributed.broadcast_object_list(values)
@@ -59,7 +59,7 @@ class Ranks:
             distributed.all_reduce(values := torch.tensor(numbers), distributed.ReduceOp.MAX)
         return values.tolist()
 
-    def copy_from_leader(self, tensors: Iterable[Tensor]) -> None:
+    def copy_from_rank_zero(self, tensors: Iterable[Tensor]) -> None:
         """Broadcast rank 0's tensors to every rank, in place."""
         with _talking():
             for tensor in tensors if self.size > 1 else ():

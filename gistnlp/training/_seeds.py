@@ -53,25 +53,25 @@ def train_seeds(
     import_plugins()
     settings = json.loads(json.dumps(load_config(config, overrides, data), default=str))
     experiment, ranks = parse(Experiment, settings).construct(), join()
-    path = ranks.from_leader(lambda: new_run_folder(config) if folder is None else Path(folder).expanduser())
+    path = ranks.on_rank_zero(lambda: new_run_folder(config) if folder is None else Path(folder).expanduser())
     configs = [
         settings | {name: (getattr(experiment, name) + offset) % 2**32 for name in _SEEDS} for offset in range(seeds)
     ]
     runs = [RunFolder(seed_folder(path, offset), one, recover, force) for offset, one in enumerate(configs) if recover]
-    earlier = ranks.from_leader(lambda: _earlier_runs(path, seeds, recover, force))
+    earlier = ranks.on_rank_zero(lambda: _earlier_runs(path, seeds, recover, force))
     if earlier and force:  # All are removed at once, so that --recover can never mix old runs with new ones.
         # Check the config first, so that a mistake in it does not destroy the old runs.
         train(settings, earlier[0], dry_run=True, force=True)
-        ranks.from_leader(lambda: _clear(earlier))
-    ranks.from_leader(lambda: _write(path, {"seeds": seeds}))
+        ranks.on_rank_zero(lambda: _clear(earlier))
+    ranks.on_rank_zero(lambda: _write(path, {"seeds": seeds}))
     results = []
     for offset, one in enumerate(configs):
         run = seed_folder(path, offset)
-        finished = ranks.from_leader(runs[offset].final_metrics) if runs else None
+        finished = ranks.on_rank_zero(runs[offset].final_metrics) if runs else None
         logger.info("Run %d of %d%s: %s", offset + 1, seeds, " has finished" if finished else "", run)
         results.append(finished or train(one, run, recover=recover and is_run_folder(run), force=force))
     summary = summarize(results)
-    ranks.from_leader(lambda: _write(path, {"seeds": seeds, "metrics": summary}))
+    ranks.on_rank_zero(lambda: _write(path, {"seeds": seeds, "metrics": summary}))
     return summary
 
 

@@ -61,25 +61,25 @@ def train(
     experiment, ranks = plan.construct(), join()
     if recover and folder is None:
         raise ConfigurationError("--recover needs -s to name the folder of the run.")
-    path = ranks.from_leader(lambda: new_run_folder(config) if folder is None else Path(folder).expanduser())
+    path = ranks.on_rank_zero(lambda: new_run_folder(config) if folder is None else Path(folder).expanduser())
     run = RunFolder(path, settings, recover, force)
     devices = experiment.distributed.cuda_devices if experiment.distributed else []
     if len(devices) > 1 and ranks.size == 1 and not dry_run:
         choose_device(max(devices))
         job = functools.partial(train, settings, path, recover=recover, force=force)
         return launch(job, len(devices), set(plan.defining_modules()) - {"__main__"})
-    with run.collecting_log() if ranks.leads else _quietly(), without_subnormals():
+    with run.collecting_log() if ranks.is_rank_zero else _quietly(), without_subnormals():
         trainer, test = _prepare(experiment, run, ranks)
         if dry_run:
             for name, parameter in named_parameters(trainer.model):
                 logger.info("%s %s%s", name, list(parameter.shape), "" if parameter.requires_grad else ", frozen")
             return {"parameters": _count_parameters(trainer.model), "training_records": len(trainer.sizes)}
-        with run.claim() if ranks.leads else contextlib.nullcontext():
+        with run.claim() if ranks.is_rank_zero else contextlib.nullcontext():
             return _run(trainer, test, run, ranks)
 
 
 def _run(trainer: Trainer, test: Evaluator | None, run: RunFolder, ranks: Ranks) -> dict[str, Any]:
-    ranks.from_leader(lambda: run.write_vocabulary(trainer.model.vocab))
+    ranks.on_rank_zero(lambda: run.write_vocabulary(trainer.model.vocab))
     metrics = trainer.train()
     with DeferredSignals() as signals:
 
@@ -87,12 +87,12 @@ def _run(trainer: Trainer, test: Evaluator | None, run: RunFolder, ranks: Ranks)
             if signals.received and ranks.size == 1:
                 raise TrainingInterrupted(signals.received, run.path)
 
-        ranks.from_leader(lambda: save_archive(run.archive, trainer.model, run.config))
+        ranks.on_rank_zero(lambda: save_archive(run.archive, trainer.model, run.config))
         logger.info("The model is in %s.", run.archive)
         if test:
             scores = test.run(after_batch=stop_if_asked, ranks=ranks).metrics
             metrics |= {f"test_{name}": value for name, value in scores.items()}
-        ranks.from_leader(lambda: run.write_json("metrics.json", metrics))
+        ranks.on_rank_zero(lambda: run.write_json("metrics.json", metrics))
     return metrics
 
 
@@ -173,7 +173,7 @@ def _prepare(experiment: Experiment, run: RunFolder, ranks: Ranks) -> tuple[Trai
         ranks,
     )
     trainer.check()
-    if not ranks.leads:
+    if not ranks.is_rank_zero:
         experiment.seed(ranks.rank)  # So that each rank draws different dropout masks and noise.
     if ranks.size > 1:
         logger.info("Training in %d processes.", ranks.size)

@@ -124,9 +124,9 @@ class Trainer:
 
     def _begin(self) -> None:
         """Broadcast rank 0's weights to every rank, and restore its checkpoint if there is one."""
-        self.ranks.copy_from_leader(self.model.state_dict().values())
+        self.ranks.copy_from_rank_zero(self.model.state_dict().values())
         path = self.folder.checkpoint
-        if state := self.ranks.from_leader(lambda: load_checkpoint(path) if path.exists() else None):
+        if state := self.ranks.on_rank_zero(lambda: load_checkpoint(path) if path.exists() else None):
             self._restore(state)
         elif self.folder.recover:
             logger.info("%s has no checkpoint yet, so the run starts from the beginning.", self.folder.path)
@@ -164,7 +164,7 @@ class Trainer:
                 clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores, stage.epochs)
                 for updater in self.updaters:
                     epoch.losses[updater.metric] = updater.update(batches, clock) + epoch.losses.get(updater.metric, 0)
-                self.ranks.copy_from_leader(self.model.buffers())
+                self.ranks.copy_from_rank_zero(self.model.buffers())
                 tokens = sum(int(self.sizes[indices].sum()) for indices in group)
                 epoch.iterations += 1
                 epoch.tokens += tokens
@@ -205,7 +205,7 @@ class Trainer:
         metrics |= {"epoch": self.run.epochs, "training_tokens_per_second": speed}
         metrics |= {"training_seconds": metrics.get("training_seconds", 0) + self.epoch.seconds}
         metrics |= {"stage": stage.name} if stage.name else {}
-        if self.ranks.leads:
+        if self.ranks.is_rank_zero:
             self.folder.write_json(f"metrics_epoch_{self.run.epochs}.json", metrics)
             for callback in self.schedule.callbacks or []:
                 callback.on_epoch(self.folder.path, dict(metrics))
@@ -231,7 +231,7 @@ class Trainer:
         due, signal_number = self.ranks.highest(is_due, self.signals.received or 0)
         if due or signal_number:
             generators = self.ranks.gather(random_state(self.device))
-            self.ranks.from_leader(lambda: self._save(generators))
+            self.ranks.on_rank_zero(lambda: self._save(generators))
             self.saved_at = time.monotonic()
         if signal_number:
             raise TrainingInterrupted(signal_number, self.folder.path)

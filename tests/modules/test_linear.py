@@ -19,11 +19,11 @@ CLOSE = {"atol": 1e-3, "rtol": 1e-4}
 @pytest.fixture(autouse=True)
 def heights(monkeypatch):
     """Every product goes to oneDNN. These are the numbers of rows that it gets."""
-    found, apply = [], _linear._Product.apply
+    found, apply = [], _linear._OneDnnMatmul.apply
     monkeypatch.setattr(_linear, "prefers_onednn", lambda: True)
     monkeypatch.setattr(_linear, "_LEAST_WORK", 1)
     monkeypatch.setattr(_linear, "_LEAST_WIDTH", 1)
-    monkeypatch.setattr(_linear._Product, "apply", lambda *parts: found.append(len(parts[0])) or apply(*parts))
+    monkeypatch.setattr(_linear._OneDnnMatmul, "apply", lambda *parts: found.append(len(parts[0])) or apply(*parts))
     return found
 
 
