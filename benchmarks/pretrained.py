@@ -25,6 +25,7 @@ import gistnlp
 from gistnlp.archive import load_archive
 from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
+from gistnlp.distillation import distill
 from gistnlp.gist import GistShortener
 from gistnlp.text import sentence_spans
 
@@ -32,6 +33,8 @@ GENERATORS = {"visdial": ["dial2desc", "pretrained/descriptions"], "dialogsum": 
 METRICS = ["bleu_1", "bleu_4", "rouge_l", "meteor", "cider"]
 TIMED = 192
 BUDGET = 64
+DISTILLED = 12_000
+"""How many training reviews the task's detector learns from."""
 
 
 def test_metrics(config: dict[str, Any], folder: Path) -> dict[str, float]:
@@ -75,6 +78,15 @@ def at_random(sentences: list[str], sizes: list[int], budget: int) -> list[int]:
     return sorted(kept) or order[:1]
 
 
+def task_detector(records: list[dict[str, Any]], runs: Path) -> gistnlp.Gist:
+    """The student of the classifier in `runs`, from its gradients on a sample of the training reviews."""
+    if not (soft := runs / "soft" / "train.jsonl").exists():
+        texts = write({"train": random.Random(0).sample(records, min(DISTILLED, len(records)))}, runs / "texts")
+        distill([runs / "model"], texts / "train.jsonl", soft, max_tokens=200)
+    trained(load_config("task_detector", data=soft.parent), runs / "detector")
+    return gistnlp.Gist.load(runs / "detector")
+
+
 def reviews(data: Path, runs: Path) -> None:
     sets = read_sets(data)
     joined = {name: [record for splits in sets.values() for record in splits[name]] for name in SPLITS}
@@ -90,11 +102,13 @@ def reviews(data: Path, runs: Path) -> None:
 
     is_long = np.array([len(record["text"].split()) > 2 * BUDGET for record in joined["test"]])
     longer = [record for record, kept in zip(joined["test"], is_long, strict=True) if kept]
+    detector = task_detector(joined["train"], runs)
     ways: dict[str, Callable[[str], list[str]]] = {
         "first words": lambda text: text.split()[:BUDGET],
         "last words": lambda text: text.split()[-BUDGET:],
         "random sentences": lambda text: by_sentences(text, at_random),
         "gist": lambda text: by_sentences(text, GistShortener().choose),
+        "task detector": lambda text: detector.compress(text, words=BUDGET).split(),
     }
     print(f"\n{len(longer):,} reviews of more than {2 * BUDGET} words, cut to {BUDGET}:")
     results = {name: [correct(longer, shorten)] for name, shorten in ways.items()}

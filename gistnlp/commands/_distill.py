@@ -11,11 +11,13 @@ from gistnlp.errors import ConfigurationError
 def add_to(commands: Commands) -> None:
     parser = add_command(commands, "distill", "write soft targets to train a gist detector on", _run)
     teachers = (
-        "for texts: a summarizer's archive, summary_overlap or hf:NAME; for questions: marked_evidence, "
-        "cross_encoder[:NAME] or extractive_qa[:NAME]; or a teacher's settings as JSON"
+        "for texts: a summarizer's or a classifier's archive, summary_overlap, hf:NAME or classifier:NAME; "
+        "for questions: marked_evidence, cross_encoder[:NAME] or extractive_qa[:NAME]; or a teacher's settings as JSON"
     )
     parser.add_argument("teachers", nargs="+", metavar="TEACHER", help=teachers)
-    parser.add_argument("input", metavar="INPUT", help="JSON Lines of text and summary, or of question and documents")
+    parser.add_argument(
+        "input", metavar="INPUT", help="JSON Lines or CSV of text (and summary), or JSON Lines of questions"
+    )
     parser.add_argument("--output-file", required=True, metavar="F", help="where the soft targets go, as JSON Lines")
     parser.add_argument("--weights", metavar="W,W", help="how much each teacher counts, as in 3,1")
     parser.add_argument("--temperature", type=float, default=4.0, metavar="T", help="softens attention (default: 4)")

@@ -1,6 +1,6 @@
-"""Soft targets for the detectors, from summarizers, summaries, cross-encoders and QA models."""
+"""Soft targets for the detectors, from summarizers, summaries, classifiers, cross-encoders and QA models."""
 
-from gistnlp.distillation import _attention, _overlap  # noqa: F401
+from gistnlp.distillation import _attention, _classifiers, _overlap  # noqa: F401
 from gistnlp.distillation._distill import distill
 from gistnlp.distillation._evidence import EvidenceTeacher, Opinion
 from gistnlp.distillation._source import Document, SalienceSource

@@ -10,15 +10,16 @@ from typing import Any, get_args
 
 import numpy as np
 
-from gistnlp.archive import find_archive
+from gistnlp.archive import find_archive, load_archive
 from gistnlp.config import parse
-from gistnlp.data import Record, Tokenizer, read_json_lines
+from gistnlp.data import Record, Tokenizer
 from gistnlp.data.readers import SOFT_TARGETS_VERSION
+from gistnlp.distillation._classifiers import is_classifier, names_archive
 from gistnlp.distillation._evidence import EvidenceTeacher, evidence_targets
 from gistnlp.distillation._source import Document, Mean, SalienceSource, average, normalize
 from gistnlp.distillation._writing import write_targets
 from gistnlp.errors import ConfigurationError
-from gistnlp.files import Row
+from gistnlp.files import Row, read_json_lines, read_table
 from gistnlp.paths import StrPath, fingerprint, resolve
 from gistnlp.plugins import import_plugins
 
@@ -45,14 +46,15 @@ def distill(
 ) -> int:
     """Write soft targets for each record, and return how many there are. Run it again to resume.
 
-    Summarizers write `tokens` and `salience`, for a `gist_detector`. The teachers of questions (`marked_evidence`,
-    `cross_encoder` and `extractive_qa`) write weighted `spans` and `answer_spans`, for an `evidence_detector`.
-    `temperature`, `mean`, `max_tokens` and `tokenizer` are for summarizers only.
+    Summarizers and classifiers write `tokens` and `salience`, for a `gist_detector`. The teachers of questions
+    (`marked_evidence`, `cross_encoder` and `extractive_qa`) write weighted `spans` and `answer_spans`, for an
+    `evidence_detector`, and take no `mean`, `max_tokens` or `tokenizer`. `temperature` is only for summarizers.
 
     Args:
-        teachers: Archives, names of registered sources, `hf:NAME`, `cross_encoder:NAME`, `extractive_qa:NAME`, or
-            sources' settings.
-        data: JSON Lines of `text` and `summary`, or of the `evidence` reader's questions.
+        teachers: Archives, names of registered sources, `hf:NAME`, `classifier:NAME`, `cross_encoder:NAME`,
+            `extractive_qa:NAME`, or sources' settings.
+        data: JSON Lines of `text` and `summary`, or of the `evidence` reader's questions. Texts may also come in a CSV
+            or TSV file, and classifiers need no `summary`.
         output_file: Where the soft targets appear, once all are written.
         weights: How much each teacher counts. By default, all count the same.
         temperature: Softens attention.
@@ -74,7 +76,7 @@ def distill(
         _check_for_questions(configs, (temperature, mean, max_tokens, tokenizer or None))
     kind = EvidenceTeacher if for_questions else SalienceSource
     plans: list[Any] = [parse(kind, config, f"teacher {number}") for number, config in enumerate(configs, start=1)]
-    inputs = [path, *(find_archive(config["path"]) for config in configs if config["type"] == "archive")]
+    inputs = [path, *map(find_archive, filter(None, map(_archive_of, configs)))]
     if not path.is_file() or (output.exists() and (not output.is_file() or any(map(output.samefile, inputs)))):
         raise ConfigurationError("The input and the output must be ordinary files, and the output no other file given.")
     tokenizer = tokenizer or {"type": "words", "split_compounds": True}
@@ -82,9 +84,17 @@ def distill(
     sources = [plan.construct(cuda_device=cuda_device) for plan in plans]
     notes: Counter[str] = Counter()
 
+    text_keys = ["text", *([] if for_questions else [source.text_key for source in sources])]
+
+    def read_rows() -> Iterator[Row]:
+        is_table = not for_questions and {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes}
+        return read_table(path, [*text_keys, "summary"]) if is_table else read_json_lines(path)
+
     def document_in(row: Row) -> Document:
-        row.require("summary", str | list, "text")
-        return Document(row.text("text"), "\n".join(row.texts("summary")), splitter, max_tokens)
+        if any(source.needs_summary for source in sources):
+            row.require("summary", str | list, "text")
+        key = next((key for key in reversed(text_keys) if row.get(key) is not None), text_keys[-1])
+        return Document(row.text(key), "\n".join(row.texts("summary")), splitter, max_tokens)
 
     def salience_records(rows: list[Row]) -> Iterator[Record]:
         documents = list(map(document_in, rows))
@@ -101,9 +111,9 @@ def distill(
             yield record
 
     for source in () if for_questions else sources:
-        source.prepare(map(document_in, read_json_lines(path)))
+        source.prepare(map(document_in, read_rows()))
     job = fingerprint([configs, weights, temperature, mean, max_tokens, tokenizer, shard], inputs)
-    done = write_targets(path, output, job, shard, evidence_records if for_questions else salience_records)
+    done = write_targets(path, read_rows(), output, job, shard, evidence_records if for_questions else salience_records)
     logger.info("%s: %s records%s.", output, f"{done:,}", "".join(f"; {note} ({n:,})" for note, n in (+notes).items()))
     return done
 
@@ -111,7 +121,9 @@ def distill(
 def _check_for_questions(configs: list[dict[str, Any]], settings: tuple[Any, ...]) -> None:
     known = EvidenceTeacher.list_available()
     if not all(config["type"] in known for config in configs):
-        raise ConfigurationError(f"Teachers of questions ({', '.join(known)}) cannot be mixed with summarizers.")
+        raise ConfigurationError(
+            f"Teachers of questions ({', '.join(known)}) cannot be mixed with summarizers or classifiers."
+        )
     if settings != _SUMMARY_DEFAULTS:
         raise ConfigurationError(
             "temperature, mean, max_tokens and tokenizer are for summarizers. A teacher of questions has its "
@@ -126,16 +138,27 @@ def _source_config(teacher: Teacher) -> dict[str, Any]:
     if name.startswith("hf:"):
         return {"type": "huggingface", "model_name": name.removeprefix("hf:")}
     kind, _, model_name = name.partition(":")
-    if kind in EvidenceTeacher.list_available():
+    if kind in ["classifier", *EvidenceTeacher.list_available()]:
         return {"type": kind} | ({"model_name": model_name} if model_name else {})
-    return {"type": name} if name in SalienceSource.list_available() else {"type": "archive", "path": name}
+    if name in SalienceSource.list_available():
+        return {"type": name}
+    if names_archive(name) and is_classifier(load_archive(name, cuda_device=-1)):
+        return {"type": "classifier", "model_name": name}
+    return {"type": "archive", "path": name}
+
+
+def _archive_of(config: dict[str, Any]) -> str | None:
+    if config["type"] == "classifier" and names_archive(config["model_name"]):
+        return config["model_name"]
+    return config["path"] if config["type"] == "archive" else None
 
 
 def _targets(
     documents: list[Document], sources: list[SalienceSource], weights: list[float], temperature: float, mean: Mean
 ) -> Iterator[np.ndarray]:
     """Each document's mixture of the sources that find something in it."""
-    usable = [document for document in documents if document.tokens and document.summary.strip()]
+    needs_summary = any(source.needs_summary for source in sources)
+    usable = [one for one in documents if one.tokens and (one.summary.strip() or not needs_summary)]
     found = zip(*(source.salience(usable, temperature, mean) if usable else [] for source in sources), strict=True)
     opinions = dict(zip(usable, found, strict=True))
     for document in documents:

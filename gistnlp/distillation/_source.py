@@ -42,7 +42,12 @@ class Document:
 
 
 class SalienceSource(Registrable):
-    """Says how much each token of a text matters, given its summary."""
+    """Says how much each token of a text matters."""
+
+    needs_summary = True
+    """Whether each record must have a `summary`."""
+    text_key = "text"
+    """The field or column that holds the text, where a record has no `text`."""
 
     def prepare(self, documents: Iterable[Document]) -> None:
         """Called first, with the whole input, for a source that needs statistics of it."""

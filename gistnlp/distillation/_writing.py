@@ -12,7 +12,7 @@ from typing import BinaryIO
 import filelock
 
 from gistnlp.errors import ConfigurationError
-from gistnlp.files import Record, Row, open_bytes, read_json_lines, take_shard
+from gistnlp.files import Record, Row, open_bytes, take_shard
 from gistnlp.paths import cache_folder, fingerprint, writing
 from gistnlp.progress import Progress
 
@@ -22,9 +22,14 @@ _BATCH_SIZE = 16
 
 
 def write_targets(
-    path: Path, output: Path, job: str, shard: tuple[int, int], targets: Callable[[list[Row]], Iterable[Record]]
+    path: Path,
+    rows: Iterable[Row],
+    output: Path,
+    job: str,
+    shard: tuple[int, int],
+    targets: Callable[[list[Row]], Iterable[Record]],
 ) -> int:
-    """Write what `targets` gives for each batch of the records in `path`, and return how many there are.
+    """Write what `targets` gives for each batch of the `rows` of the file `path`, and return how many there are.
 
     `job` is a digest of all that decides the result, so that only the same job is ever resumed.
     """
@@ -36,7 +41,7 @@ def write_targets(
             logger.info("Resuming after %s records.", f"{done:,}")
         with open_bytes(path) as lines:
             total = math.ceil(sum(1 for line in lines if line.strip()) / shard[1] / _BATCH_SIZE)
-        pending = itertools.islice(take_shard(read_json_lines(path), shard), done, None)
+        pending = itertools.islice(take_shard(rows, shard), done, None)
         with Progress("Distilling", total, "records", done // _BATCH_SIZE) as progress:
             while batch := list(itertools.islice(pending, _BATCH_SIZE)):
                 file.writelines(json.dumps(record, separators=(",", ":")).encode() + b"\n" for record in targets(batch))

@@ -11,7 +11,7 @@ from gistnlp.gist._network import Arrays, Network, thread_count
 from gistnlp.gist._passages import Passage
 from gistnlp.gist._ranking import SentenceRanking
 from gistnlp.gist._retrieval import passages, retrieve
-from gistnlp.gist._scored_text import ScoredText, ScoredTokens
+from gistnlp.gist._scored_text import Ranking, ScoredText, ScoredTokens
 from gistnlp.gist._scorer import Scorer, ScorerLoader
 from gistnlp.gist._search import SearchHit, search
 from gistnlp.gist._selection import KeptSpan, Selection
@@ -26,6 +26,7 @@ __all__ = [
     "KeptSpan",
     "Network",
     "Passage",
+    "Ranking",
     "ScoredText",
     "ScoredTokens",
     "Scorer",

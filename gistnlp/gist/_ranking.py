@@ -50,12 +50,15 @@ class SentenceRanking:
     ) -> None:
         numbers: dict[str, int] = {}
         self._sentences: list[tuple[np.ndarray, np.ndarray, float]] = []  # Stems, scores, and the weight of their sum.
+        self._repeat_factor = _SPAN_REPEAT_FACTOR if spans else _REPEAT_FACTOR
         for text in [scored] if isinstance(scored, ScoredText) else scored:
             own = {token: numbers.setdefault(singular(token), len(numbers)) for token in dict.fromkeys(text.tokens)}
             stems = np.fromiter(map(own.__getitem__, text.tokens), np.int64, len(text.tokens))
             firsts, lasts = text.token_ranges(spans or text.sentences).T
             weights = 1 + lead_bonus * np.exp(-firsts / _LEAD_TOKENS)
-            if spans:
+            if text.ranking == "scores":
+                scores, weights, self._repeat_factor = text.scores, 1 / (lasts - firsts + _SPAN_EXTRA_TOKENS), 1.0
+            elif spans:
                 scores, weights = text.scores, weights / (lasts - firsts + _SPAN_EXTRA_TOKENS)
             else:
                 scores = _topic_scores(text, stems, own, firsts)
@@ -64,7 +67,6 @@ class SentenceRanking:
             ranges = zip(firsts.tolist(), lasts.tolist(), weights.tolist(), strict=True)
             self._sentences += [(stems[first:last], scores[first:last], weight) for first, last, weight in ranges]
         self._factors = np.ones(len(numbers))
-        self._repeat_factor = _SPAN_REPEAT_FACTOR if spans else _REPEAT_FACTOR
 
     def take(self, sentence: int) -> None:
         """Mark a sentence as kept, so that its words count for less in the remaining sentences."""

@@ -3,12 +3,15 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from gistnlp.documents import Document
 from gistnlp.text import Span
+
+Ranking = Literal["summary", "scores"]
+"""How sentences are ranked without a question: as for a summary, or by the detector's scores alone."""
 
 
 class ScoredTokens(NamedTuple):
@@ -26,13 +29,18 @@ class ScoredText:
         document: What was scored.
         tokens: The tokens' scores, or a function that computes them when they are first needed.
         evidence: Where there was a question, the probability that each of the document's sentences is evidence.
+        ranking: How its sentences are ranked where there was none.
     """
 
     def __init__(
-        self, document: Document, tokens: ScoredTokens | Callable[[], ScoredTokens], evidence: np.ndarray | None = None
+        self,
+        document: Document,
+        tokens: ScoredTokens | Callable[[], ScoredTokens],
+        evidence: np.ndarray | None = None,
+        ranking: Ranking = "summary",
     ) -> None:
         self.document, self.text, self.evidence = document, document.text, evidence
-        self._source = tokens
+        self._source, self.ranking = tokens, ranking
 
     @functools.cached_property
     def _scored_tokens(self) -> ScoredTokens:

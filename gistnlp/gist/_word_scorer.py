@@ -10,7 +10,7 @@ import numpy as np
 from gistnlp.documents import Document
 from gistnlp.gist._features import counted_features
 from gistnlp.gist._network import Arrays, Network
-from gistnlp.gist._scored_text import ScoredText, ScoredTokens
+from gistnlp.gist._scored_text import Ranking, ScoredText, ScoredTokens
 from gistnlp.gist._windows import Windowing
 from gistnlp.text import Tokens, split_at_spaces, split_words
 
@@ -26,23 +26,27 @@ class WordScorer:
         network: Takes `strings`, the distinct tokens of a batch of windows after the empty string, and `words`,
             (windows, length) indices into them. It gives `log_scores`, (windows, length).
         windowing: How a long text is cut up.
+        ranking: How sentences are ranked from these scores.
     """
 
     reads_question = False
 
-    def __init__(self, split: Callable[[str], Tokens], network: Network, windowing: Windowing) -> None:
-        self._split, self._network, self._windowing = split, network, windowing
+    def __init__(
+        self, split: Callable[[str], Tokens], network: Network, windowing: Windowing, ranking: Ranking = "summary"
+    ) -> None:
+        self._split, self._network, self._windowing, self._ranking = split, network, windowing, ranking
 
     @classmethod
     def from_description(cls, description: Mapping[str, Any], network: Network) -> Self:
         """The scorer of an exported detector, whose network takes ids and features in place of strings."""
         settings = dict(description["tokenizer"])
         split = functools.partial(_SPLITTERS[settings.pop("type")], **settings)
-        return cls(split, _Indexing(WordInputs(description), network), Windowing(**description["windows"]))
+        windowing, ranking = Windowing(**description["windows"]), description.get("ranking", "summary")
+        return cls(split, _Indexing(WordInputs(description), network), windowing, ranking)
 
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         """One result for each document."""
-        return [ScoredText(document, self._scored_tokens(document.text)) for document in documents]
+        return [ScoredText(one, self._scored_tokens(one.text), ranking=self._ranking) for one in documents]
 
     def _scored_tokens(self, text: str) -> ScoredTokens:
         tokens, spans = self._split(text)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import DatasetReader, Record, TextBatch, Vocabulary
 from gistnlp.devices import send
-from gistnlp.gist import Scorer, Windowing
+from gistnlp.gist import Ranking, Scorer, Windowing
 from gistnlp.model import Model
 from gistnlp.models._detector import Detector, Export
 from gistnlp.models._word_networks import exported_attention, torch_word_scorer, word_export
@@ -49,6 +49,8 @@ class GistDetector(Detector):
             as that allows. By default, windows have their full size and overlap by half.
         lead_bias: How far the model's mean score falls from the start of a window to its end. Scores are divided by
             this trend, so that a token's position in its window has no effect. It matters when windows overlap little.
+        ranking: How `compress` ranks sentences. For a `summary`, it also prefers a text's opening and its recurring
+            words, and avoids repeats. With `scores` it goes by this model's scores alone, which suits other tasks.
     """
 
     def __init__(
@@ -63,6 +65,7 @@ class GistDetector(Detector):
         dropout: Rate = 0.0,
         overlap: Annotated[float, Field(ge=0, le=0.5)] | None = None,
         lead_bias: Annotated[float, Field(ge=0, lt=2)] = 0.0,
+        ranking: Ranking = "summary",
     ) -> None:
         super().__init__(vocab)
         self.embedder = text_field_embedder
@@ -75,6 +78,7 @@ class GistDetector(Detector):
         self.window = window
         self.overlap = overlap
         self.lead_bias = lead_bias
+        self.ranking = ranking
 
     @property
     def _windowing(self) -> Windowing:
@@ -118,11 +122,11 @@ class GistDetector(Detector):
 
     @override
     def export(self, reader: DatasetReader) -> Export:
-        return word_export(self, reader, self._windowing)
+        return word_export(self, reader, self._windowing, self.ranking)
 
     @override
     def scorer(self, reader: DatasetReader) -> Scorer:
-        return torch_word_scorer(self, reader, self._windowing)
+        return torch_word_scorer(self, reader, self._windowing, self.ranking)
 
     def _read(self, text: TextBatch) -> Tensor:
         """(batch, length): the logs of the scores of texts that fit in a window."""

@@ -10,15 +10,15 @@ from torch import Tensor, nn
 
 from gistnlp.data import Dataset, DatasetReader, TokenIndexer
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist import Arrays, Windowing, WordInputs, WordScorer
+from gistnlp.gist import Arrays, Ranking, Windowing, WordInputs, WordScorer
 from gistnlp.model import Model
 from gistnlp.models._detector import Export
 from gistnlp.modules import ExportedText, MultiHeadAttention, SurfaceFeatures
 
 
-def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing) -> WordScorer:
+def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing, ranking: Ranking) -> WordScorer:
     """A scorer that runs on torch. It works with any tokenizer, indexer and embedder, exportable or not."""
-    return WordScorer(reader.tokenizer.tokens_and_spans, functools.partial(_run, model, reader), windowing)
+    return WordScorer(reader.tokenizer.tokens_and_spans, functools.partial(_run, model, reader), windowing, ranking)
 
 
 def _run(model: Model, reader: DatasetReader, inputs: Arrays) -> Arrays:
@@ -29,7 +29,7 @@ def _run(model: Model, reader: DatasetReader, inputs: Arrays) -> Arrays:
         return {"log_scores": model(text.to(next(model.parameters()).device))["log_scores"].cpu().numpy()}
 
 
-def word_export(model: Model, reader: DatasetReader, windowing: Windowing) -> Export:
+def word_export(model: Model, reader: DatasetReader, windowing: Windowing, ranking: Ranking) -> Export:
     """The model with ids and counted features as its inputs."""
     has_features = any(isinstance(module, SurfaceFeatures) for module in model.modules())
     description = {
@@ -37,6 +37,7 @@ def word_export(model: Model, reader: DatasetReader, windowing: Windowing) -> Ex
         "tokenizer": reader.tokenizer.portable_settings(),
         "indexers": [_describe(name, indexer, model) for name, indexer in reader.token_indexers.items()],
         "features": has_features,
+        "ranking": ranking,
     }
     strings = np.array(["", "a", "ferry", "extraordinarily"], object)
     inputs = WordInputs(description)(

@@ -17,7 +17,9 @@ _IN_TEXT, _ASKED_AND_FOUND, _ASKED_AND_ELSEWHERE, _ASKED_AND_ABSENT = range(1, 4
 MATCH_KINDS = _ASKED_AND_ABSENT + 1
 
 # Whose a subword is. Padding is 0, and the sentences are numbered from FIRST_OWNER.
-QUESTION_OWNER, _CLOSING_OWNER, FIRST_OWNER = 1, 2, 3
+QUESTION_OWNER = 1
+_CLOSING_OWNER = 2
+FIRST_OWNER = 3
 
 _BATCH_SUBWORDS = 512
 """Larger batches are slower on a CPU: they leave its cache, and have more padding."""
