@@ -1,4 +1,4 @@
-"""Table 4 of the Gist Detector paper with a uniform control and two reference rows, and the same on short sentences.
+"""Table 4 of the Gist Detector paper with controls and the style editor, and the same on short sentences.
 
     python benchmarks/styles.py REVIEWS GLOVE RUNS [--sets short amazon yelp]
 
@@ -20,6 +20,7 @@ import gistnlp
 from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
 from gistnlp.data.preparers import prepare
+from gistnlp.distillation import distill
 from gistnlp.models import StyleEvaluators, Transfer
 from gistnlp.paths import write_text
 
@@ -30,6 +31,15 @@ SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {
     "ARAE + uniform": ("arae", {"model.gist": {"source": "uniform"}}),
     "ARAE + detector": ("arae", {"model.gist": {}}),
 }
+EDITORS = {
+    "Editor": "occlusion",
+    "Editor, marking by a distilled detector": "detector",
+    "Editor, marking by counts": "counts",
+}
+"""One trained editor, with each way to mark words."""
+PUBLISHED = "Published: "
+DISTILLED_TEXTS = {True: 40_000, False: 8_000}
+"""How many short or long texts the task's detector learns from."""
 
 
 def roll_outs(batches: int, size: int) -> dict[str, Any]:
@@ -40,6 +50,7 @@ def roll_outs(batches: int, size: int) -> dict[str, Any]:
 
 FOR_SHORT_TEXTS = {
     "arae": {"trainer.num_epochs": 2},
+    "style_editor": {"trainer.num_epochs": 3, "data_loader.batch_sampler.batch_size": 128},
     "baselines/cross_aligned": {"trainer.stages.0.num_epochs": 2} | roll_outs(batches=1400, size=64),
 }
 SMALL_BATCHES = {"data_loader.batch_sampler.batch_size": 16}
@@ -47,6 +58,7 @@ FOR_LONG_REVIEWS = {
     "evaluators/textcnn": SMALL_BATCHES,
     "evaluators/language_model": {"trainer.num_epochs": 1},
     "arae": SMALL_BATCHES | {"trainer.num_epochs": 2},
+    "style_editor": SMALL_BATCHES | {"trainer.num_epochs": 2},
     "baselines/cross_aligned": SMALL_BATCHES | {"trainer.stages.0.num_epochs": 1} | roll_outs(batches=400, size=16),
 }
 METRICS = ["accuracy", "cosine", "entity", "perplexity", "self_bleu", "bleu", "distinct_outputs"]
@@ -66,6 +78,11 @@ class Benchmark:
                     Path(dump, path.name).symlink_to(path)
                 prepare("reviews", self.data, reviews / "yelp_short" if self.is_short else Path(dump), 13, force=True)
         self.test = list(read_json_lines(self.data / "test.jsonl"))
+        self.published: dict[str, list[str]] = {}
+        if self.is_short and (path := next(reviews.glob("yelp_short/system_outputs.*"), None)):
+            outputs = {"".join(row["text"].split()): row["outputs"] for row in read_json_lines(path)}
+            rows = [outputs["".join(row["text"].split())] for row in self.test]
+            self.published = {PUBLISHED + name: [row[name] for row in rows] for name in rows[0]}
         watched = random.Random(0).sample(list(read_json_lines(self.data / "dev.jsonl")), WATCHED)
         write_text(self.folder / "watched.jsonl", "".join(f"{json.dumps(row)}\n" for row in watched))
         self.judges = {key: str(self.folder / key) for key in JUDGES} | {"vectors": str(glove)}
@@ -77,6 +94,22 @@ class Benchmark:
         overrides = overrides | (FOR_SHORT_TEXTS if self.is_short else FOR_LONG_REVIEWS).get(config, {})
         return trained(load_config(config, overrides, self.data), self.folder / name)
 
+    def task_detector(self) -> Path:
+        """The student of a BiLSTM classifier, which shares nothing with the TextCNN that judges."""
+        teacher = {"model.gist": None, "dataset_reader.tokenizer": "words", "trainer.num_epochs": 1}
+        self.train(
+            "teacher", "classifier_small", teacher | {"trainer.use_amp": True, "vocabulary.max_vocab_size": 10_000}
+        )
+        soft = self.folder / "soft"
+        if not (soft / "train.jsonl").exists():
+            rows = list(read_json_lines(self.data / "train.jsonl"))
+            rows = random.Random(0).sample(rows, min(len(rows), DISTILLED_TEXTS[self.is_short]))
+            write_text(self.folder / "texts.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
+            distill([self.folder / "teacher"], self.folder / "texts.jsonl", soft / "train.jsonl")
+        batches = {"data_loader.batch_sampler.batch_size": 128 if self.is_short else 16}
+        trained(load_config("task_detector", batches, soft), self.folder / "detector")
+        return self.folder / "detector"
+
     def outputs(self, system: str) -> list[str]:
         """A system's transfer of each test text."""
         if system == "The input, copied":
@@ -84,10 +117,17 @@ class Benchmark:
         if system == "A random review of the target style":
             pool, generator = list(read_json_lines(self.data / "dev.jsonl")), random.Random(0)
             return [generator.choice([o for o in pool if o["label"] != row["label"]])["text"] for row in self.test]
-        config, overrides = SYSTEMS[system]
+        if system in self.published:
+            return self.published[system]
         watch = {"validation_data_path": str(self.folder / "watched.jsonl"), "model.evaluators": self.judges}
-        self.train(system, config, overrides | watch)
-        return [one["text"] for one in gistnlp.Predictor.from_path(self.folder / system).predict_batch_json(self.test)]
+        if system in EDITORS:
+            detector = {"model.detector": {"archive_file": str(self.task_detector())}, "model.marker": "occlusion"}
+            self.train("Editor", "style_editor", watch | detector)
+            predictor = gistnlp.Predictor.from_path(self.folder / "Editor", overrides={"model.marker": EDITORS[system]})
+        else:
+            self.train(system, SYSTEMS[system][0], SYSTEMS[system][1] | watch)
+            predictor = gistnlp.Predictor.from_path(self.folder / system)
+        return [one["text"] for one in predictor.predict_batch_json(self.test)]
 
     def result(self, system: str) -> dict[str, Any]:
         stored = self.folder / f"{system}.json"
@@ -102,7 +142,7 @@ class Benchmark:
         return json.loads(stored.read_text())
 
     def report(self, systems: list[str]) -> None:
-        rows = ["The input, copied", "A random review of the target style", *systems]
+        rows = ["The input, copied", "A random review of the target style", *systems, *self.published]
         results = {system: self.result(system) for system in rows}
         shown = [metric for metric in METRICS if metric in results[rows[0]]]
         print(f"\n| System | {' | '.join(shown)} | Training minutes |\n|{' --- |' * (len(shown) + 2)}")
@@ -121,11 +161,11 @@ def main() -> None:
     for name in ("reviews", "glove", "runs"):
         parser.add_argument(name, type=lambda text: Path(text).absolute())
     parser.add_argument("--sets", nargs="+", choices=["short", "amazon", "yelp"], default=["short", "amazon"])
-    parser.add_argument("--systems", nargs="*", choices=list(SYSTEMS), metavar="NAME", help="by default, all")
+    parser.add_argument("--systems", nargs="*", choices=[*SYSTEMS, *EDITORS], metavar="NAME", help="by default, all")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for name in options.sets:
-        usual = list(SYSTEMS)[: 2 if name == "short" else None]
+        usual = [*list(SYSTEMS)[: 2 if name == "short" else None], *EDITORS]
         benchmark = Benchmark(name, options.reviews, options.glove, options.runs)
         benchmark.report(usual if options.systems is None else options.systems)
 

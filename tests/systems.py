@@ -22,6 +22,7 @@ _OVERRIDES = {
     "openqa_small": {"model.gist_source": _SOURCE},
     "arae": {"model.gist": {"source": _SOURCE}, "model.beam_search": {"beam_size": 1, "max_steps": 8}},
     "baselines/cross_aligned": {"model.beam_search": {"beam_size": 1, "max_steps": 8}},
+    "style_editor": {"model.detector": _SOURCE, "model.beam_search": {"beam_size": 2, "max_steps": 2, "n_best": 2}},
     "evaluators/language_model": {},
 }
 if HAS_EXTRA:

@@ -14,7 +14,7 @@ def _from_archive(vocab: Vocabulary, archive_file: InputFile) -> Model:
     """A trained model, to be fine-tuned. Old words and labels keep their ids, and new ones follow them.
 
     Args:
-        archive_file: A `model.tar.gz`, a run folder or a URL.
+        archive_file: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
     """
     archive = load_archive(archive_file, cuda_device=-1)
     merged, trained = archive.model.vocab, archive.model.state_dict()

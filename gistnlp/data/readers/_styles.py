@@ -11,6 +11,7 @@ from pydantic import PositiveInt
 from gistnlp.data._fields import Label, Text
 from gistnlp.data._reader import DatasetReader
 from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
+from gistnlp.data.readers._typed_text import TypedText
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row, located_lines, read_json_lines, read_table, read_text
 
@@ -69,20 +70,23 @@ class StyleReader(DatasetReader):
 
     Args:
         tokenizer: By default `words`, in lower case and with compounds split.
-        max_tokens: How many of a text's first tokens are read.
+        max_tokens: How many of a text's first tokens are read; `null` reads all.
         label: What the label is to the model: an `input` to transfer, a classifier's `target`, or `unused`.
+        keep_text: Also give the model each `text` as it was typed, which the style editor needs to make a prediction.
     """
 
     def __init__(
         self,
         tokenizer: Tokenizer | None = None,
-        max_tokens: PositiveInt = 200,
+        max_tokens: PositiveInt | None = 200,
         label: Literal["input", "target", "unused"] = "input",
+        keep_text: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(tokenizer or WordTokenizer(split_compounds=True), **kwargs)
         labels = {} if label == "unused" else {"label": Label(target=label == "target")}
-        self.fields = {"tokens": Text(max_tokens, source_key="text"), **labels}
+        typed = {"text": TypedText(self.tokenizer)} if keep_text else {}
+        self.fields = {"tokens": Text(max_tokens, source_key="text"), **labels, **typed}
         self.needs_label = label == "input"
 
     @override
@@ -102,6 +106,8 @@ class StyleReader(DatasetReader):
     @override
     def parse(self, row: Row) -> Record:
         record = {"tokens": row.text("text"), "label": row.get("label")}
+        if "text" in self.fields:
+            record["text"] = record["tokens"]
         if self.needs_label and not Label.normalize(row.require("label", str | int | float, "the text's style")):
             raise DataError(f"{row.where}: the field 'label' is empty. Give the style that the text is in.")
         references = [text for text in row.texts("references") if text.strip()]

@@ -43,7 +43,7 @@ class Arae(StyleTransfer):
             original, `flipped` for any style but the true one.
         confusion_weight: The weight of the encoder's loss against the classifier.
         critic_weight: The weight of the encoder's loss against the critic.
-        gradient_penalty: The weight of the critic's penalty for slopes other than 1.
+        gradient_penalty: The weight of the critic's penalty for gradients whose norm is not 1.
     """
 
     noise: Tensor
@@ -106,14 +106,14 @@ class Arae(StyleTransfer):
         return {"loss": self._confusion(self._encode(tokens), label)}
 
     def critic_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
-        """For the critic: codes must score above imitations, with a slope of 1 between them."""
+        """For the critic: codes must score above imitations, with a gradient of norm 1 between them."""
         codes = self._fixed_codes(tokens)
         with torch.no_grad():
             imitations = self._imitations(codes)
         between = torch.lerp(codes, imitations, torch.rand_like(codes[:, :1])).requires_grad_()
         # The critic scores each row alone, so the gradient of the sum holds each example's own gradient.
-        (slopes,) = torch.autograd.grad(self.critic(between).sum(), between, create_graph=True)
-        penalty = (slopes.norm(dim=1) - 1).square().mean()
+        (gradients,) = torch.autograd.grad(self.critic(between).sum(), between, create_graph=True)
+        penalty = (gradients.norm(dim=1) - 1).square().mean()
         fake, real = self.critic(torch.stack([imitations, codes])).float().mean((1, 2))
         return {"loss": fake - real + self.gradient_penalty * penalty}
 

@@ -41,6 +41,7 @@ class Transfer(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, prediction: Record) -> "Transfer":
+        """The transfer in a reader's record and a model's prediction for it."""
         source = record["tokens"] if isinstance(record["tokens"], str) else " ".join(record["tokens"])
         return cls(source, prediction["text"], prediction["label"], record.get("references", ()))
 

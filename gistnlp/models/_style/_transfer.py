@@ -20,7 +20,7 @@ Advance = Callable[[Tensor, SearchState], tuple[Tensor, SearchState]]
 
 
 class StyleTransfer(Model):
-    """Encodes a text's content in one vector, and writes it out again in another style.
+    """Rewrites a text in another style. By default, a decoder writes it from the `codes` that `forward` gives.
 
     Args:
         beam_search: How text is generated. By default greedily, for at most 200 tokens.
