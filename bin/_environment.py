@@ -159,6 +159,9 @@ def output_of(command: list[str]) -> str:
 def run(module: str, arguments: list[str], with_framework: bool = True) -> None:
     """Become `python -m module` in .venv, so that signals and the exit status are its own."""
     ensure(with_framework)
+    # uv installs no bytecode, so without a cache every command would compile torch again. It stays inside .venv.
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(VENV / "bytecode"))
     command = [str(PYTHON), "-P", "-m", module, *arguments]
     if os.name == "nt":
         sys.exit(subprocess.call(command))
