@@ -24,7 +24,7 @@ from gistnlp.model import Model
 from gistnlp.paths import SAMPLE_PREFIX, StrPath, atomic, resolve
 from gistnlp.plugins import import_plugins
 
-__all__ = ["Archive", "load_archive"]
+__all__ = ["Archive", "load_archive", "save_archive"]
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
     The modules in the working directory's `.gistnlp_plugins` are imported first, unless `GISTNLP_NO_PLUGINS` is 1.
 
     Args:
-        location: A `model.tar.gz`, a run folder or a URL.
+        location: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
         overrides: Changes to the config's model, reader or data loaders.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
     """
@@ -107,8 +107,8 @@ def embed_archive(
 ) -> tuple[Model, DatasetReader]:
     """An archive's model and reader, to stand inside the model that has `vocab`.
 
-    Its description is kept with `vocab`, and its weights become the host's. So when the host's own archive is
-    loaded, `location` is not opened.
+    Its description is kept with `vocab`, and its weights become the outer model's. So when that model's own archive
+    is loaded, `location` is not opened.
     """
     weights: dict[str, Tensor] = {}
     if not vocab.embedded.is_restored(location):
@@ -124,8 +124,11 @@ def embed_archive(
     return model, reader.construct(vocab=model.vocab)
 
 
-def save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:
-    """Write a model with the config that built it. Equal models give equal bytes."""
+def save_archive(path: Path, model: Model, config: Mapping[str, Any], half: bool = False) -> None:
+    """Write a model with the config that built it. Equal models give equal bytes.
+
+    With `half`, the parameters are stored in float16, which halves the file. They are loaded as float32 again.
+    """
     config = {**config, "model": model.archived_config or config["model"]}
     parts: list[Lazy[Any]] = [
         parse(Model, config["model"], check_files=False),
@@ -138,7 +141,9 @@ def save_archive(path: Path, model: Model, config: Mapping[str, Any]) -> None:
         "plugins": sorted(module for module in modules if module.partition(".")[0] != "gistnlp"),
     }
     contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab.to_json())]
-    contents.append(safetensors.torch.save(copy_weights(model)))
+    weights = copy_weights(model)
+    weights |= {name: weights[name].half() for name, _ in model.named_parameters() if half}
+    contents.append(safetensors.torch.save(weights))
     with (
         atomic(path) as partial,
         partial.open("wb") as file,

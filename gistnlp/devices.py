@@ -22,7 +22,7 @@ def choose_device(cuda_device: int | None) -> torch.device:
 
 
 def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
-    """`tensor` on `device`. A copy to a GPU goes through pinned memory, so that the host need not wait for it."""
+    """`tensor` on `device`. A copy to a GPU goes through pinned memory, so that the CPU need not wait for it."""
     if tensor.is_cpu and device.type == "cuda":
         return tensor.pin_memory().to(device, non_blocking=True)
     return tensor.to(device)

@@ -12,9 +12,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from gistnlp.errors import DataError, needing_full_package
+from gistnlp.errors import DataError, needing_full_package, suggest
 
 SAMPLE_PREFIX = "sample:"
+BUNDLED_PREFIX = "bundled:"
+_ARCHIVE_SUFFIX = ".tar.gz"
 _URL = re.compile(r"[a-z][a-z0-9]+://", re.IGNORECASE)
 _MEMBER = re.compile(r"\((.+)\)#(.+)")  # AllenNLP's spelling of `archive!member`.
 
@@ -31,7 +33,18 @@ def bundled(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def bundled_archives() -> dict[str, Path]:
+    """The trained models that ship with gistnlp, by their `bundled:` names. The light install has none."""
+    paths = sorted(bundled("models").glob(f"*{_ARCHIVE_SUFFIX}"))
+    return {BUNDLED_PREFIX + path.name.removesuffix(_ARCHIVE_SUFFIX): path for path in paths}
+
+
 def _local(name: str) -> Path:
+    if name.startswith(BUNDLED_PREFIX):
+        if name not in (archives := bundled_archives()):
+            advice = suggest(name, archives) if archives else "Bundled archives come with the full package, gistnlp."
+            raise DataError(f"There is no model called {name}. {advice}")
+        return archives[name]
     if name.startswith(SAMPLE_PREFIX):
         return bundled("fixtures") / name.removeprefix(SAMPLE_PREFIX)
     return Path(name).expanduser()
@@ -54,7 +67,7 @@ def is_missing(name: str) -> bool:
 
 
 def resolve(location: StrPath, unpack: bool = False) -> Path:
-    """The local path of a file, a `sample:` name, a URL or an `archive.zip!member`.
+    """The local path of a file, a `sample:` or `bundled:` name, a URL or an `archive.zip!member`.
 
     With `unpack`, an archive is unpacked into cached-path's cache, and that folder is returned.
     """

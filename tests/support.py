@@ -32,7 +32,7 @@ def tiny(name, width=16, records=24, **overrides):
     config = shrink(load_config(name))
     if config["dataset_reader"].get("type") == "evidence":
         config["dataset_reader"]["max_length"] = 64  # The positions of the tiny BERT.
-    return load_config(config, {"dataset_reader.max_instances": records} | overrides)
+    return load_config(config, {"dataset_reader.max_instances": records, "evaluate_on_test": False} | overrides)
 
 
 def dialogue(*texts, speakers="AB"):

@@ -3,6 +3,7 @@
 local layers = { num_attention_heads: 4, feedforward_hidden_dim: 512, dropout_prob: 0.1, inner_dropout: 0 };
 
 (import 'lib/dialogues.libsonnet') + {
+  evaluate_on_test: true,
   model+: {
     source_embedder: {
       token_embedders: { tokens: { type: 'embedding', embedding_dim: 256, scaled: true, word_dropout: 0.05 } },

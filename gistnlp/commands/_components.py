@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from gistnlp.commands._options import Commands, add_command
 from gistnlp.errors import ConfigurationError, suggest
+from gistnlp.paths import bundled_archives
 
 _PACKAGES = ("data", "data.preparers", "modules", "generation", "metrics", "training", "inference", "distillation")
 _KIND_NAMES = {
@@ -51,6 +52,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.kind is None:
         for kind, components in kinds.items():
             print(f"{kind:<26}{', '.join(components) or '(takes no type)'}")
+        print(f"\nTrained models, which may stand wherever an archive does: {', '.join(bundled_archives())}")
         return
     kind = arguments.kind.lower().replace("-", "_")
     if kind not in kinds:

@@ -41,7 +41,7 @@ def add_overrides(parser: argparse.ArgumentParser, example: str) -> None:
 
 
 def add_archive_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("archive", metavar="ARCHIVE", help="a model.tar.gz, a run folder or a URL")
+    parser.add_argument("archive", metavar="ARCHIVE", help="a model.tar.gz, a run folder, a URL or bundled:NAME")
     parser.add_argument("input", metavar="INPUT", help="a file of records, or - for standard input")
     add_overrides(parser, '{"model.beam_search.beam_size": 10}')
     add_device(parser)

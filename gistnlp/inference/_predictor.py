@@ -48,7 +48,7 @@ class Predictor(Registrable):
         """Load a trained model.
 
         Args:
-            archive_path: A `model.tar.gz`, a run folder or a URL.
+            archive_path: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
             predictor_name: A registered predictor, such as `attention`.
             cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
             overrides: Changes to the config's model or reader.

@@ -90,7 +90,7 @@ def evaluate(
     """Score a trained model. The result has `metrics` and `predictions`.
 
     Args:
-        archive: A `model.tar.gz`, a run folder or a URL.
+        archive: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
         data: The records, with their targets.
         overrides: Changes to the config's model, reader or data loaders.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.

@@ -24,7 +24,14 @@ _MARKER = ".gistnlp_run"
 _KEPT_NAME = r"checkpoint_e\d+_b\d+\.safetensors"
 _OWN_NAME = rf"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safetensors|model\.tar\.gz|{_KEPT_NAME}"
 _PARTIAL_NAME = rf"\.({_OWN_NAME})\.\d+\.partial"
-_MAY_CHANGE = ("distributed", "trainer.callbacks", "trainer.cuda_device", "trainer.cuda_graphs", "trainer.checkpointer")
+_MAY_CHANGE = (
+    "distributed",
+    "trainer.callbacks",
+    "trainer.cuda_device",
+    "trainer.cuda_graphs",
+    "trainer.checkpointer",
+    "evaluate_on_test",
+)
 
 SEEDS_FILE = "seeds.json"
 

@@ -17,7 +17,7 @@ from gistnlp.archive import reader_key_of, save_archive
 from gistnlp.config import Overrides, load_config, parse
 from gistnlp.data import HeldOut, read_dataset
 from gistnlp.devices import choose_device, without_subnormals
-from gistnlp.errors import ConfigurationError
+from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.model import Model
 from gistnlp.modules import named_parameters
 from gistnlp.paths import SAMPLE_PREFIX, StrPath, resolve
@@ -148,7 +148,12 @@ def _prepare(experiment: Experiment, run: RunFolder, ranks: Ranks) -> tuple[Trai
     if path := experiment.train_data_path if held_out else experiment.validation_data_path:
         datasets["validation"] = read_dataset(reader, path, "evaluate", reader_config, held_out)
     if experiment.test_data_path and (experiment.evaluate_on_test or "test" in counted):
-        datasets["test"] = read_dataset(reader, experiment.test_data_path, "evaluate", reader_config)
+        try:
+            datasets["test"] = read_dataset(reader, experiment.test_data_path, "evaluate", reader_config)
+        except DataError as error:  # A test file often has no targets, and training does not need it.
+            if "test" in counted:
+                raise
+            logger.warning("The test set will not be scored: %s", error)
     for name in set(counted) - set(datasets):
         raise ConfigurationError(f"datasets_for_vocab_creation has {name!r}, but there is no {name}_data_path.")
     model = experiment.build_model(dataset, [datasets[name] for name in datasets if name in counted]).to(device)
