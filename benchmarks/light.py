@@ -98,7 +98,7 @@ def memory(options: argparse.Namespace, folder: Path) -> None:
 
 
 def speed(options: argparse.Namespace, folder: Path) -> None:
-    """`Gist.score` from raw text. The average precision is that of keyphrases.py, and the same on whole articles."""
+    """`Gist.score` from raw text: the median of five runs, taken in turns. Average precision is as in keyphrases.py."""
     import numpy as np
     from keyphrases import Article
 
@@ -108,19 +108,20 @@ def speed(options: argparse.Namespace, folder: Path) -> None:
     words = sum(len(text.split()) for text in timed)
     print(f"\n{len(rows)} articles, {words:,} words\n")
     print("| Version | Words a CPU second | AP, first 400 tokens | AP, whole articles |\n| --- | --- | --- | --- |")
-    for name, checkout in {"Earlier": options.earlier, "This one": ROOT}.items():
-        seconds, *lines = subprocess.check_output(
-            [sys.executable, "-P", "-c", SCORING],
-            input=json.dumps([timed, others]),
-            text=True,
-            env=environment(checkout),
-        ).splitlines()
-        cells = []
+
+    def score(checkout: Path, untimed: list[str]) -> list[str]:
+        command, texts = [sys.executable, "-P", "-c", SCORING], json.dumps([timed, untimed])
+        return subprocess.check_output(command, input=texts, text=True, env=environment(checkout)).splitlines()
+
+    versions = {"Earlier": options.earlier, "This one": ROOT}
+    rounds = [{name: float(score(checkout, [])[0]) for name, checkout in versions.items()} for _ in range(5)]
+    for name, checkout in versions.items():
+        seconds, lines, cells = median(one[name] for one in rounds), score(checkout, others)[1:], []
         for group, results in zip(groups, (lines[len(timed) :], lines[: len(timed)]), strict=True):
             gists = [SimpleNamespace(score=lambda _, line=line: json.loads(line)) for line in results]
             precisions = [one.precision(one.detector_scores(gist)) for one, gist in zip(group, gists, strict=True)]
             cells.append(f"{100 * np.nanmean(precisions):.2f}")
-        print(f"| {name} | {words / float(seconds):,.0f} | {' | '.join(cells)} |", flush=True)
+        print(f"| {name} | {words / seconds:,.0f} | {' | '.join(cells)} |", flush=True)
 
 
 def setup(options: argparse.Namespace, folder: Path) -> None:

@@ -27,7 +27,7 @@ from gistnlp import Gist
 from gistnlp.files import read_json_lines
 from gistnlp.text import first_words
 
-CLIENTS, ROUNDS = 16, 3
+CLIENTS, ROUNDS = 16, 7
 PAGE_WORDS, SHORT_WORDS, TINY_WORDS = 500, 60, 30
 
 Request = dict[str, Any]

@@ -50,6 +50,7 @@ class Context:
         return [(index, span) for index, part in enumerate(self.parts) for span in part.document.sentences]
 
     def text_of(self, document: int, span: Span) -> str:
+        """The characters of a span of one document."""
         return self.parts[document].document.text[slice(*span)]
 
     def sentences_of(self, window: int) -> slice:

@@ -30,6 +30,7 @@ class Sentences:
 
     @classmethod
     def of(cls, document: Document) -> Self:
+        """Stem and measure the sentences of a document."""
         texts = [document.text[start:end] for start, end in document.sentences]
         stems = list(map(content_stems, texts))
         blocks = np.array(document.sentence_blocks, np.int64)
