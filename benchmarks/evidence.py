@@ -1,6 +1,6 @@
 """The question-aware detector beside the first words, BM25, two cross-encoders and LLMLingua-2.
 
-    python benchmarks/evidence.py DATA RUNS [--parts quality speed growth answers threshold] [--plot FILE]
+    python benchmarks/evidence.py DATA RUNS [--parts quality bm25 speed growth answers threshold] [--plot FILE]
 
 DATA holds SET.dev.jsonl.xz and SET.test.jsonl.xz for the evidence sets. RUNS keeps the peers' ONNX files and each
 system's results, so a run that was stopped goes on: remove gistnlp.*.json from it to measure another detector.
@@ -16,6 +16,7 @@ from _evidence.systems import SYSTEMS
 
 PARTS = {
     "quality": quality.report,
+    "bm25": quality.report_bm25,
     "speed": speed.report,
     "growth": speed.report_growth,
     "answers": uses.report_answers,

@@ -66,3 +66,16 @@ def report(options: Namespace) -> None:
 
         rows = [[system, *(gain(kept, names) for names in groups.values())] for system, kept in results.items()]
         print_table(["gistnlp's gain at 10%, on the same questions, over", *groups], rows)
+
+
+def report_bm25(options: Namespace) -> None:
+    """BM25 and gistnlp are fast enough for every question, which narrows the interval of each set."""
+    theirs, ours = (measure(options, system, np.inf) for system in ("BM25", "gistnlp"))
+
+    def row(label: str, names: list[str]) -> list[object]:
+        means = [mean_over_sets({name: kept[name][:, 1] for name in names})[0] for kept in (theirs, ours)]
+        gain = mean_over_sets({name: ours[name][:, 1] - theirs[name][:, 1] for name in names})
+        return [label, sum(len(ours[name]) for name in names), *means, "{:+.1f} ({:+.1f} to {:+.1f})".format(*gain)]
+
+    rows = [*(row(name, [name]) for name in ours), row("Mean", list(ours))]
+    print_table(["Set, at 10%", "Questions", "BM25", "gistnlp", "Gain, with its 95% interval"], rows)
