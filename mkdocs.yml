@@ -3,7 +3,7 @@ site_dir: build/docs
 use_directory_urls: false  # So that the pages open from disk, without a server.
 strict: true
 validation:
-  anchors: info
+  anchors: warn
   absolute_links: warn
   unrecognized_links: warn
 exclude_docs: "*.py*"
