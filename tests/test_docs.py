@@ -48,6 +48,16 @@ def test_commands_run_as_shown(page, command, small_runs, no_java):
             assert status == 0, errors
 
 
+def test_the_commands_of_the_readme_give_the_output_that_it_shows(command, small_runs, no_java):
+    examples = "".join(blocks("../README.md", "console")).split("$ bin/gistnlp ")[1:]
+    assert len(examples) > 3
+    for line, *shown in map(str.splitlines, examples):
+        status, output, log = command(*shlex.split(line.replace("training_configs/", f"{ROOT}/training_configs/")))
+        assert status == 0, log
+        pattern = "".join(r"(?:.*\n)*" if one == "..." else re.escape(f"{one}\n") for one in shown)
+        assert re.fullmatch(pattern, log + output), log + output
+
+
 @pytest.mark.parametrize("page", pages_with("python"))
 def test_python_runs_as_shown(page, trained, small_runs, no_java):
     shutil.copytree(trained, "runs/visdial")
