@@ -38,8 +38,8 @@ EDITORS = {
 }
 """One trained editor, with each way to mark words."""
 PUBLISHED = "Published: "
-DISTILLED_TEXTS = {True: 40_000, False: 8_000}
-"""How many short or long texts the task's detector learns from."""
+DISTILLED_TEXTS = 40_000
+"""How many sentences the task's detector learns from."""
 
 
 def roll_outs(batches: int, size: int) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def roll_outs(batches: int, size: int) -> dict[str, Any]:
 
 FOR_SHORT_TEXTS = {
     "arae": {"trainer.num_epochs": 2},
-    "style_editor": {"trainer.num_epochs": 3, "data_loader.batch_sampler.batch_size": 128},
+    "style_editor": {"trainer.num_epochs": 2, "data_loader.batch_sampler.batch_size": 128},
     "baselines/cross_aligned": {"trainer.stages.0.num_epochs": 2} | roll_outs(batches=1400, size=64),
 }
 SMALL_BATCHES = {"data_loader.batch_sampler.batch_size": 16}
@@ -58,7 +58,7 @@ FOR_LONG_REVIEWS = {
     "evaluators/textcnn": SMALL_BATCHES,
     "evaluators/language_model": {"trainer.num_epochs": 1},
     "arae": SMALL_BATCHES | {"trainer.num_epochs": 2},
-    "style_editor": SMALL_BATCHES | {"trainer.num_epochs": 2},
+    "style_editor": SMALL_BATCHES | {"trainer.num_epochs": 1},
     "baselines/cross_aligned": SMALL_BATCHES | {"trainer.stages.0.num_epochs": 1} | roll_outs(batches=400, size=16),
 }
 METRICS = ["accuracy", "cosine", "entity", "perplexity", "self_bleu", "bleu", "distinct_outputs"]
@@ -103,12 +103,20 @@ class Benchmark:
         soft = self.folder / "soft"
         if not (soft / "train.jsonl").exists():
             rows = list(read_json_lines(self.data / "train.jsonl"))
-            rows = random.Random(0).sample(rows, min(len(rows), DISTILLED_TEXTS[self.is_short]))
+            rows = random.Random(0).sample(rows, min(len(rows), DISTILLED_TEXTS))
             write_text(self.folder / "texts.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
             distill([self.folder / "teacher"], self.folder / "texts.jsonl", soft / "train.jsonl")
-        batches = {"data_loader.batch_sampler.batch_size": 128 if self.is_short else 16}
+        batches = {"data_loader.batch_sampler.batch_size": 128}
         trained(load_config("task_detector", batches, soft), self.folder / "detector")
         return self.folder / "detector"
+
+    def editor(self, settings: dict[str, Any]) -> Path:
+        """The editor's run. It holds the task's detector on sentences only, where that takes minutes to distil."""
+        if self.is_short:
+            detector = {"archive_file": str(self.task_detector())}
+            settings = settings | {"model.detector": detector, "model.marker": "occlusion"}
+        self.train("Editor", "style_editor", settings)
+        return self.folder / "Editor"
 
     def outputs(self, system: str) -> list[str]:
         """A system's transfer of each test text."""
@@ -121,9 +129,7 @@ class Benchmark:
             return self.published[system]
         watch = {"validation_data_path": str(self.folder / "watched.jsonl"), "model.evaluators": self.judges}
         if system in EDITORS:
-            detector = {"model.detector": {"archive_file": str(self.task_detector())}, "model.marker": "occlusion"}
-            self.train("Editor", "style_editor", watch | detector)
-            predictor = gistnlp.Predictor.from_path(self.folder / "Editor", overrides={"model.marker": EDITORS[system]})
+            predictor = gistnlp.Predictor.from_path(self.editor(watch), overrides={"model.marker": EDITORS[system]})
         else:
             self.train(system, SYSTEMS[system][0], SYSTEMS[system][1] | watch)
             predictor = gistnlp.Predictor.from_path(self.folder / system)
@@ -165,7 +171,8 @@ def main() -> None:
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for name in options.sets:
-        usual = [*list(SYSTEMS)[: 2 if name == "short" else None], *EDITORS]
+        editors = [system for system, marker in EDITORS.items() if name == "short" or marker != "detector"]
+        usual = [*list(SYSTEMS)[: 2 if name == "short" else None], *editors]
         benchmark = Benchmark(name, options.reviews, options.glove, options.runs)
         benchmark.report(usual if options.systems is None else options.systems)
 
