@@ -35,6 +35,10 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     config = tiny("dial2desc", width=32, records=800)
     overrides = {"trainer.num_epochs": 6, "trainer.optimizer.lr": 0.01, "data_loader.batch_sampler.batch_size": 16}
+    # Layers this narrow need less dropout, and a longer warm-up for their higher rate.
+    rates = ["dropout", "encoder.dropout", "encoder.memory.dropout_prob", "decoder.dropout_prob"]
+    overrides |= {f"model.{name}": 0.1 for name in rates} | {"trainer.learning_rate_scheduler.warmup_ratio": 0.08}
+    overrides["model.source_embedder.token_embedders.tokens.word_dropout"] = 0.05
     gistnlp.train(config, folder, overrides=overrides)
     return folder
 
