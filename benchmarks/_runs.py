@@ -20,6 +20,11 @@ def trained(config: Any, folder: Path, overrides: Mapping[str, Any] | None = Non
     return json.loads((folder / "metrics.json").read_text())
 
 
+def student_source(archive: Path, trainable: bool = False) -> dict[str, Any]:
+    """The settings of a gist source that is the student from distillation.py."""
+    return {"type": "detector", "archive_file": str(archive.absolute()), "trainable": trainable}
+
+
 def paired_interval(first: Sequence[float], second: Sequence[float]) -> tuple[float, float, float]:
     """The mean of `first - second` over the same items, and the ends of its 95% bootstrap interval."""
     differences = np.subtract(first, second, dtype=float)

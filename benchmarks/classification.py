@@ -1,6 +1,6 @@
 """Table 1 of the Gist Detector paper with its controls, and the recipe that trains on the 16 sets pooled.
 
-    python benchmarks/classification.py DATA GLOVE RUNS [--parts table search pooled]
+    python benchmarks/classification.py DATA GLOVE RUNS [--parts table search pooled] [--student RUN]
 
 DATA holds FDU-MTL's NAME.task.train and NAME.task.test, and GLOVE is a file of 100-d vectors. Runs that RUNS
 already has are resumed or reused. `search` compares gist settings on dev, and never reads a test label.
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import paired_interval, trained
+from _runs import paired_interval, student_source, trained
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -22,7 +22,8 @@ import gistnlp
 from gistnlp.config import parse
 
 HELD_OUT, PATIENCE = 200, 4
-SOURCES: dict[str, dict[str, Any]] = {
+Systems = dict[str, dict[str, Any]]
+SOURCES: Systems = {
     "no gist": {"model.gist": None},
     "uniform": {"model.gist.source": "uniform"},
     "untrained": {"model.gist.source": "untrained"},
@@ -113,23 +114,23 @@ def show(results: dict[str, list[np.ndarray]], names: list[str], leaks: list[np.
             print(f"| {first} - {second} | {100 * mean:+.1f} | {100 * low:+.1f} to {100 * high:+.1f} |", flush=True)
 
 
-def table(sets: dict[str, Splits], glove: str, runs: Path, epochs: int) -> None:
+def table(sets: dict[str, Splits], glove: str, runs: Path, systems: Systems, epochs: int) -> None:
     """The paper's recipe: a model for each set and source."""
-    results: dict[str, list[np.ndarray]] = {"TF-IDF": []} | {system: [] for system in SOURCES}
+    results: dict[str, list[np.ndarray]] = {"TF-IDF": []} | {system: [] for system in systems}
     for name, splits in sets.items():
         data = write(splits, runs / name / "data")
         results["TF-IDF"].append(tf_idf(splits))
-        for system, changes in SOURCES.items():
+        for system, changes in systems.items():
             changes = changes | {"trainer.num_epochs": epochs, "trainer.patience": PATIENCE}
             results[system].append(correct("classifier", changes, data, glove, runs / name / system, "test"))
     show(results, list(sets), list(map(leaked, sets.values())), by_set=True)
 
 
-def pooled(sets: dict[str, Splits], glove: str, runs: Path, split: str) -> None:
+def pooled(sets: dict[str, Splits], glove: str, runs: Path, systems: Systems, split: str) -> None:
     """The small recipe: one model for all the sets."""
     joined = {name: [record for splits in sets.values() for record in splits[name]] for name in SPLITS}
     data = write(joined, runs / "data")
-    found = {name: correct("classifier_small", POOLED[name], data, glove, runs / name, split) for name in POOLED}
+    found = {name: correct("classifier_small", systems[name], data, glove, runs / name, split) for name in systems}
     ends = np.cumsum([len(splits[split]) for splits in sets.values()])[:-1]
     if split == "test":
         found = {"TF-IDF": tf_idf(joined)} | found
@@ -147,15 +148,26 @@ def main() -> None:
     parser.add_argument(
         "--epochs", type=int, default=30, help="the most for a model of the table, which stops early on dev"
     )
+    parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a source")
+    parser.add_argument("--systems", nargs="+", metavar="NAME", help="only these columns")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     sets, runs = read_sets(options.data), options.runs.absolute()
+    students = {
+        name: {"model.gist": {"source": student_source(options.student, trainable), "temperature": 1}}
+        for name, trainable in (("student", False), ("fine-tuned student", True))
+        if options.student
+    }
+
+    def chosen(systems: Systems) -> Systems:
+        return {name: one for name, one in (systems | students).items() if name in (options.systems or [name])}
+
     if "table" in options.parts:
-        table({name: sets[name] for name in options.sets or sets}, options.glove, runs, options.epochs)
+        table({name: sets[name] for name in options.sets or sets}, options.glove, runs, chosen(SOURCES), options.epochs)
     if "search" in options.parts:
-        pooled(sets, options.glove, runs / "pooled", "dev")
+        pooled(sets, options.glove, runs / "pooled", chosen(POOLED), "dev")
     if "pooled" in options.parts:
-        pooled(sets, options.glove, runs / "pooled", "test")
+        pooled(sets, options.glove, runs / "pooled", chosen(POOLED), "test")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Tables 2 and 3 of the Gist Detector paper with a uniform control, and the cost of reading more paragraphs.
 
-    python benchmarks/questions.py DATA GLOVE RUNS [--parts tables depths]
+    python benchmarks/questions.py DATA GLOVE RUNS [--parts tables depths] [--student RUN]
 
 DATA holds train, dev and test files of `questions` records, and GLOVE is a file of 100-d vectors. Runs that RUNS
 already has are resumed or reused.
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import paired_interval, trained
+from _runs import paired_interval, student_source, trained
 
 import gistnlp
 from gistnlp.config import load_config, parse
@@ -29,6 +29,8 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "+ both, uniform": {"model.gist_source": "uniform"},
     "+ both, question-aware": {"model.gist_source": "evidence_detector"},
 }
+STUDENTS = {"+ both, student": False, "+ both, fine-tuned student": True}
+"""The systems that need `--student`, and whether it is trained with them."""
 METRICS = ["em", "f1", "hit_1", "hit_3", "hit_5"]
 EVERY = 10
 """One question in this many chooses the best epochs (of dev), and is timed (of test)."""
@@ -49,12 +51,12 @@ def scores(predictions: list[dict[str, Any]], records: list[dict[str, Any]]) -> 
     return {name: [row[name] for row in rows] for name in METRICS}
 
 
-def tables(config: dict[str, Any], records: list[dict[str, Any]], runs: Path, systems: list[str]) -> None:
+def tables(config: dict[str, Any], records: list[dict[str, Any]], runs: Path, systems: dict[str, Any]) -> None:
     results = {}
-    for name in systems:
+    for name, changes in systems.items():
         stored = runs / name / "test_scores.json"
         if not stored.exists():
-            trained(config, runs / name, SYSTEMS[name])
+            trained(config, runs / name, changes)
             found = scores(gistnlp.evaluate(runs / name, config["test_data_path"]).predictions, records)
             stored.with_suffix(".partial").write_text(json.dumps(found))
             stored.with_suffix(".partial").replace(stored)
@@ -64,8 +66,8 @@ def tables(config: dict[str, Any], records: list[dict[str, Any]], runs: Path, sy
     for name, found in ({"The stored order": order} | results).items():
         print(f"| {name} | {' | '.join(f'{100 * np.mean(found[metric]):.1f}' for metric in METRICS)} |")
     print("\n| Difference, with its 95% interval | em | f1 | hit_1 |\n| --- | --- | --- | --- |")
-    beside_uniform = [(name, "+ both, uniform") for name in ("+ both", "+ both, question-aware")]
-    for first, second in [*((name, "OpenQA") for name in list(SYSTEMS)[1:]), *beside_uniform]:
+    beside_uniform = [(name, "+ both, uniform") for name in ("+ both", "+ both, question-aware", *STUDENTS)]
+    for first, second in [*((name, "OpenQA") for name in systems if name != "OpenQA"), *beside_uniform]:
         if first in results and second in results:
             intervals = (paired_interval(results[first][metric], results[second][metric]) for metric in METRICS[:3])
             cells = ("{:+.1f} ({:+.1f} to {:+.1f})".format(*np.multiply(100, interval)) for interval in intervals)
@@ -90,14 +92,22 @@ def main() -> None:
     for name in ("data", "glove", "runs"):
         parser.add_argument(name, type=lambda text: Path(text).absolute())
     parser.add_argument("--parts", nargs="+", choices=["tables", "depths"], default=["tables", "depths"])
-    parser.add_argument("--systems", nargs="+", choices=list(SYSTEMS), default=list(SYSTEMS), metavar="NAME")
+    parser.add_argument("--systems", nargs="+", choices=[*SYSTEMS, *STUDENTS], metavar="NAME", help="by default, all")
+    parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a source")
     options = parser.parse_args()
+    systems = SYSTEMS | {
+        name: {"model.gist_source": student_source(options.student, trainable)}
+        for name, trainable in STUDENTS.items()
+        if options.student
+    }
+    if missing := set(options.systems or []) - set(systems):
+        parser.error(f"{min(missing)!r} needs --student.")
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     config = config_for(options.data, options.glove, options.runs)
     reader = parse(gistnlp.DatasetReader, config["validation_dataset_reader"]).construct()
     records = list(reader._read(Path(config["test_data_path"])))
     if "tables" in options.parts:
-        tables(config, records, options.runs, options.systems)
+        tables(config, records, options.runs, {name: systems[name] for name in options.systems or systems})
     if "depths" in options.parts:
         depths(config, records, options.runs)
 
