@@ -1,4 +1,4 @@
-"""Table 4 of the Gist Detector paper with controls and the style editor, and the same on short sentences.
+"""The style editor beside the two autoencoders and published systems, on short sentences and on long reviews.
 
     python benchmarks/styles.py REVIEWS GLOVE RUNS [--sets short amazon yelp]
 
@@ -28,8 +28,6 @@ JUDGES = {"classifier": "evaluators/textcnn", "language_model": "evaluators/lang
 SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {
     "Cross-aligned": ("baselines/cross_aligned", {}),
     "ARAE": ("arae", {}),
-    "ARAE + uniform": ("arae", {"model.gist": {"source": "uniform"}}),
-    "ARAE + detector": ("arae", {"model.gist": {}}),
 }
 EDITORS = {
     "Editor": "occlusion",
@@ -136,6 +134,7 @@ class Benchmark:
         return [one["text"] for one in predictor.predict_batch_json(self.test)]
 
     def result(self, system: str) -> dict[str, Any]:
+        """A system's scores on the test texts, and its `texts`."""
         stored = self.folder / f"{system}.json"
         if not stored.exists():
             styles, outputs = {row["label"] for row in self.test}, self.outputs(system)
@@ -172,7 +171,7 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for name in options.sets:
         editors = [system for system, marker in EDITORS.items() if name == "short" or marker != "detector"]
-        usual = [*list(SYSTEMS)[: 2 if name == "short" else None], *editors]
+        usual = [*SYSTEMS, *editors]
         benchmark = Benchmark(name, options.reviews, options.glove, options.runs)
         benchmark.report(usual if options.systems is None else options.systems)
 

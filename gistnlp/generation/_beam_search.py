@@ -36,7 +36,7 @@ class BeamSearch(Registrable):
         min_steps: The minimum length. A sequence may be shorter only if no hypothesis can be extended.
         n_best: How many sequences are returned.
         final_sequence_scorer: Ranks finished sequences. By default, by their log-probability.
-        constraints: Rules that forbid tokens.
+        constraints: Rules that forbid or penalise tokens.
     """
 
     default_implementation = "beam_search"

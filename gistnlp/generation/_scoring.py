@@ -2,7 +2,7 @@
 
 import torch
 from overrides import override
-from pydantic import PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from torch import Tensor
 
 from gistnlp.config import Registrable
@@ -44,10 +44,10 @@ class LengthNormalizedScorer(FinalSequenceScorer):
 
 
 class Constraint(Registrable):
-    """Forbids tokens, given what a hypothesis has generated."""
+    """Forbids or penalises tokens, given what a hypothesis has generated."""
 
     def apply(self, history: Tensor, log_probs: Tensor) -> None:
-        """Set entries of `log_probs`, (hypotheses, vocabulary), to -inf. `history` is (hypotheses, steps)."""
+        """Lower entries of `log_probs`, (hypotheses, vocabulary), in place. `history` is (hypotheses, steps)."""
         raise NotImplementedError
 
 
@@ -69,3 +69,20 @@ class RepeatedNGramBlocking(Constraint):
             ngrams = history.unfold(1, self.ngram_size, 1)  # (hypotheses, n-grams, n)
             repeats = (ngrams[..., :-1] == history[:, None, steps - self.ngram_size + 1 :]).all(-1)
             log_probs.scatter_add_(1, ngrams[..., -1], torch.where(repeats, -torch.inf, 0.0).to(log_probs.dtype))
+
+
+@Constraint.register("frequency-penalty")
+class FrequencyPenalty(Constraint):
+    """Makes a token less likely each time that a hypothesis uses it.
+
+    Args:
+        penalty: What each earlier use takes from the token's log-probability.
+        spared: How many of the lowest ids are exempt. Ids go by frequency, so these are function words and punctuation.
+    """
+
+    def __init__(self, penalty: NonNegativeFloat, spared: NonNegativeInt = 0) -> None:
+        self.penalty, self.spared = penalty, spared
+
+    @override
+    def apply(self, history: Tensor, log_probs: Tensor) -> None:
+        log_probs.scatter_add_(1, history, -self.penalty * (history >= self.spared).to(log_probs.dtype))

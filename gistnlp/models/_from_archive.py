@@ -1,5 +1,7 @@
 """Starting from a trained model."""
 
+from typing import Any
+
 import torch
 
 from gistnlp.archive import load_archive
@@ -10,13 +12,15 @@ from gistnlp.modules import Embedding
 
 
 @Model.register("from_archive")
-def _from_archive(vocab: Vocabulary, archive_file: InputFile) -> Model:
+def _from_archive(vocab: Vocabulary, archive_file: InputFile, settings: dict[str, Any] | None = None) -> Model:
     """A trained model, to be fine-tuned. Old words and labels keep their ids, and new ones follow them.
 
     Args:
         archive_file: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
+        settings: Changes to the model's settings, by dotted key, such as `{dropout: 0.3}`. Its weights must still fit.
     """
-    archive = load_archive(archive_file, cuda_device=-1)
+    overrides = {f"model.{key}": value for key, value in (settings or {}).items()}
+    archive = load_archive(archive_file, overrides=overrides, cuda_device=-1)
     merged, trained = archive.model.vocab, archive.model.state_dict()
     sizes = {namespace: merged.get_vocab_size(namespace) for namespace in merged.get_namespaces()}
     merged.extend_from_vocab(vocab)

@@ -20,7 +20,8 @@ def tables(seed, sources=2):
 
 def search(table, ngram=0, penalty=0.0, **settings):
     settings["final_sequence_scorer"] = {"type": "length-normalized-sequence-log-prob", "length_penalty": penalty}
-    settings["constraints"] = [{"type": "repeated-ngram-blocking", "ngram_size": ngram}] if ngram else []
+    if ngram:
+        settings["constraints"] = [{"type": "repeated-ngram-blocking", "ngram_size": ngram}]
 
     def step(tokens, state):
         return table[state["source"], state["before"], tokens], state | {"before": tokens}
@@ -53,6 +54,17 @@ def test_a_wide_beam_finds_what_enumeration_finds(seed, min_steps, ngram, penalt
         }
         assert [one.score for one in found] == pytest.approx(sorted(scores.values(), reverse=True)[:5], abs=1e-4)
         assert [one.score for one in found] == pytest.approx([scores[tuple(one.tokens)] for one in found], abs=1e-4)
+
+
+@given(st.integers(0, 999), st.sampled_from([0.0, 0.4, 3.0]), st.integers(0, 3))
+def test_a_frequency_penalty_charges_for_each_earlier_use_of_a_word(seed, cost, spared):
+    table, constraint = tables(seed, 1), {"type": "frequency-penalty", "penalty": cost, "spared": spared}
+    (found,) = search(table, beam_size=200, min_steps=4, max_steps=4, n_best=5, constraints=[constraint])
+    scores = [
+        log_prob(table[0], tokens) - cost * sum(math.comb(tokens.count(word), 2) for word in WORDS if word >= spared)
+        for tokens in itertools.product(WORDS, repeat=4)
+    ]
+    assert [one.score for one in found] == pytest.approx(sorted(scores, reverse=True)[:5], abs=1e-4)
 
 
 @given(st.integers(0, 999))

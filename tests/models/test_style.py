@@ -9,6 +9,7 @@ from torch.testing import assert_close
 
 import gistnlp
 from gistnlp import Predictor
+from gistnlp.archive import load_archive
 from gistnlp.config import load_config, parse
 from gistnlp.data import Dataset
 from gistnlp.errors import ConfigurationError, DataError
@@ -99,7 +100,31 @@ def test_the_code_is_equation_17_scaled_to_length_one():
         assert_close(code, blend / blend.norm())
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("skip_connection", [False, True])
+@torch.no_grad()
+def test_only_a_skip_connection_takes_the_code_past_a_silent_decoder(skip_connection):
+    _, model, gather = untrained(tiny("arae", **{"model.skip_connection": skip_connection}))
+    for parameter in model.decoders[0].lstm.parameters():
+        parameter.zero_()
+    state, advance = model._start(model.eval()(**gather(range(2)))["codes"], 0)
+    first, second = model.head.log_probs(advance(torch.full([2], BOUNDARY), state)[0])
+    assert first.allclose(second) != skip_connection
+
+
+def test_the_noise_decays_with_each_update_and_not_in_evaluation():
+    _, model, gather = untrained(tiny("arae_long", **{"model.gist": None, "model.noise_decay": 0.5}))
+    for training in (True, False, True):
+        model.train(training).reconstruction_loss(**gather(range(2)))
+    assert float(model.noise) == pytest.approx(0.05 / 4)
+
+
+def test_fine_tuning_can_change_a_setting_and_keeps_the_change(runs):
+    model = {"type": "from_archive", "archive_file": str(runs / "arae"), "settings": {"confusion_weight": 7}}
+    gistnlp.train(tiny("arae") | {"model": model}, "again")
+    assert [load_archive(run).model.confusion_weight for run in (runs / "arae", "again")] == [2, 7]
+
+
+@pytest.mark.parametrize("name", [*MODELS, "arae_long"])
 @torch.no_grad()
 def test_stepping_agrees_with_teacher_forcing(name):
     _, model, gather = untrained(tiny(name, **EVERY_WORD))

@@ -44,6 +44,8 @@ class Arae(StyleTransfer):
         confusion_weight: The weight of the encoder's loss against the classifier.
         critic_weight: The weight of the encoder's loss against the critic.
         gradient_penalty: The weight of the critic's penalty for gradients whose norm is not 1.
+        skip_connection: Give the head the code beside each decoder state (Dieng et al. 2019), so that the code can
+            favour a text's words without passing through the LSTM.
     """
 
     noise: Tensor
@@ -65,6 +67,7 @@ class Arae(StyleTransfer):
         confusion_weight: NonNegativeFloat = 1.0,
         critic_weight: NonNegativeFloat = 0.01,
         gradient_penalty: NonNegativeFloat = 0.1,
+        skip_connection: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -72,11 +75,10 @@ class Arae(StyleTransfer):
         self.encoder = encoder.construct(input_dim=self.embedding.get_output_dim())
         self.gist = gist
         width = self.encoder.get_output_dim()
-        self.decoders = nn.ModuleList(
-            _Decoder(self.embedding if share_embeddings else embedding.construct(vocab=vocab), width, hidden_size)
-            for _ in self.styles
-        )
-        self.head = (head or Lazy(WordSoftmax)).construct(input_dim=hidden_size, embedding=self.embedding)
+        tables = (self.embedding if share_embeddings else embedding.construct(vocab=vocab) for _ in self.styles)
+        self.decoders = nn.ModuleList(_Decoder(table, width, hidden_size, skip_connection) for table in tables)
+        state_dim = hidden_size + width * skip_connection
+        self.head = (head or Lazy(WordSoftmax)).construct(input_dim=state_dim, embedding=self.embedding)
         self.classifier = _adversaries.perceptron(width, hidden_dim, len(self.styles), nn.ReLU())
         self.critic = _adversaries.perceptron(width, hidden_dim, 1, nn.LeakyReLU(0.2))
         self.generator = _adversaries.perceptron(_NOISE_DIM, hidden_dim, width, nn.ReLU())
@@ -179,11 +181,13 @@ class Arae(StyleTransfer):
 class _Decoder(nn.Module):
     """An LSTM that starts from zeros, and reads the code beside each word."""
 
-    def __init__(self, embedding: Embedding, code_dim: int, hidden_size: int) -> None:
+    def __init__(self, embedding: Embedding, code_dim: int, hidden_size: int, skip_connection: bool) -> None:
         super().__init__()
-        self.embedding = embedding
+        self.embedding, self.skip_connection = embedding, skip_connection
         self.lstm = nn.LSTM(embedding.get_output_dim() + code_dim, hidden_size)
 
     def forward(self, words: Tensor, codes: Tensor, state: tuple[Tensor, Tensor] | None = None) -> Any:
         """Reads (steps, batch) words."""
-        return self.lstm(torch.cat([self.embedding(words), codes.expand(len(words), -1, -1)], -1), state)
+        codes = codes.expand(len(words), -1, -1)
+        outputs, state = self.lstm(torch.cat([self.embedding(words), codes], -1), state)
+        return torch.cat([outputs, codes.to(outputs.dtype)], -1) if self.skip_connection else outputs, state
