@@ -3,7 +3,8 @@
     python benchmarks/distillation.py DATA GLOVE RUNS [--teachers N] [--config NAME]
 
 DATA holds CNN/Daily Mail's train.* and val.*, and GLOVE is a file of 100-d vectors. Run the command again to resume it.
-The student ends up in RUNS/student, for the `--student` option of classification.py, questions.py and styles.py.
+The student ends up in RUNS/student, for the `--student` option of classification.py, questions.py and
+long_reviews.py.
 """
 
 import argparse
