@@ -22,6 +22,8 @@ BATCHES = {"amazon": 4000, "yelp": 2400}
 """How many batches the plain autoencoder trains on."""
 ADVERSARIAL_BATCHES = 400
 PLAIN = "no adversaries"
+SHORTEST = 70
+"""No review has fewer tokens, so no output may."""
 
 
 class LongReviews(Benchmark):
@@ -47,7 +49,9 @@ class LongReviews(Benchmark):
             settings = {"confusion_weight": float(variant)} if variant else {}
             model = {"type": "from_archive", "archive_file": str(run), "settings": settings}
             run = self.stage(1, ADVERSARIAL_BATCHES, system, model)
-        return [one["text"] for one in gistnlp.Predictor.from_path(run).predict_batch_json(self.test)]
+        model = load_config("arae_long", {"model.beam_search.min_steps": SHORTEST})["model"]
+        search = {f"model.{key}": model[key] for key in ("beam_search", "skip_weight")}  # These need no new training.
+        return [one["text"] for one in gistnlp.Predictor.from_path(run, overrides=search).predict_batch_json(self.test)]
 
 
 def main() -> None:

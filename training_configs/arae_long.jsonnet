@@ -9,6 +9,7 @@ arae {
     encoder+: { hidden_size: 128 },
     gist: {},
     skip_connection: true,
+    skip_weight: 1.5,
     noise: 0.05,
     noise_decay: 0.995,
     confusion_weight: 0.5,
@@ -16,7 +17,7 @@ arae {
     beam_search: {
       beam_size: 1,
       max_steps: 200,
-      constraints: [{ type: 'repeated-ngram-blocking', ngram_size: 3 }, { type: 'frequency-penalty', penalty: 1.5, spared: 40 }],
+      constraints: [{ type: 'repeated-ngram-blocking', ngram_size: 3 }, { type: 'frequency-penalty', penalty: 3, spared: 40 }],
     },
   },
   data_loader: { batch_sampler: { type: 'bucket', batch_size: 16 } },

@@ -111,6 +111,25 @@ def test_only_a_skip_connection_takes_the_code_past_a_silent_decoder(skip_connec
     assert first.allclose(second) != skip_connection
 
 
+@torch.no_grad()
+def test_the_skip_weight_scales_the_code_in_the_search_alone():
+    results = []
+    for weight in (1, 3):
+        torch.manual_seed(0)
+        _, model, gather = untrained(tiny("arae_long", **{"model.gist": None, "model.skip_weight": weight}))
+        outputs = model.eval()(**gather(range(2)))
+        state, advance = model._start(outputs["codes"], 0)
+        states, width = advance(torch.full([2], BOUNDARY), state)[0], outputs["codes"].size(1)
+        assert_close(states[:, -width:], weight * model.code_scale * outputs["codes"])
+        results.append((outputs["loss"], states[:, :-width]))
+    assert_close(*results)
+
+
+def test_a_skip_weight_needs_a_skip_connection():
+    with pytest.raises(ConfigurationError, match="needs a model with a skip_connection"):
+        untrained(tiny("arae", **{"model.skip_weight": 2}))
+
+
 def test_the_noise_decays_with_each_update_and_not_in_evaluation():
     _, model, gather = untrained(tiny("arae_long", **{"model.gist": None, "model.noise_decay": 0.5}))
     for training in (True, False, True):
@@ -128,6 +147,7 @@ def test_fine_tuning_can_change_a_setting_and_keeps_the_change(runs):
 @torch.no_grad()
 def test_stepping_agrees_with_teacher_forcing(name):
     _, model, gather = untrained(tiny(name, **EVERY_WORD))
+    model.skip_weight = 1
     outputs, total = model.eval()(**gather(range(4))), 0
     for row in range(4):
         batch = gather([row])

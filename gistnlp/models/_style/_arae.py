@@ -46,6 +46,8 @@ class Arae(StyleTransfer):
         gradient_penalty: The weight of the critic's penalty for gradients whose norm is not 1.
         skip_connection: Give the head the code beside each decoder state (Dieng et al. 2019), so that the code can
             favour a text's words without passing through the LSTM.
+        skip_weight: What the search multiplies that connection by. Above 1, an output has more of its input's words,
+            and is less fluent. Training does not use it.
     """
 
     noise: Tensor
@@ -68,9 +70,12 @@ class Arae(StyleTransfer):
         critic_weight: NonNegativeFloat = 0.01,
         gradient_penalty: NonNegativeFloat = 0.1,
         skip_connection: bool = False,
+        skip_weight: NonNegativeFloat = 1.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        if skip_weight != 1 and not skip_connection:
+            raise ConfigurationError(f"skip_weight is {skip_weight}, which needs a model with a skip_connection.")
         self.embedding = embedding.construct(vocab=vocab)
         self.encoder = encoder.construct(input_dim=self.embedding.get_output_dim())
         self.gist = gist
@@ -83,7 +88,7 @@ class Arae(StyleTransfer):
         self.critic = _adversaries.perceptron(width, hidden_dim, 1, nn.LeakyReLU(0.2))
         self.generator = _adversaries.perceptron(_NOISE_DIM, hidden_dim, width, nn.ReLU())
         self.register_buffer("noise", torch.tensor(noise, dtype=torch.float64))
-        self.noise_decay, self.code_scale = noise_decay, code_scale
+        self.noise_decay, self.code_scale, self.skip_weight = noise_decay, code_scale, skip_weight
         self.confusion, self.confusion_weight, self.critic_weight = confusion, confusion_weight, critic_weight
         self.gradient_penalty = gradient_penalty
 
@@ -172,7 +177,7 @@ class Arae(StyleTransfer):
     def _start(self, codes: Tensor, style: int) -> tuple[SearchState, Advance]:
         def advance(words: Tensor, state: SearchState) -> tuple[Tensor, SearchState]:
             before = (state["hidden"][None], state["cell"][None]) if "hidden" in state else None
-            outputs, (hidden, cell) = self.decoders[style](words[None], state["codes"], before)
+            outputs, (hidden, cell) = self.decoders[style](words[None], state["codes"], before, self.skip_weight)
             return outputs[0], state | {"hidden": hidden[0], "cell": cell[0]}
 
         return {"codes": self.code_scale * codes}, advance
@@ -186,8 +191,12 @@ class _Decoder(nn.Module):
         self.embedding, self.skip_connection = embedding, skip_connection
         self.lstm = nn.LSTM(embedding.get_output_dim() + code_dim, hidden_size)
 
-    def forward(self, words: Tensor, codes: Tensor, state: tuple[Tensor, Tensor] | None = None) -> Any:
+    def forward(
+        self, words: Tensor, codes: Tensor, state: tuple[Tensor, Tensor] | None = None, skip_weight: float = 1.0
+    ) -> Any:
         """Reads (steps, batch) words."""
         codes = codes.expand(len(words), -1, -1)
         outputs, state = self.lstm(torch.cat([self.embedding(words), codes], -1), state)
-        return torch.cat([outputs, codes.to(outputs.dtype)], -1) if self.skip_connection else outputs, state
+        if self.skip_connection:
+            outputs = torch.cat([outputs, skip_weight * codes.to(outputs.dtype)], -1)
+        return outputs, state
