@@ -35,6 +35,7 @@ EDITORS = {
     "Editor, marking by counts": "counts",
 }
 """One trained editor, with each way to mark words."""
+BACKBONE = "Editor with a backbone"
 PUBLISHED = "Published: "
 DISTILLED_TEXTS = 40_000
 """How many sentences the task's detector learns from."""
@@ -89,7 +90,9 @@ class Benchmark:
             print(f"{name}, {key}:", {key: round(value, 3) for key, value in metrics.items() if "test_" in key})
 
     def train(self, name: str, config: str, overrides: dict[str, Any]) -> dict[str, Any]:
-        overrides = overrides | (FOR_SHORT_TEXTS if self.is_short else FOR_LONG_REVIEWS).get(config, {})
+        overrides = overrides | (FOR_SHORT_TEXTS if self.is_short else FOR_LONG_REVIEWS).get(
+            config.removeprefix("pretrained/"), {}
+        )
         return trained(load_config(config, overrides, self.data), self.folder / name)
 
     def task_detector(self) -> Path:
@@ -128,6 +131,11 @@ class Benchmark:
         watch = {"validation_data_path": str(self.folder / "watched.jsonl"), "model.evaluators": self.judges}
         if system in EDITORS:
             predictor = gistnlp.Predictor.from_path(self.editor(watch), overrides={"model.marker": EDITORS[system]})
+        elif system.startswith(BACKBONE):
+            self.train(BACKBONE, "pretrained/style_editor", watch | {"model.search.fluency_weight": 0})
+            weight = load_config("pretrained/style_editor")["model"]["search"]["fluency_weight"] * (system == BACKBONE)
+            overrides = {"model.search.fluency_weight": weight}
+            predictor = gistnlp.Predictor.from_path(self.folder / BACKBONE, overrides=overrides)
         else:
             self.train(system, SYSTEMS[system][0], SYSTEMS[system][1] | watch)
             predictor = gistnlp.Predictor.from_path(self.folder / system)
@@ -167,13 +175,15 @@ def main() -> None:
         parser.add_argument(name, type=lambda text: Path(text).absolute())
     parser.add_argument("--sets", nargs="+", choices=["short", "amazon", "yelp"], default=["short", "amazon"])
     parser.add_argument("--systems", nargs="*", choices=[*SYSTEMS, *EDITORS], metavar="NAME", help="by default, all")
+    parser.add_argument("--backbone", action="store_true", help="add pretrained/style_editor, with it on and off")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for name in options.sets:
         editors = [system for system, marker in EDITORS.items() if name == "short" or marker != "detector"]
         usual = [*SYSTEMS, *editors]
         benchmark = Benchmark(name, options.reviews, options.glove, options.runs)
-        benchmark.report(usual if options.systems is None else options.systems)
+        extra = [f"{BACKBONE}, turned off", BACKBONE] if options.backbone else []
+        benchmark.report((usual if options.systems is None else options.systems) + extra)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ STAND_INS = {
     "google/flan-t5-small": "t5",
     "sentence-transformers/all-MiniLM-L6-v2": "bert",
     "distilbert/distilbert-base-uncased": "bert",
+    "distilbert/distilgpt2": "gpt2",
     "cross-encoder/ms-marco-TinyBERT-L2-v2": "bert",
 }
 WIDTH = 8
@@ -76,6 +77,9 @@ def _network(transformers, kind, size):
             vocab_size=size, d_model=WIDTH, init_std=0.5, max_position_embeddings=64, **sizes
         )
         return transformers.BartForConditionalGeneration(config)
+    if kind == "gpt2":
+        sizes = {"n_embd": WIDTH, "n_layer": 2, "n_head": 2, "n_positions": 64, "bos_token_id": 0, "eos_token_id": 2}
+        return transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=size, initializer_range=0.5, **sizes))
     sizes = {"hidden_size": WIDTH, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 8}
     settings = {"vocab_size": size, "max_position_embeddings": 64, "initializer_range": 0.5}
     if kind == "xlnet":  # Its positions are relative, so it has no limit.
@@ -92,7 +96,7 @@ def _saved(kind):
     import transformers
 
     makers = {"bert": _word_pieces, "roberta": _byte_pairs, "bart": _byte_pairs, "t5": _unigrams, "tied_t5": _unigrams}
-    makers |= {"xlnet": _unigrams, "modernbert": _word_pieces, "longformer": _byte_pairs}
+    makers |= {"xlnet": _unigrams, "modernbert": _word_pieces, "longformer": _byte_pairs, "gpt2": _byte_pairs}
     (tokenizer, special), folder = makers[kind](), str(Path(_SCRATCH.name, kind))
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
     with torch.random.fork_rng(devices=[]):

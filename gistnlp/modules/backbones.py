@@ -18,6 +18,9 @@ __all__ = ["gather_rows", "is_stored", "load_network", "read_in_windows", "windo
 
 _DEFAULT_WINDOW = 512
 _TOKENS_AT_ONCE = 1 << 14
+_ENCODER = ("an encoder", "AutoModel")
+_ENCODER_DECODER = ("an encoder-decoder", "AutoModelForSeq2SeqLM")
+_LANGUAGE_MODEL = ("a language model", "AutoModelForCausalLM")
 
 
 class _Dropout(Dropout):
@@ -33,22 +36,28 @@ def is_stored(vocab: Vocabulary, name: str, options: HubOptions) -> bool:
     return vocab.embedded.is_restored(storage_key("network", name, options))
 
 
-def load_network(vocab: Vocabulary, name: str, options: HubOptions, generates: bool = False) -> Any:
-    """Load a pretrained network. Its config is stored in `vocab`, so that an archive rebuilds it with no download."""
-    key = storage_key("network", name, options)
-    with loading_from_hub(name, "an encoder-decoder" if generates else "an encoder") as transformers:
-        loader = transformers.AutoModelForSeq2SeqLM if generates else transformers.AutoModel
+def load_network(
+    vocab: Vocabulary, name: str, options: HubOptions, generates: bool = False, causal: bool = False
+) -> Any:
+    """Load a pretrained network. Its config is stored in `vocab`, so that an archive rebuilds it with no download.
+
+    It is an encoder, or with `generates` an encoder-decoder, or with `causal` a left-to-right language model.
+    """
+    key, has_head = storage_key("network", name, options), generates or causal
+    kind, auto_class = _ENCODER_DECODER if generates else _LANGUAGE_MODEL if causal else _ENCODER
+    with loading_from_hub(name, kind) as transformers:
+        loader = getattr(transformers, auto_class)
         attention = {"attn_implementation": "eager"} if generates else {}  # Only eager attention returns its weights.
         if vocab.embedded.is_restored(key):
             stored = vocab.embedded[key]
             config = transformers.AutoConfig.for_model(**_shape(stored["config"]))
             network = loader.from_config(config, trust_remote_code=False, **attention)
-            if generates and not stored["tied"]:
+            if has_head and not stored["tied"]:
                 head = network.get_output_embeddings()
                 head.weight = nn.Parameter(head.weight.detach().clone())
         else:
             network = from_pretrained(loader, name, {**(options or {}), **attention})
-            tied = generates and network.get_output_embeddings().weight is network.get_input_embeddings().weight
+            tied = has_head and network.get_output_embeddings().weight is network.get_input_embeddings().weight
             vocab.embedded.add(key, {"config": _shape(json.loads(network.config.to_json_string(False))), "tied": tied})
     for parent in list(network.modules()):
         for attribute, child in parent.named_children():

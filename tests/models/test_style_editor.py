@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -9,12 +10,14 @@ from torch.testing import assert_close
 
 import gistnlp
 from gistnlp import Predictor
+from gistnlp.archive import load_archive
 from gistnlp.data import WordTokenizer
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import Hypothesis
 from gistnlp.models._style._editor._networks import Gaps
 from gistnlp.models._style._editor._search import Draft, EditSearch, log_odds
-from gistnlp.models._style._editor._text import Edit, is_whole, may_delete, sentences_of, written
+from gistnlp.models._style._editor._text import Edit, is_whole, may_delete, sentences_of, worded, written
+from tests.hub import folder_of
 from tests.support import ROOT, read_lines, tiny
 from tests.systems import config_of, parts_of
 
@@ -50,6 +53,7 @@ def test_edits_are_written_in_the_case_of_what_they_replace():
     second.edits = [Edit(1, 1, [1, 2, 4])]
     assert written(text, [first, second], tokens)["text"] == "Great  food, and it was COLD.\nSo I'm glad."
     assert [may_delete(text, first, word) for word in range(4)] == [False, False, False, True]
+    assert worded(text, second, Edit(0, 0, [3]), tokens) == "Cold I'm glad."
     assert first.edited() == [0, 2, 2, 2, 2, 2, 3, 2]
     assert (is_whole(["ca", "n't"]), is_whole(["i", "ca"])) == (True, False)
 
@@ -70,10 +74,10 @@ def test_the_search_against_a_hand_calculation():
     def classify(rows):
         return np.array([[0, sum(map(weights.get, row))] for row in rows]).reshape(-1, 2)
 
-    def fillings(**settings):
+    def fillings(fluency=None, **settings):
         drafts = [Draft(text, one, 1, classify([one.ids])[0], [2]) for one in sentences]
         offers = [Hypothesis([2], -0.1), Hypothesis([4], -1), Hypothesis([5], -4)]
-        EditSearch(**settings).run([drafts], classify, lambda gaps: [offers] * len(gaps))
+        EditSearch(**settings).run([drafts], classify, lambda gaps: [offers] * len(gaps), fluency)
         found = [list(one.edits) for one in sentences]
         for one in sentences:
             one.edits.clear()
@@ -83,6 +87,14 @@ def test_the_search_against_a_hand_calculation():
     assert fillings() == [[Edit(2, 2, [5])], []]
     # They are now -0.1, 0 and -1.06. The text is then at 0.5, so the second sentence is edited too.
     assert fillings(style_weight=1) == [[Edit(2, 2, [4])], [Edit(2, 2, [4])]]
+
+    def fluency(draft, edits):
+        return np.array([{2: 18, 4: 0, 5: -2}[edit.filling[0]] for edit in edits])
+
+    # The backbone turns 1 and 1.89 into 1 and 0.89. The first word, at -0.1, is not among the best two.
+    assert fillings(fluency, reranked=2, max_edits=1, word_cost=9)[0] == [Edit(2, 2, [4])]
+    assert fillings(fluency, reranked=3, max_edits=1, word_cost=9)[0] == [Edit(2, 2, [2])]
+    assert fillings(fluency, fluency_weight=0) == fillings()
     assert log_odds(np.log([0.2, 0.3, 0.5]), 0) == pytest.approx(np.log(0.25))
 
 
@@ -167,3 +179,35 @@ def test_settings_that_cannot_work_are_named(run):
         Predictor.from_path(run, overrides={"model.marker": "detector"})
     with pytest.raises(ConfigurationError, match="keep_text"):
         Predictor.from_path(run, overrides={"validation_dataset_reader.keep_text": False}).predict_json(TEST[0])
+
+
+def with_backbone(folder):
+    return tiny("pretrained/style_editor", records=16, **{"model.backbone.model_name": folder})
+
+
+def test_the_backbone_is_frozen_and_stored_and_scores_as_transformers_does():
+    shutil.copytree(folder_of("gpt2"), "gpt2")
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained("gpt2")
+    network = transformers.AutoModelForCausalLM.from_pretrained("gpt2").eval()
+    sentences = ["It is good.", "The oil was not ill at all."]
+    rows = [torch.tensor([tokenizer(one).input_ids[:-1]]) for one in sentences]
+    expected = [-network(ids, labels=ids).loss.item() for ids in rows]
+    gistnlp.train(with_backbone("gpt2"), "run")
+    shutil.rmtree("gpt2")
+    backbone = load_archive("run").model.backbone
+    assert backbone(sentences).tolist() == pytest.approx(expected, rel=1e-4)
+    assert np.isfinite(backbone(["x" * 500, "\ud83d"])).all()
+
+
+def test_the_backbone_changes_which_edits_are_made(run):
+    predictor, other = Predictor.from_path(run), parts_of(with_backbone(folder_of("gpt2")))[0]
+    plain = predictor.predict_batch_json(TEST[:10])
+    predictor.model.backbone = other.backbone
+    assert predictor.predict_batch_json(TEST[:10]) != plain
+
+
+def test_an_encoder_is_refused_as_the_backbone():
+    with pytest.raises(ConfigurationError, match="reads in both directions"):
+        parts_of(with_backbone(folder_of("bert")))

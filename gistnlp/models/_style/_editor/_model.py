@@ -15,9 +15,10 @@ from gistnlp.data.readers import TypedTexts
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
 from gistnlp.model import Model
+from gistnlp.models._style._editor._backbone import FluencyBackbone
 from gistnlp.models._style._editor._networks import AdditiveClassifier, Gaps, Infiller
 from gistnlp.models._style._editor._search import Draft, EditSearch, Gap, log_odds
-from gistnlp.models._style._editor._text import can_be_written, is_whole, sentences_of, written
+from gistnlp.models._style._editor._text import Edit, can_be_written, is_whole, sentences_of, worded, written
 from gistnlp.models._style._transfer import StyleTransfer
 from gistnlp.models._style._words import BOUNDARY, INDEXER
 from gistnlp.modules import Embedding, GistSource, Rate, Seq2SeqEncoder
@@ -51,6 +52,7 @@ class StyleEditor(StyleTransfer):
             and otherwise occlusion.
         search: How edits are chosen.
         beam_search: Finds each span's `n_best` candidates. By default eight, of at most three tokens.
+        backbone: A pretrained language model that helps to choose among the best edits.
     """
 
     counts: Tensor
@@ -69,6 +71,7 @@ class StyleEditor(StyleTransfer):
         marker: Literal["detector", "occlusion", "counts"] | None = None,
         search: EditSearch | None = None,
         beam_search: BeamSearch | None = None,
+        backbone: FluencyBackbone | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, beam_search or BeamSearch(beam_size=8, max_steps=3, n_best=8), **kwargs)
@@ -85,7 +88,7 @@ class StyleEditor(StyleTransfer):
         forbidden[:, BOUNDARY], forbidden[:, UNKNOWN_ID] = False, True
         self.register_buffer("forbidden", forbidden, persistent=False)
         self.detector, self.marker = detector, marker or ("detector" if detector else "occlusion")
-        self.word_dropout, self.search = word_dropout, search or EditSearch()
+        self.word_dropout, self.search, self.backbone = word_dropout, search or EditSearch(), backbone
 
     def forward(self, tokens: TextBatch, label: Tensor, text: TypedTexts | None = None) -> dict[str, Any]:
         ids, mask = tokens.ids_of(INDEXER)[tokens.words], tokens.mask
@@ -127,7 +130,7 @@ class StyleEditor(StyleTransfer):
             for draft in drafts:
                 marks = self._marks(draft, None if detected is None else detected[row])
                 draft.marked = [word for word in np.argsort(-marks, kind="stable").tolist() if marks[word] > 0]
-        self.search.run(texts, self._classify, self._fill)
+        self.search.run(texts, self._classify, self._fill, self._fluency if self.backbone else None)
         return [
             {"text": "", "label": target} | written(text, [draft.sentence for draft in drafts], self.words)
             for (text, _), drafts, target in zip(batch["text"], texts, targets, strict=True)
@@ -165,6 +168,11 @@ class StyleEditor(StyleTransfer):
             logits[rows] = self.classifier(*self._padded([sentences[row] for row in rows])).cpu().numpy()
             del order[-len(rows) :]
         return logits
+
+    def _fluency(self, draft: Draft, edits: list[Edit]) -> np.ndarray:
+        assert self.backbone
+        means = self.backbone([worded(draft.text, draft.sentence, edit, self.words) for edit in edits])
+        return len(draft.sentence.ids) * means  # Each edit counts at one length, or deleting words would always win.
 
     @torch.no_grad()
     def _fill(self, gaps: list[Gap]) -> list[list[Hypothesis]]:

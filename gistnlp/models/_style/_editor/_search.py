@@ -53,12 +53,17 @@ class Draft:
         return float(log_odds(self.logits, self.target))
 
 
+Fluency = Callable[[Draft, list[Edit]], np.ndarray]
+"""The log-probability of a sentence after each of these edits."""
+
+
 @dataclass(kw_only=True)
 class EditSearch(Configurable):
     """Edits each sentence that speaks against the target style, and then more until the whole text is in that style.
 
     An edit's score is its log-probability under the infiller, plus `style_weight` times what it adds to the
-    classifier's log-odds of the target style, less `word_cost` for each word that it replaces.
+    classifier's log-odds of the target style, less `word_cost` for each word that it replaces. If the editor has a
+    `backbone`, the best few edits also get `fluency_weight` times their sentence's log-probability under it.
 
     Args:
         confidence: Editing stops once the classifier gives the whole text this probability of the target style.
@@ -68,6 +73,8 @@ class EditSearch(Configurable):
         least_gain: An edit must add this much to the log-odds.
         marked_words: How many of a sentence's marked words are tried for each edit.
         max_edits: The most edits in one sentence.
+        fluency_weight: A higher one gives the backbone more say. At 0, it is not run.
+        reranked: How many of the best edits the backbone chooses among.
     """
 
     confidence: Annotated[float, Field(ge=0.5, lt=1)] = 0.95
@@ -77,16 +84,20 @@ class EditSearch(Configurable):
     least_gain: PositiveFloat = 0.3
     marked_words: PositiveInt = 2
     max_edits: PositiveInt = 3
+    fluency_weight: NonNegativeFloat = 0.5
+    reranked: PositiveInt = 6
 
     @property
     def _goal(self) -> float:
         return math.log(self.confidence / (1 - self.confidence))
 
-    def run(self, texts: Sequence[Sequence[Draft]], classify: Classify, fill: Fill) -> None:
+    def run(
+        self, texts: Sequence[Sequence[Draft]], classify: Classify, fill: Fill, fluency: Fluency | None = None
+    ) -> None:
         """Add edits to the sentences of each text. A round makes at most one in each sentence."""
         while chosen := [draft for drafts in texts if drafts for draft in self._to_edit(drafts)]:
             for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
-                self._edit(chosen[start : start + _SENTENCES_AT_ONCE], classify, fill)
+                self._edit(chosen[start : start + _SENTENCES_AT_ONCE], classify, fill, fluency)
 
     def _to_edit(self, drafts: Sequence[Draft]) -> list[Draft]:
         editable = [draft for draft in drafts if draft.marked and len(draft.sentence.edits) < self.max_edits]
@@ -95,7 +106,7 @@ class EditSearch(Configurable):
         missing = self._goal - log_odds(np.sum([draft.logits for draft in drafts], 0), drafts[0].target)
         return sorted(editable, key=lambda draft: draft.log_odds)[: max(0, math.ceil(missing / _USUAL_GAIN))]
 
-    def _edit(self, drafts: Sequence[Draft], classify: Classify, fill: Fill) -> None:
+    def _edit(self, drafts: Sequence[Draft], classify: Classify, fill: Fill, fluency: Fluency | None) -> None:
         proposals = self._proposals(drafts, fill)
         logits = classify([draft.sentence.edited(edit) for draft in drafts for edit, _ in proposals[draft]])
         ends = np.cumsum([len(proposals[draft]) for draft in drafts])
@@ -103,6 +114,9 @@ class EditSearch(Configurable):
             odds = log_odds(own, draft.target)
             scores = np.array([score for _, score in proposals[draft]]) + self.style_weight * odds.clip(max=self._goal)
             if len(useful := np.flatnonzero(odds >= draft.log_odds + self.least_gain)):
+                if fluency and self.fluency_weight:
+                    useful = useful[np.argsort(-scores[useful], kind="stable")[: self.reranked]]
+                    scores[useful] += self.fluency_weight * fluency(draft, [proposals[draft][one][0] for one in useful])
                 best = useful[scores[useful].argmax()]
                 draft.sentence.edits.append(proposals[draft][best][0])
                 draft.logits = own[best]

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,9 +63,10 @@ class Edit(NamedTuple):
 
 @dataclass(eq=False)
 class Sentence:
-    """A sentence that is being edited. `offset` is its first token's place in the text."""
+    """A sentence that is being edited. `offset` is its first token's place in the text, and `span` its characters."""
 
     offset: int
+    span: Span
     ids: list[int]
     words: list[Word]
     edits: list[Edit] = field(default_factory=list)
@@ -103,7 +104,8 @@ def sentences_of(text: str, spans: Sequence[Span], ids: list[int], common: int) 
     token_before = {end: index + 1 for index, (_, end) in enumerate(spans[: len(ids)])}
     firsts = np.unique([0, *starts.searchsorted([start for start, _ in sentence_spans(text)]), len(ids)]).tolist()
     cuts = [cut for pair in itertools.pairwise(firsts) for cut in range(*pair, _MAX_SENTENCE_TOKENS)]
-    sentences = [Sentence(cut, ids[cut:end], []) for cut, end in zip(cuts, [*cuts[1:], len(ids)], strict=False)]
+    bounds = zip(cuts, [*cuts[1:], len(ids)], strict=False)
+    sentences = [Sentence(cut, (spans[cut][0], spans[end - 1][1]), ids[cut:end], []) for cut, end in bounds]
     matches = [one for one in _WORD.finditer(text) if one.start() in token_at and one.end() in token_before]
     openings = set(firsts)
     names = {one[0] for one in matches if _is_capitalised(one[0]) and token_at[one.start()] not in openings}
@@ -143,6 +145,15 @@ def written(text: str, sentences: Sequence[Sentence], tokens: Sequence[str]) -> 
             pieces += [text[position:start], new]
             position = end
     return {"text": "".join([*pieces, text[position:]]), "edits": edits}
+
+
+def worded(text: str, sentence: Sentence, edit: Edit, tokens: Sequence[str]) -> str:
+    """One sentence of the text as it would read after its edits and `edit`."""
+    start, end = sentence.span
+    words = [word._replace(start=word.start - start, end=word.end - start) for word in sentence.words]
+    return str(
+        written(text[start:end], [replace(sentence, words=words, edits=[*sentence.edits, edit])], tokens)["text"]
+    )
 
 
 def _in_case_of(old: str, new: str, opens_sentence: bool) -> str:
