@@ -1,9 +1,10 @@
 """Table 1 of the Gist Detector paper with its controls, and the recipe that trains on the 16 sets pooled.
 
-    python benchmarks/classification.py DATA GLOVE RUNS [--parts table search pooled] [--student RUN]
+    python benchmarks/classification.py DATA GLOVE RUNS [--parts tune table search pooled] [--student RUN] [--seeds N]
 
 DATA holds FDU-MTL's NAME.task.train and NAME.task.test, and GLOVE is a file of 100-d vectors. Runs that RUNS
-already has are resumed or reused. `search` compares gist settings on dev, and never reads a test label.
+already has are resumed or reused. `tune` scores `--config` on the dev parts of four sets, and `search` compares the
+pooled recipe's gist settings on dev. Neither reads a test label.
 """
 
 import argparse
@@ -20,8 +21,11 @@ from sklearn.linear_model import LogisticRegression
 
 import gistnlp
 from gistnlp.config import parse
+from gistnlp.data import read_vectors
+from gistnlp.paths import write_text
 
-HELD_OUT, PATIENCE = 200, 4
+HELD_OUT, PATIENCE, WIDTH = 200, 4, 100
+TUNED_ON = ("books", "electronics", "kitchen_housewares", "sports_outdoors")
 Systems = dict[str, dict[str, Any]]
 SOURCES: Systems = {
     "no gist": {"model.gist": None},
@@ -62,6 +66,17 @@ def write(splits: Splits, folder: Path) -> Path:
     return folder
 
 
+def own_vectors(splits: Splits, vectors: dict[str, np.ndarray], path: Path) -> str:
+    """A file of the vectors of one set's words. No other row would be read or trained, and Adam is slow on them all."""
+    words = sorted(words_of(splits) & vectors.keys())
+    write_text(path, "".join(f"{word} {' '.join(map(str, vectors[word]))}\n" for word in words))
+    return str(path)
+
+
+def words_of(splits: Splits) -> set[str]:
+    return {word for records in splits.values() for record in records for word in record["text"].lower().split()}
+
+
 def leaked(splits: Splits) -> np.ndarray:
     """Which test reviews also stand in the published training file."""
     known = {record["text"].strip() for record in splits["train"] + splits["dev"]}
@@ -72,7 +87,7 @@ def correct(config: str, changes: dict[str, Any], data: Path, glove: str, folder
     """Train a model, and say of each record of a split whether it gets it right."""
     embedding = "model.text_field_embedder.token_embedders.tokens"
     overrides = {"train_data_path": str(data / "train.jsonl"), "validation_data_path": str(data / "dev.jsonl")}
-    overrides |= {f"{embedding}.pretrained_file": glove, f"{embedding}.embedding_dim": 100} | changes
+    overrides |= {f"{embedding}.pretrained_file": glove, f"{embedding}.embedding_dim": WIDTH} | changes
     stored, path = folder / f"{split}_correct.json", data / f"{split}.jsonl"
     if not stored.exists():
         trained(config, folder, overrides | {"dataset_reader.tokenizer": "whitespace"})
@@ -83,7 +98,7 @@ def correct(config: str, changes: dict[str, Any], data: Path, glove: str, folder
     return np.array(json.loads(stored.read_text()))
 
 
-def tf_idf(splits: Splits) -> np.ndarray:
+def tf_idf(splits: Splits, split: str = "test") -> np.ndarray:
     """The same for logistic regression on words and pairs of words, with its penalty chosen on dev."""
     vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2, token_pattern=r"\S+")
     vectorizer.fit(record["text"] for record in splits["train"])
@@ -91,7 +106,7 @@ def tf_idf(splits: Splits) -> np.ndarray:
     labels = {name: np.array([record["label"] for record in records]) for name, records in splits.items()}
     models = [LogisticRegression(C=c, max_iter=1000).fit(inputs["train"], labels["train"]) for c in (1, 10, 100)]
     best = max(models, key=lambda model: model.score(inputs["dev"], labels["dev"]))
-    return best.predict(inputs["test"]) == labels["test"]
+    return best.predict(inputs[split]) == labels[split]
 
 
 def show(results: dict[str, list[np.ndarray]], names: list[str], leaks: list[np.ndarray], by_set: bool) -> None:
@@ -114,16 +129,27 @@ def show(results: dict[str, list[np.ndarray]], names: list[str], leaks: list[np.
             print(f"| {first} - {second} | {100 * mean:+.1f} | {100 * low:+.1f} to {100 * high:+.1f} |", flush=True)
 
 
-def table(sets: dict[str, Splits], glove: str, runs: Path, systems: Systems, epochs: int) -> None:
-    """The paper's recipe: a model for each set and source."""
-    results: dict[str, list[np.ndarray]] = {"TF-IDF": []} | {system: [] for system in systems}
-    for name, splits in sets.items():
-        data = write(splits, runs / name / "data")
-        results["TF-IDF"].append(tf_idf(splits))
-        for system, changes in systems.items():
-            changes = changes | {"trainer.num_epochs": epochs, "trainer.patience": PATIENCE}
-            results[system].append(correct("classifier", changes, data, glove, runs / name / system, "test"))
-    show(results, list(sets), list(map(leaked, sets.values())), by_set=True)
+def table(sets: dict[str, Splits], runs: Path, systems: Systems, split: str, options: argparse.Namespace) -> None:
+    """A model for each set, source and seed. A review counts as right by the share of the seeds that get it right."""
+    vectors = read_vectors(options.glove, WIDTH, set().union(*map(words_of, sets.values())))
+    data = {name: write(splits, runs / name / "data") for name, splits in sets.items()}
+    files = {name: own_vectors(splits, vectors, data[name] / "vectors.txt") for name, splits in sets.items()}
+    budget = {"trainer.num_epochs": options.epochs, "trainer.patience": PATIENCE} if options.epochs else {}
+
+    def run(name: str, system: str, seed: int) -> np.ndarray:
+        seeds = dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed)
+        folder = runs / name / Path(options.config).stem / system / f"seed_{seed}"
+        return correct(options.config, systems[system] | budget | seeds, data[name], files[name], folder, split)
+
+    found = {
+        system: [[run(name, system, seed) for name in sets] for seed in range(options.seeds)] for system in systems
+    }
+    results = {"TF-IDF": [tf_idf(splits, split) for splits in sets.values()]}
+    results |= {system: [np.mean(one, 0) for one in zip(*seeds, strict=True)] for system, seeds in found.items()}
+    show(results, list(sets), list(map(leaked, sets.values())) if split == "test" else [], by_set=True)
+    for system, seeds in found.items() if options.seeds > 1 else ():
+        means = [100 * np.mean([right.mean() for right in seed]) for seed in seeds]
+        print(f"The mean of {system!r} has a standard deviation of {np.std(means, ddof=1):.1f} over the seeds.")
 
 
 def pooled(sets: dict[str, Splits], glove: str, runs: Path, systems: Systems, split: str) -> None:
@@ -143,11 +169,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("glove")
     parser.add_argument("runs", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=["table", "search", "pooled"], default=["table", "pooled"])
+    parts = ["tune", "table", "search", "pooled"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=["table", "pooled"])
+    parser.add_argument("--config", default="classifier_tiny", help="of the table; the paper's is `classifier`")
+    parser.add_argument("--seeds", type=int, default=1, help="how many runs each cell of the table has")
     parser.add_argument("--sets", nargs="+", help="only these sets of the table, to share it among processes")
-    parser.add_argument(
-        "--epochs", type=int, default=30, help="the most for a model of the table, which stops early on dev"
-    )
+    parser.add_argument("--epochs", type=int, help="replace the config's with this many, and stop early on dev")
     parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a source")
     parser.add_argument("--systems", nargs="+", metavar="NAME", help="only these columns")
     options = parser.parse_args()
@@ -158,12 +185,18 @@ def main() -> None:
         for name, trainable in (("student", False), ("fine-tuned student", True))
         if options.student
     }
+    sources = SOURCES.copy()
+    if options.student:  # The paper's +NP has the student's architecture.
+        untrained = {"type": "untrained", "archive_file": str(options.student.absolute())}
+        sources["untrained"] = {"model.gist.source": untrained}
 
     def chosen(systems: Systems) -> Systems:
         return {name: one for name, one in (systems | students).items() if name in (options.systems or [name])}
 
+    if "tune" in options.parts:
+        table({name: sets[name] for name in TUNED_ON}, runs, chosen(sources), "dev", options)
     if "table" in options.parts:
-        table({name: sets[name] for name in options.sets or sets}, options.glove, runs, chosen(SOURCES), options.epochs)
+        table({name: sets[name] for name in options.sets or sets}, runs, chosen(sources), "test", options)
     if "search" in options.parts:
         pooled(sets, options.glove, runs / "pooled", chosen(POOLED), "dev")
     if "pooled" in options.parts:
