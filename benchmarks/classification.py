@@ -147,9 +147,10 @@ def table(sets: dict[str, Splits], runs: Path, systems: Systems, split: str, opt
     results = {"TF-IDF": [tf_idf(splits, split) for splits in sets.values()]}
     results |= {system: [np.mean(one, 0) for one in zip(*seeds, strict=True)] for system, seeds in found.items()}
     show(results, list(sets), list(map(leaked, sets.values())) if split == "test" else [], by_set=True)
-    for system, seeds in found.items() if options.seeds > 1 else ():
-        means = [100 * np.mean([right.mean() for right in seed]) for seed in seeds]
-        print(f"The mean of {system!r} has a standard deviation of {np.std(means, ddof=1):.1f} over the seeds.")
+    if options.seeds > 1:
+        for system, seeds in found.items():
+            means = [100 * np.mean([right.mean() for right in seed]) for seed in seeds]
+            print(f"The mean of {system!r} has a standard deviation of {np.std(means, ddof=1):.1f} over the seeds.")
 
 
 def pooled(sets: dict[str, Splits], glove: str, runs: Path, systems: Systems, split: str) -> None:

@@ -90,9 +90,8 @@ class Benchmark:
             print(f"{name}, {key}:", {key: round(value, 3) for key, value in metrics.items() if "test_" in key})
 
     def train(self, name: str, config: str, overrides: dict[str, Any]) -> dict[str, Any]:
-        overrides = overrides | (FOR_SHORT_TEXTS if self.is_short else FOR_LONG_REVIEWS).get(
-            config.removeprefix("pretrained/"), {}
-        )
+        budgets = FOR_SHORT_TEXTS if self.is_short else FOR_LONG_REVIEWS
+        overrides = overrides | budgets.get(config.removeprefix("pretrained/"), {})
         return trained(load_config(config, overrides, self.data), self.folder / name)
 
     def task_detector(self) -> Path:
@@ -133,8 +132,8 @@ class Benchmark:
             predictor = gistnlp.Predictor.from_path(self.editor(watch), overrides={"model.marker": EDITORS[system]})
         elif system.startswith(BACKBONE):
             self.train(BACKBONE, "pretrained/style_editor", watch | {"model.search.fluency_weight": 0})
-            weight = load_config("pretrained/style_editor")["model"]["search"]["fluency_weight"] * (system == BACKBONE)
-            overrides = {"model.search.fluency_weight": weight}
+            search = load_config("pretrained/style_editor")["model"]["search"]
+            overrides = {"model.search.fluency_weight": search["fluency_weight"] if system == BACKBONE else 0}
             predictor = gistnlp.Predictor.from_path(self.folder / BACKBONE, overrides=overrides)
         else:
             self.train(system, SYSTEMS[system][0], SYSTEMS[system][1] | watch)
