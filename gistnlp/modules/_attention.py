@@ -184,7 +184,8 @@ class MultiHeadAttention(Attention):
     def mix(self, queries: Tensor, keys: Tensor, values: Tensor, allowed: Tensor) -> Tensor:
         """(batch, queries, width): the heads' context vectors concatenated, before the output projection."""
         rate = self.dropout.rate if self.training else 0.0
-        if rate and queries.is_cpu:  # The fused CPU kernel has no dropout, and its fallback is slow.
+        # The fused CPU kernel has no dropout, and its fallback is slow. So is its backward pass in bfloat16.
+        if queries.is_cpu and (rate or (self.training and queries.dtype == torch.bfloat16)):
             mixed = self.dropout(self.head_logits(queries, keys, allowed).softmax(-1)) @ values
         else:
             mixed = nn.functional.scaled_dot_product_attention(queries, keys, values, allowed, rate)

@@ -63,6 +63,18 @@ def test_multi_head_attention_matches_torchs():
         assert_close((context, logits.softmax(-1)), expected)
 
 
+def test_multi_head_attention_trains_in_bfloat16_with_torchs_gradients():
+    attention = parse(Attention, {"type": "multi_head", "num_heads": 2}).construct(vector_dim=4, matrix_dim=4)
+    reference = nn.MultiheadAttention(4, 2, batch_first=True)
+    reference.load_state_dict(weights_for_torch(attention))
+    queries, matrix = inputs = [torch.randn(2, length, 4, requires_grad=True) for length in (3, 5)]
+    expected, _ = reference(queries, matrix, matrix, key_padding_mask=~MASK)
+    with torch.autocast("cpu", torch.bfloat16):
+        found = attention.contexts(queries, attention.prepare(matrix, MASK)).float()
+    ours, theirs = ((output, *torch.autograd.grad(output.sum(), inputs)) for output in (found, expected))
+    assert_close(ours, theirs, atol=0.02, rtol=0.02)
+
+
 @pytest.mark.parametrize(("config", "message"), [("dot_product", "equal widths"), ("multi_head", "do not divide")])
 def test_sizes_that_cannot_work(config, message):
     with pytest.raises(ConfigurationError, match=message):
