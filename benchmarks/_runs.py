@@ -10,6 +10,12 @@ import numpy as np
 import gistnlp
 from gistnlp.commands import keep_freed_memory
 
+STUDENT_SYSTEMS: dict[str, dict[str, Any]] = {
+    "untrained": {"type": "untrained"},  # The paper's +NP: the student's architecture without its knowledge.
+    "student": {"type": "detector", "trainable": False},
+    "fine-tuned student": {"type": "detector", "trainable": True},
+}
+
 
 def trained(config: Any, folder: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """The metrics of the run in `folder`, which is started or resumed if it has not ended."""
@@ -20,9 +26,9 @@ def trained(config: Any, folder: Path, overrides: Mapping[str, Any] | None = Non
     return json.loads((folder / "metrics.json").read_text())
 
 
-def student_source(archive: Path, trainable: bool = False) -> dict[str, Any]:
-    """The settings of a gist source that is the student from distillation.py."""
-    return {"type": "detector", "archive_file": str(archive.absolute()), "trainable": trainable}
+def student_source(archive: Path, system: str = "student") -> dict[str, Any]:
+    """The settings of a gist source that uses the student from distillation.py."""
+    return STUDENT_SYSTEMS[system] | {"archive_file": str(archive.absolute())}
 
 
 def paired_interval(first: Sequence[float], second: Sequence[float]) -> tuple[float, float, float]:

@@ -1,8 +1,8 @@
 """Table 1 of the Gist Detector paper with its controls, and the recipe that trains on the 16 sets pooled.
 
-    python benchmarks/classification.py DATA GLOVE RUNS [--parts tune table search pooled] [--student RUN] [--seeds N]
+    python benchmarks/classification.py DATA VECTORS RUNS [--parts tune table search pooled] [--student RUN] [--seeds N]
 
-DATA holds FDU-MTL's NAME.task.train and NAME.task.test, and GLOVE is a file of 100-d vectors. Runs that RUNS
+DATA holds FDU-MTL's NAME.task.train and NAME.task.test, and VECTORS is a file in GloVe's format. Runs that RUNS
 already has are resumed or reused. `tune` scores `--config` on the dev parts of four sets, and `search` compares the
 pooled recipe's gist settings on dev. Neither reads a test label.
 """
@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import paired_interval, student_source, trained
+from _runs import STUDENT_SYSTEMS, paired_interval, student_source, trained
+from scipy.stats import ttest_rel
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -24,7 +25,7 @@ from gistnlp.config import parse
 from gistnlp.data import read_vectors
 from gistnlp.paths import write_text
 
-HELD_OUT, PATIENCE, WIDTH = 200, 4, 100
+HELD_OUT, PATIENCE = 200, 4
 TUNED_ON = ("books", "electronics", "kitchen_housewares", "sports_outdoors")
 Systems = dict[str, dict[str, Any]]
 SOURCES: Systems = {
@@ -83,14 +84,17 @@ def leaked(splits: Splits) -> np.ndarray:
     return np.array([record["text"].strip() in known for record in splits["test"]])
 
 
-def correct(config: str, changes: dict[str, Any], data: Path, glove: str, folder: Path, split: str) -> np.ndarray:
+def embedding(vectors: str, width: int) -> dict[str, Any]:
+    key = "model.text_field_embedder.token_embedders.tokens"
+    return {f"{key}.pretrained_file": vectors, f"{key}.embedding_dim": width}
+
+
+def correct(config: str, changes: dict[str, Any], data: Path, folder: Path, split: str) -> np.ndarray:
     """Train a model, and say of each record of a split whether it gets it right."""
-    embedding = "model.text_field_embedder.token_embedders.tokens"
     overrides = {"train_data_path": str(data / "train.jsonl"), "validation_data_path": str(data / "dev.jsonl")}
-    overrides |= {f"{embedding}.pretrained_file": glove, f"{embedding}.embedding_dim": WIDTH} | changes
     stored, path = folder / f"{split}_correct.json", data / f"{split}.jsonl"
     if not stored.exists():
-        trained(config, folder, overrides | {"dataset_reader.tokenizer": "whitespace"})
+        trained(config, folder, overrides | changes | {"dataset_reader.tokenizer": "whitespace"})
         pairs = zip(gistnlp.evaluate(folder, path).predictions, path.read_text().splitlines(), strict=True)
         partial = stored.with_suffix(".partial")
         partial.write_text(json.dumps([found["label"] == json.loads(line)["label"] for found, line in pairs]))
@@ -122,16 +126,19 @@ def show(results: dict[str, list[np.ndarray]], names: list[str], leaks: list[np.
     if leaks:
         clean = [[right[~leak].mean() for right, leak in zip(sets, leaks, strict=True)] for sets in results.values()]
         row(f"Mean without the {sum(map(np.sum, leaks))} leaked reviews", list(np.mean(clean, axis=1)))
-    print("\n| Difference | Points | 95% interval |\n| --- | --- | --- |")
+    print("\n| Difference | Points | 95% interval over reviews | Over sets |\n| --- | --- | --- | --- |")
     for index, second in enumerate(results):
         for first in list(results)[index + 1 :]:
             mean, low, high = paired_interval(np.concatenate(results[first]), np.concatenate(results[second]))
-            print(f"| {first} - {second} | {100 * mean:+.1f} | {100 * low:+.1f} to {100 * high:+.1f} |", flush=True)
+            pair = ([right.mean() for right in results[name]] for name in (first, second))
+            intervals = np.multiply(100, [(low, high), ttest_rel(*pair).confidence_interval()])
+            cells = " | ".join("{:+.1f} to {:+.1f}".format(*ends) for ends in intervals)
+            print(f"| {first} - {second} | {100 * mean:+.1f} | {cells} |", flush=True)
 
 
 def table(sets: dict[str, Splits], runs: Path, systems: Systems, split: str, options: argparse.Namespace) -> None:
     """A model for each set, source and seed. A review counts as right by the share of the seeds that get it right."""
-    vectors = read_vectors(options.glove, WIDTH, set().union(*map(words_of, sets.values())))
+    vectors = read_vectors(options.vectors, options.width, set().union(*map(words_of, sets.values())))
     data = {name: write(splits, runs / name / "data") for name, splits in sets.items()}
     files = {name: own_vectors(splits, vectors, data[name] / "vectors.txt") for name, splits in sets.items()}
     budget = {"trainer.num_epochs": options.epochs, "trainer.patience": PATIENCE} if options.epochs else {}
@@ -139,7 +146,8 @@ def table(sets: dict[str, Splits], runs: Path, systems: Systems, split: str, opt
     def run(name: str, system: str, seed: int) -> np.ndarray:
         seeds = dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed)
         folder = runs / name / Path(options.config).stem / system / f"seed_{seed}"
-        return correct(options.config, systems[system] | budget | seeds, data[name], files[name], folder, split)
+        changes = embedding(files[name], options.width) | systems[system] | budget | seeds
+        return correct(options.config, changes, data[name], folder, split)
 
     found = {
         system: [[run(name, system, seed) for name in sets] for seed in range(options.seeds)] for system in systems
@@ -153,11 +161,12 @@ def table(sets: dict[str, Splits], runs: Path, systems: Systems, split: str, opt
             print(f"The mean of {system!r} has a standard deviation of {np.std(means, ddof=1):.1f} over the seeds.")
 
 
-def pooled(sets: dict[str, Splits], glove: str, runs: Path, systems: Systems, split: str) -> None:
+def pooled(sets: dict[str, Splits], runs: Path, systems: Systems, split: str, options: argparse.Namespace) -> None:
     """The small recipe: one model for all the sets."""
     joined = {name: [record for splits in sets.values() for record in splits[name]] for name in SPLITS}
     data = write(joined, runs / "data")
-    found = {name: correct("classifier_small", systems[name], data, glove, runs / name, split) for name in systems}
+    vectors = embedding(options.vectors, options.width)
+    found = {name: correct("classifier_small", vectors | systems[name], data, runs / name, split) for name in systems}
     ends = np.cumsum([len(splits[split]) for splits in sets.values()])[:-1]
     if split == "test":
         found = {"TF-IDF": tf_idf(joined)} | found
@@ -168,11 +177,12 @@ def pooled(sets: dict[str, Splits], glove: str, runs: Path, systems: Systems, sp
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("glove")
+    parser.add_argument("vectors")
     parser.add_argument("runs", type=Path)
     parts = ["tune", "table", "search", "pooled"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=["table", "pooled"])
     parser.add_argument("--config", default="classifier_tiny", help="of the table; the paper's is `classifier`")
+    parser.add_argument("--width", type=int, default=100, help="of the vectors")
     parser.add_argument("--seeds", type=int, default=1, help="how many runs each cell of the table has")
     parser.add_argument("--sets", nargs="+", help="only these sets of the table, to share it among processes")
     parser.add_argument("--epochs", type=int, help="replace the config's with this many, and stop early on dev")
@@ -182,26 +192,22 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     sets, runs = read_sets(options.data), options.runs.absolute()
     students = {
-        name: {"model.gist": {"source": student_source(options.student, trainable), "temperature": 1}}
-        for name, trainable in (("student", False), ("fine-tuned student", True))
+        name: {"model.gist": {"source": student_source(options.student, name), "temperature": 1}}
+        for name in STUDENT_SYSTEMS
         if options.student
     }
-    sources = SOURCES.copy()
-    if options.student:  # The paper's +NP has the student's architecture.
-        untrained = {"type": "untrained", "archive_file": str(options.student.absolute())}
-        sources["untrained"] = {"model.gist.source": untrained}
 
     def chosen(systems: Systems) -> Systems:
         return {name: one for name, one in (systems | students).items() if name in (options.systems or [name])}
 
     if "tune" in options.parts:
-        table({name: sets[name] for name in TUNED_ON}, runs, chosen(sources), "dev", options)
+        table({name: sets[name] for name in TUNED_ON}, runs, chosen(SOURCES), "dev", options)
     if "table" in options.parts:
-        table({name: sets[name] for name in options.sets or sets}, runs, chosen(sources), "test", options)
+        table({name: sets[name] for name in options.sets or sets}, runs, chosen(SOURCES), "test", options)
     if "search" in options.parts:
-        pooled(sets, options.glove, runs / "pooled", chosen(POOLED), "dev")
+        pooled(sets, runs / "pooled", chosen(POOLED), "dev", options)
     if "pooled" in options.parts:
-        pooled(sets, options.glove, runs / "pooled", chosen(POOLED), "test")
+        pooled(sets, runs / "pooled", chosen(POOLED), "test", options)
 
 
 if __name__ == "__main__":

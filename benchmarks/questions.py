@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import paired_interval, student_source, trained
+from _runs import STUDENT_SYSTEMS, paired_interval, student_source, trained
 
 import gistnlp
 from gistnlp.config import load_config, parse
@@ -29,8 +29,8 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "+ both, uniform": {"model.gist_source": "uniform"},
     "+ both, question-aware": {"model.gist_source": "evidence_detector"},
 }
-STUDENTS = {"+ both, student": False, "+ both, fine-tuned student": True}
-"""The systems that need `--student`, and whether it is trained with them."""
+STUDENTS = {f"+ both, {name}": name for name in STUDENT_SYSTEMS}
+"""The systems that need `--student`."""
 METRICS = ["em", "f1", "hit_1", "hit_3", "hit_5"]
 EVERY = 10
 """One question in this many chooses the best epochs (of dev), and is timed (of test)."""
@@ -96,8 +96,8 @@ def main() -> None:
     parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a source")
     options = parser.parse_args()
     systems = SYSTEMS | {
-        name: {"model.gist_source": student_source(options.student, trainable)}
-        for name, trainable in STUDENTS.items()
+        name: {"model.gist_source": student_source(options.student, system)}
+        for name, system in STUDENTS.items()
         if options.student
     }
     if missing := set(options.systems or []) - set(systems):
