@@ -140,7 +140,10 @@ def generators(options: Options, parent: Path) -> Iterator[Row]:
             "trainer.num_epochs": options.passes + 1,
             "trainer.use_amp": options.bfloat16,
             "trainer.cuda_graphs": options.cuda_graphs,
+            "model.source_embedder.token_embedders.tokens.word_dropout": 0,  # The peer has none.
         }
+        if name == "transformer":  # The peer also has dropout inside its layers.
+            overrides |= {f"model.{side}.inner_dropout": config["model"]["dropout"] for side in ("encoder", "decoder")}
         config = load_config(config, overrides)
         sides = train_ours(config, folder, options), train_peer(config, batch_size, folder, options)
         yield Row(f"{name} with copy, training: tokens/s", PEER, *sides, operations_in_training(config, "source"))

@@ -20,6 +20,7 @@ PLAIN = {  # Five batches of four: in the last iteration, the second process has
     "dataset_reader.max_instances": 19,
     "model.dropout": 0,
     "model.decoder.dropout": 0,
+    "model.source_embedder.token_embedders.tokens.word_dropout": 0,
     "trainer.optimizer": {"type": "sgd", "lr": 1},
     "validation_data_loader": {"batch_size": 7},
 }

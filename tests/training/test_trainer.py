@@ -114,6 +114,7 @@ def test_diverged_weights_are_never_saved():
 
 def test_accumulating_equals_one_larger_batch():
     plain = {"model.dropout": 0, "model.decoder.dropout": 0, "trainer.optimizer": {"type": "sgd", "lr": 1}}
+    plain["model.source_embedder.token_embedders.tokens.word_dropout"] = 0
     for size, steps in ((12, 1), (4, 3)):
         settings = plain | {"data_loader": {"batch_size": size}, "trainer.num_gradient_accumulation_steps": steps}
         gistnlp.train(tiny("baselines/pgn", **settings), str(size))

@@ -1,5 +1,4 @@
 // The pointer-generator network (See et al. 2017).
 (import '../lib/recurrent.libsonnet') + {
   model+: { decoder+: { input_feeding: 'context', attention: { type: 'additive', hidden_dim: 256 } } },
-  trainer+: { num_epochs: 4 },
 }
