@@ -1,10 +1,11 @@
 """Table 3 and Figure 3 of Dial2Desc: the model beside its baselines and ablations, and the effect of the beam's size.
 
-    python benchmarks/descriptions.py DATA RUNS [--parts tune table beams] [--seeds N] [--plot FILE]
+    python benchmarks/descriptions.py DATA RUNS [--small] [--parts tune table beams] [--seeds N] [--plot FILE]
 
 DATA holds VisDial's train.*, dev.* and test.*. Runs that RUNS already has are resumed or reused. Each score is the
-mean and standard deviation over the seeds. `tune` tries three learning rates for each system, on dev alone, and the
-configs hold the rates that it chose. The plot needs matplotlib.
+mean and standard deviation over the seeds. `tune` searches for each system's learning rate, on dev alone, and `table`
+then trains at that rate. An ablation takes Dial2Desc's. Without `tune`, each config keeps its own. The plot needs
+matplotlib.
 """
 
 import argparse
@@ -14,20 +15,36 @@ from typing import Any
 
 from _runs import trained
 
-import gistnlp
+from gistnlp.archive import load_archive
 from gistnlp.commands import keep_freed_memory
 from gistnlp.config import load_config
 from gistnlp.display import format_spread
-from gistnlp.training import seed_folders, summarize, train_seeds
+from gistnlp.training import evaluator_for, seed_folders, summarize, train_seeds
 
 BASELINES = [f"baselines/{name}" for name in ("attn_seq2seq", "pgn", "onmt_brnn", "onmt_transformer")]
 ABLATIONS = [f"ablations/{name}" for name in ("no_co_attention", "no_dense_connection", "no_memory")]
 METRICS = [f"test_{name}" for name in ("bleu_1", "bleu_2", "bleu_3", "bleu_4", "rouge_l", "meteor", "cider")]
 BEAMS = (1, 2, 4, 5, 7, 9, 10)
-FIRST_RATES = dict(zip([*BASELINES, "dial2desc"], (0.003, 0.003, 0.003, 0.001, 0.0012), strict=True))
 TRIAL_EPOCHS = 2
+SMALL = {"embedding_dim": 64, "num_attention_heads": 2, "num_epochs": 8, "lr": 0.004}
+SMALL_FACTORS = {
+    **dict.fromkeys(("hidden_size", "hidden_dim", "feedforward_hidden_dim"), 0.25),
+    **dict.fromkeys(("dropout", "dropout_prob", "word_dropout"), 0.5),
+}
 
+Config = dict[str, Any]
 Summary = dict[str, dict[str, Any]]
+
+
+def small(config: Config) -> Config:
+    """The config at a quarter of its width. So narrow a network needs less dropout, and a higher learning rate."""
+
+    def shrink(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return small(value)
+        return type(value)(value * SMALL_FACTORS[key]) if key in SMALL_FACTORS else SMALL.get(key, value)
+
+    return {key: shrink(key, value) for key, value in config.items()}
 
 
 def row(name: str, summary: Summary, keys: list[str]) -> str:
@@ -39,23 +56,32 @@ def header(keys: list[str]) -> str:
     return f"\n| Config | {' | '.join(keys)} |\n|{' --- |' * (len(keys) + 1)}"
 
 
-def tune(name: str, data: str, folder: Path) -> dict[float, float]:
-    """The dev loss after a short run at three rates: the first, its double, and one more on the better side."""
-    config, first = load_config(name, data=data), FIRST_RATES[name]
-    short = {"trainer.num_epochs": TRIAL_EPOCHS, "trainer.use_amp": True, "evaluate_on_test": False}
+def trials(config: Config, folder: Path) -> dict[float, float]:
+    """The dev loss after a short run at each rate. The config's is doubled or halved until the loss rises."""
+    first = config["trainer"]["optimizer"]["lr"]
+    short = {"trainer.num_epochs": TRIAL_EPOCHS, "model.beam_search.beam_size": 1, "evaluate_on_test": False}
 
     def loss(rate: float) -> float:
         return trained(config, folder / f"{rate:g}", short | {"trainer.optimizer.lr": rate})["validation_loss"]
 
-    third = 4 * first if loss(2 * first) < loss(first) else first / 2
-    return {rate: loss(rate) for rate in sorted((first, 2 * first, third))}
+    rates = [first, 2 * first]
+    while (best := min(rates, key=loss)) in (rates[0], rates[-1]):
+        rates = [best / 2, *rates] if best == rates[0] else [*rates, 2 * best]
+    return {rate: loss(rate) for rate in rates}
+
+
+def tuned_rate(name: str, config: Config, runs: Path) -> float:
+    losses = trials(config, runs / "trials" / Path(name).name)
+    print(f"`{name}`, dev loss by rate:", ", ".join(f"{rate:g}: {loss:.3f}" for rate, loss in losses.items()))
+    return min(losses, key=losses.__getitem__)
 
 
 def by_beam(folder: Path, dev: str) -> Summary:
     """The dev CIDEr of a config's runs at each size of beam."""
 
     def cider(run: Path, beam: int) -> float:
-        return gistnlp.evaluate(run, dev, {"model.beam_search.beam_size": beam}).metrics["cider"]
+        archive = load_archive(run, {"model.beam_search.beam_size": beam})
+        return evaluator_for(archive, dev).run(["cider"]).metrics["cider"]
 
     return summarize([{f"beam {beam}": cider(run, beam) for beam in BEAMS} for run in seed_folders(folder)])
 
@@ -73,16 +99,14 @@ def plot(curves: dict[str, Summary], path: Path) -> None:
     figure.savefig(path)
 
 
-def table(folders: dict[str, Path], data: str, seeds: int) -> None:
-    keys, overrides = [*METRICS, "best_validation_cider"], {"evaluate_on_test": True, "trainer.use_amp": True}
+def table(configs: dict[str, Config], folders: dict[str, Path], seeds: int) -> None:
+    keys = [*METRICS, "best_validation_cider"]
     print(header(keys))
     for name, folder in folders.items():
-        summary = train_seeds(name, seeds, folder, overrides=overrides, data=data, recover=True)
-        print(row(name, summary, keys), flush=True)
+        print(row(name, train_seeds(configs[name], seeds, folder, recover=True), keys), flush=True)
 
 
-def beams(folders: dict[str, Path], data: str, figure: Path | None) -> None:
-    dev = load_config("dial2desc", data=data)["validation_data_path"]
+def beams(folders: dict[str, Path], dev: str, figure: Path | None) -> None:
     curves = {name: by_beam(folders[name], dev) for name in ("dial2desc", "baselines/onmt_brnn") if name in folders}
     keys = [f"beam {beam}" for beam in BEAMS]
     print(header(keys), *(row(name, summary, keys) for name, summary in curves.items()), sep="\n")
@@ -94,6 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
     parser.add_argument("runs", type=Path)
+    parser.add_argument("--small", action="store_true", help="train every system at a quarter of its width")
     parser.add_argument("--parts", nargs="+", choices=["tune", "table", "beams"], default=["table", "beams"])
     parser.add_argument("--configs", nargs="+", default=[*BASELINES, "dial2desc", *ABLATIONS])
     parser.add_argument("--seeds", type=int, default=3)
@@ -102,14 +127,19 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     keep_freed_memory()
     folders = {name: options.runs / Path(name).name for name in options.configs}
+    overrides = {"evaluate_on_test": True, "trainer.use_amp": True}
+    configs = {name: load_config(name, overrides, options.data) for name in {*folders, "dial2desc"}}
+    if options.small:
+        configs = {name: small(config) for name, config in configs.items()}
     if "tune" in options.parts:
-        for name in filter(FIRST_RATES.__contains__, folders):
-            losses = tune(name, options.data, options.runs / "trials" / Path(name).name)
-            print(f"| `{name}` | {' | '.join(f'{rate:g}: {loss:.3f}' for rate, loss in losses.items())} |", flush=True)
+        sources = {name: "dial2desc" if name in ABLATIONS else name for name in folders}
+        rates = {name: tuned_rate(name, configs[name], options.runs) for name in dict.fromkeys(sources.values())}
+        for name, source in sources.items():
+            configs[name]["trainer"]["optimizer"]["lr"] = rates[source]
     if "table" in options.parts:
-        table(folders, options.data, options.seeds)
+        table(configs, folders, options.seeds)
     if "beams" in options.parts:
-        beams(folders, options.data, options.plot)
+        beams(folders, configs["dial2desc"]["validation_data_path"], options.plot)
 
 
 if __name__ == "__main__":
