@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from _runs import trained
+from scipy.stats import ttest_ind
 
 from gistnlp.archive import load_archive
 from gistnlp.commands import keep_freed_memory
@@ -102,8 +103,15 @@ def plot(curves: dict[str, Summary], path: Path) -> None:
 def table(configs: dict[str, Config], folders: dict[str, Path], seeds: int) -> None:
     keys = [*METRICS, "best_validation_cider"]
     print(header(keys))
+    ciders = {}
     for name, folder in folders.items():
-        print(row(name, train_seeds(configs[name], seeds, folder, recover=True), keys), flush=True)
+        summary = train_seeds(configs[name], seeds, folder, recover=True)
+        ciders[name] = [100 * value for value in summary["test_cider"]["values"]]
+        print(row(name, summary, keys), flush=True)
+    if seeds > 1 and (reference := ciders.pop("dial2desc", None)):
+        for name, values in ciders.items():
+            low, high = ttest_ind(values, reference, equal_var=False).confidence_interval()
+            print(f"`{name}` - `dial2desc`: {(low + high) / 2:+.1f} CIDEr, 95% interval {low:+.1f} to {high:+.1f}")
 
 
 def beams(folders: dict[str, Path], dev: str, figure: Path | None) -> None:
@@ -122,11 +130,13 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=["tune", "table", "beams"], default=["table", "beams"])
     parser.add_argument("--configs", nargs="+", default=[*BASELINES, "dial2desc", *ABLATIONS])
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--epochs", type=int, help="train for this many, to see whether a longer run does better")
     parser.add_argument("--plot", type=Path, help="draw the beam's size against CIDEr in this file")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     keep_freed_memory()
-    folders = {name: options.runs / Path(name).name for name in options.configs}
+    parent = options.runs / f"{options.epochs}_epochs" if options.epochs else options.runs
+    folders = {name: parent / Path(name).name for name in options.configs}
     overrides = {"evaluate_on_test": True, "trainer.use_amp": True}
     configs = {name: load_config(name, overrides, options.data) for name in {*folders, "dial2desc"}}
     if options.small:
@@ -136,6 +146,9 @@ def main() -> None:
         rates = {name: tuned_rate(name, configs[name], options.runs) for name in dict.fromkeys(sources.values())}
         for name, source in sources.items():
             configs[name]["trainer"]["optimizer"]["lr"] = rates[source]
+    if options.epochs:
+        for config in configs.values():
+            config["trainer"]["num_epochs"] = options.epochs
     if "table" in options.parts:
         table(configs, folders, options.seeds)
     if "beams" in options.parts:
