@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from _runs import trained
-from scipy.stats import ttest_ind
 
 from gistnlp.archive import load_archive
 from gistnlp.commands import keep_freed_memory
 from gistnlp.config import load_config
 from gistnlp.display import format_spread
+from gistnlp.reports import seed_tables
 from gistnlp.training import evaluator_for, seed_folders, summarize, train_seeds
 
 BASELINES = [f"baselines/{name}" for name in ("attn_seq2seq", "pgn", "onmt_brnn", "onmt_transformer")]
@@ -103,15 +103,14 @@ def plot(curves: dict[str, Summary], path: Path) -> None:
 def table(configs: dict[str, Config], folders: dict[str, Path], seeds: int) -> None:
     keys = [*METRICS, "best_validation_cider"]
     print(header(keys))
-    ciders = {}
     for name, folder in folders.items():
-        summary = train_seeds(configs[name], seeds, folder, recover=True)
-        ciders[name] = [100 * value for value in summary["test_cider"]["values"]]
-        print(row(name, summary, keys), flush=True)
-    if seeds > 1 and (reference := ciders.pop("dial2desc", None)):
-        for name, values in ciders.items():
-            low, high = ttest_ind(values, reference, equal_var=False).confidence_interval()
-            print(f"`{name}` - `dial2desc`: {(low + high) / 2:+.1f} CIDEr, 95% interval {low:+.1f} to {high:+.1f}")
+        print(row(name, train_seeds(configs[name], seeds, folder, recover=True), keys), flush=True)
+    others = [name for name in folders if name != "dial2desc"]
+    if seeds > 1 and others and "dial2desc" in folders:
+        _, differences = seed_tables([str(folders[name]) for name in ("dial2desc", *others)]).values()
+        intervals = {title: cells for title, *cells in differences}["test cider"]
+        for name, interval in zip(others, intervals, strict=True):
+            print(f"`{name}` - `dial2desc`, CIDEr and its 95% interval: {interval}")
 
 
 def beams(folders: dict[str, Path], dev: str, figure: Path | None) -> None:
