@@ -56,7 +56,11 @@ class _Detecting(GistSource):
         return self.detector(**dataset.batcher(self.detector.vocab, device)(range(len(texts))))["log_scores"]
 
     def forward(self, text: TextBatch) -> Tensor:
-        return _widen(self._logits(text.tokens(), text.mask.device), text)
+        # A batch may repeat a text, such as a paragraph that several questions share. It is scored once.
+        numbers: dict[tuple[str, ...], int] = {}
+        rows = torch.tensor([numbers.setdefault(tuple(tokens), len(numbers)) for tokens in text.tokens()])
+        logits = self._logits(list(map(list, numbers)), text.mask.device)
+        return _widen(logits.index_select(0, send(rows, text.mask.device)), text)
 
 
 @GistSource.register("untrained")

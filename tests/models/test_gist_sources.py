@@ -27,6 +27,22 @@ def test_a_thread_may_empty_the_cache_while_another_is_scoring(monkeypatch):
     assert_close(source(both), expected)
 
 
+def test_a_trainable_detector_scores_a_repeated_text_once_and_learns_from_each_copy():
+    source = _gist_sources.DetectorSource(Vocabulary(), DETECTOR, trainable=True).eval()
+    texts = ["the oil spill", "no", "the oil spill", "a ferry sank there", "no"]
+    alone = [source(text_batch([text])[0])[0] for text in texts]
+    sizes = []
+    source.detector.register_forward_hook(lambda _, __, outputs: sizes.append(len(outputs["log_scores"])))
+    together = [row[: len(one)] for row, one in zip(source(text_batch(texts)[0]), alone, strict=True)]
+    assert sizes == [3]
+    assert_close(together, alone)
+
+    def gradients(rows):
+        return torch.autograd.grad(sum(weight * row[0] for weight, row in enumerate(rows, 1)), [*source.parameters()])
+
+    assert_close(gradients(together), gradients(alone), atol=1e-4, rtol=1e-3)
+
+
 @pytest.mark.parametrize("system", sorted({"classifier_small", "classifier"} & set(SYSTEMS)))
 def test_a_model_with_a_detector_and_its_reader_can_be_pickled(system):
     model, _, dataset = parts_of(config_of(system, records=8))
