@@ -7,6 +7,7 @@ already has are resumed or reused.
 """
 
 import argparse
+import itertools
 import json
 import logging
 import time
@@ -66,8 +67,10 @@ def tables(config: dict[str, Any], records: list[dict[str, Any]], runs: Path, sy
     for name, found in ({"The stored order": order} | results).items():
         print(f"| {name} | {' | '.join(f'{100 * np.mean(found[metric]):.1f}' for metric in METRICS)} |")
     print("\n| Difference, with its 95% interval | em | f1 | hit_1 |\n| --- | --- | --- | --- |")
-    beside_uniform = [(name, "+ both, uniform") for name in ("+ both", "+ both, question-aware", *STUDENTS)]
-    for first, second in [*((name, "OpenQA") for name in systems if name != "OpenQA"), *beside_uniform]:
+    pairs = [(name, "OpenQA") for name in systems if name != "OpenQA"]
+    pairs += [(name, "+ both, uniform") for name in ("+ both", "+ both, question-aware", *STUDENTS)]
+    pairs += itertools.combinations(reversed(STUDENTS), 2)
+    for first, second in pairs:
         if first in results and second in results:
             intervals = (paired_interval(results[first][metric], results[second][metric]) for metric in METRICS[:3])
             cells = ("{:+.1f} ({:+.1f} to {:+.1f})".format(*np.multiply(100, interval)) for interval in intervals)
