@@ -136,7 +136,8 @@ def main() -> None:
     keep_freed_memory()
     parent = options.runs / f"{options.epochs}_epochs" if options.epochs else options.runs
     folders = {name: parent / Path(name).name for name in options.configs}
-    overrides = {"evaluate_on_test": True, "trainer.use_amp": True}
+    # On a CPU, the narrow networks train more slowly in bfloat16 than in float32.
+    overrides = {"evaluate_on_test": True, "trainer.use_amp": not options.small}
     configs = {name: load_config(name, overrides, options.data) for name in {*folders, "dial2desc"}}
     if options.small:
         configs = {name: small(config) for name, config in configs.items()}
