@@ -26,6 +26,11 @@ def trained(config: Any, folder: Path, overrides: Mapping[str, Any] | None = Non
     return json.loads((folder / "metrics.json").read_text())
 
 
+def seeded(seed: int) -> dict[str, int]:
+    """The overrides that give a run this seed."""
+    return dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed)
+
+
 def student_source(archive: Path, system: str = "student") -> dict[str, Any]:
     """The settings of a gist source that uses the student from distillation.py."""
     return STUDENT_SYSTEMS[system] | {"archive_file": str(archive.absolute())}

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import STUDENT_SYSTEMS, paired_interval, student_source, trained
+from _runs import STUDENT_SYSTEMS, paired_interval, seeded, student_source, trained
 from scipy.stats import ttest_rel
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -144,9 +144,8 @@ def table(sets: dict[str, Splits], runs: Path, systems: Systems, split: str, opt
     budget = {"trainer.num_epochs": options.epochs, "trainer.patience": PATIENCE} if options.epochs else {}
 
     def run(name: str, system: str, seed: int) -> np.ndarray:
-        seeds = dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed)
         folder = runs / name / Path(options.config).stem / system / f"seed_{seed}"
-        changes = embedding(files[name], options.width) | systems[system] | budget | seeds
+        changes = embedding(files[name], options.width) | systems[system] | budget | seeded(seed)
         return correct(options.config, changes, data[name], folder, split)
 
     found = {

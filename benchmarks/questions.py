@@ -1,6 +1,6 @@
 """Tables 2 and 3 of the Gist Detector paper with a uniform control, and the cost of reading more paragraphs.
 
-    python benchmarks/questions.py DATA GLOVE RUNS [--parts tables depths] [--student RUN]
+    python benchmarks/questions.py DATA GLOVE RUNS [--parts tables depths] [--student RUN] [--seeds N]
 
 DATA holds train, dev and test files of `questions` records, and GLOVE is a file of 100-d vectors. Runs that RUNS
 already has are resumed or reused.
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import STUDENT_SYSTEMS, paired_interval, student_source, trained
+from _runs import STUDENT_SYSTEMS, paired_interval, seeded, student_source, trained
 
 import gistnlp
 from gistnlp.config import load_config, parse
@@ -52,16 +52,27 @@ def scores(predictions: list[dict[str, Any]], records: list[dict[str, Any]]) -> 
     return {name: [row[name] for row in rows] for name in METRICS}
 
 
-def tables(config: dict[str, Any], records: list[dict[str, Any]], runs: Path, systems: dict[str, Any]) -> None:
-    results = {}
-    for name, changes in systems.items():
-        stored = runs / name / "test_scores.json"
+def tables(
+    config: dict[str, Any], records: list[dict[str, Any]], runs: Path, systems: dict[str, Any], seeds: int
+) -> None:
+    """A model for each system and seed. A question's score is its mean over the seeds."""
+
+    def run(name: str, seed: int) -> dict[str, list[float]]:
+        folder = runs / f"seed_{seed}" / name if seed else runs / name  # The first run has the config's own seeds.
+        stored = folder / "test_scores.json"
         if not stored.exists():
-            trained(config, runs / name, changes)
-            found = scores(gistnlp.evaluate(runs / name, config["test_data_path"]).predictions, records)
+            trained(config, folder, systems[name] | (seeded(seed) if seed else {}))
+            found = scores(gistnlp.evaluate(folder, config["test_data_path"]).predictions, records)
             stored.with_suffix(".partial").write_text(json.dumps(found))
             stored.with_suffix(".partial").replace(stored)
-        results[name] = json.loads(stored.read_text())
+        return json.loads(stored.read_text())
+
+    results = {}
+    for name in systems:
+        by_seed = [run(name, seed) for seed in range(seeds)]
+        results[name] = {metric: np.mean([one[metric] for one in by_seed], axis=0).tolist() for metric in METRICS}
+        if seeds > 1:
+            print(f"The F1 of {name!r} by seed:", *(f"{100 * np.mean(one['f1']):.1f}" for one in by_seed), flush=True)
     order = scores([{"answer": "", "ranking": range(5)}] * len(records), records)
     print(f"| System | {' | '.join(METRICS)} |\n|{' --- |' * (len(METRICS) + 1)}")
     for name, found in ({"The stored order": order} | results).items():
@@ -97,7 +108,10 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=["tables", "depths"], default=["tables", "depths"])
     parser.add_argument("--systems", nargs="+", choices=[*SYSTEMS, *STUDENTS], metavar="NAME", help="by default, all")
     parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a source")
+    parser.add_argument("--seeds", type=int, default=1, help="how many runs each row of the tables has")
     options = parser.parse_args()
+    if options.seeds < 1:
+        parser.error("--seeds must be 1 or more.")
     systems = SYSTEMS | {
         name: {"model.gist_source": student_source(options.student, system)}
         for name, system in STUDENTS.items()
@@ -110,7 +124,8 @@ def main() -> None:
     reader = parse(gistnlp.DatasetReader, config["validation_dataset_reader"]).construct()
     records = list(reader._read(Path(config["test_data_path"])))
     if "tables" in options.parts:
-        tables(config, records, options.runs, {name: systems[name] for name in options.systems or systems})
+        chosen = {name: systems[name] for name in options.systems or systems}
+        tables(config, records, options.runs, chosen, options.seeds)
     if "depths" in options.parts:
         depths(config, records, options.runs)
 
