@@ -8,6 +8,6 @@ folders = find_namespace_packages(include=[f"{folder}*" for folder in BUNDLED], 
 setup(
     packages=find_packages(include=["gistnlp*"]) + [f"gistnlp.{folder}" for folder in folders],
     package_dir={"gistnlp": "gistnlp"} | {f"gistnlp.{folder}": folder for folder in BUNDLED},
-    package_data={"": ["*"], "gistnlp.serving": ["page/*"]},
+    package_data={"": ["*"], "gistnlp": ["bundled/*"], "gistnlp.serving": ["page/*"]},
     exclude_package_data={"": ["*.pyc"]},
 )

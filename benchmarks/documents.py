@@ -24,7 +24,7 @@ from gistnlp import Gist
 from gistnlp.documents import Document, document_paths, read_document
 from gistnlp.files import read_json_lines
 from gistnlp.gist import ScoredText, ScoredTokens
-from gistnlp.text import split_at_spaces
+from gistnlp.language import split_at_spaces
 
 MARKDOWN = MarkdownIt().enable("table")
 

@@ -27,7 +27,7 @@ from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
 from gistnlp.distillation import distill
 from gistnlp.gist import GistShortener
-from gistnlp.text import sentence_spans
+from gistnlp.language import sentence_spans
 
 GENERATORS = {"visdial": ["dial2desc", "pretrained/descriptions"], "dialogsum": ["titles", "pretrained/titles"]}
 METRICS = ["bleu_1", "bleu_4", "rouge_l", "meteor", "cider"]

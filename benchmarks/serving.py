@@ -25,7 +25,7 @@ from typing import Any
 
 from gistnlp import Gist
 from gistnlp.files import read_json_lines
-from gistnlp.text import first_words
+from gistnlp.language import first_words
 
 CLIENTS, ROUNDS = 16, 7
 PAGE_WORDS, SHORT_WORDS, TINY_WORDS = 500, 60, 30

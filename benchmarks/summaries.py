@@ -21,8 +21,8 @@ from gistnlp import Gist, Predictor
 from gistnlp.data import read_json_lines
 from gistnlp.documents import Document
 from gistnlp.gist import SentenceRanking
+from gistnlp.language import sentence_spans
 from gistnlp.metrics import TextScorer
-from gistnlp.text import sentence_spans
 
 System = Callable[[str], str]
 

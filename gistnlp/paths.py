@@ -16,6 +16,8 @@ from gistnlp.errors import DataError, needing_full_package, suggest
 
 SAMPLE_PREFIX = "sample:"
 BUNDLED_PREFIX = "bundled:"
+BUNDLED_FOLDER = Path(__file__).resolve().with_name("bundled")
+"""The trained models that ship with gistnlp."""
 _ARCHIVE_SUFFIX = ".tar.gz"
 _URL = re.compile(r"[a-z][a-z0-9]+://", re.IGNORECASE)
 _MEMBER = re.compile(r"\((.+)\)#(.+)")  # AllenNLP's spelling of `archive!member`.
@@ -35,7 +37,7 @@ def bundled(folder: str) -> Path:
 
 def bundled_archives() -> dict[str, Path]:
     """The trained models that ship with gistnlp, by their `bundled:` names. The light install has none."""
-    paths = sorted(bundled("models").glob(f"*{_ARCHIVE_SUFFIX}"))
+    paths = sorted(BUNDLED_FOLDER.glob(f"*{_ARCHIVE_SUFFIX}"))
     return {BUNDLED_PREFIX + path.name.removesuffix(_ARCHIVE_SUFFIX): path for path in paths}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gistnlp.config import load_config, parse
 from gistnlp.data import Dataset, DatasetReader, Text
-from gistnlp.data._vocabulary_kinds import CountedVocabulary
+from gistnlp.data.vocabulary.kinds import CountedVocabulary
 from tests.hub import STAND_INS, folder_of
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -1,8 +1,8 @@
 """A tiny config of every kind of model, and records for it, for the tests that must hold for all of them."""
 
 from gistnlp.config import parse
-from gistnlp.data._cache import read_dataset
-from gistnlp.training._experiment import Experiment
+from gistnlp.data.cache import read_dataset
+from gistnlp.training.experiment import Experiment
 from tests.hub import HAS_EXTRA
 from tests.support import ROOT, dialogue, read_lines, tiny
 

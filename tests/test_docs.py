@@ -8,8 +8,8 @@ import pytest
 
 import gistnlp
 from gistnlp.config import load_config, parse
-from gistnlp.training import _train
-from gistnlp.training._experiment import Experiment
+from gistnlp.training import run
+from gistnlp.training.experiment import Experiment
 from tests.support import ROOT, tiny
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,7 +32,7 @@ def pages_with(language):
 @pytest.fixture
 def small_runs(monkeypatch):
     """Every config trains with small layers on a few records."""
-    monkeypatch.setattr(_train, "load_config", lambda *arguments: tiny(load_config(*arguments), records=8))
+    monkeypatch.setattr(run, "load_config", lambda *arguments: tiny(load_config(*arguments), records=8))
 
 
 @pytest.mark.parametrize("page", pages_with("sh"))

@@ -19,10 +19,10 @@ import gistnlp
 from gistnlp import Predictor
 from gistnlp.archive import load_archive
 from gistnlp.errors import UserError
-from gistnlp.models._seq2seq import Seq2Seq
+from gistnlp.models.generation.seq2seq import Seq2Seq
 from gistnlp.testing import _assert_close
-from gistnlp.training import _trainer
-from gistnlp.training._updater import Updater
+from gistnlp.training import trainer
+from gistnlp.training.updater import Updater
 from tests.support import ROOT, write_lines
 from tests.systems import DETECTOR, SYSTEMS, config_of, record_with, records_of
 
@@ -82,7 +82,7 @@ def test_an_archive_outlives_its_inputs_and_has_learned_nothing_of_dev_or_an_emp
 
 def test_half_precision_is_finite_and_diverged_weights_are_not_saved(system, monkeypatch):
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs bfloat16 in the processor.
-    monkeypatch.setattr(_trainer, "has_bfloat16", lambda device: True)
+    monkeypatch.setattr(trainer, "has_bfloat16", lambda device: True)
     config = config_of(system, records=8, validation_data_path=None, **{"trainer.use_amp": True})
     assert math.isfinite(gistnlp.train(config, "half")["training_loss"])
 

@@ -5,8 +5,8 @@ import torch
 
 import gistnlp
 from gistnlp.testing import _assert_close
-from gistnlp.training._schedulers import Clock
-from gistnlp.training._updater import Updater
+from gistnlp.training.schedulers import Clock
+from gistnlp.training.updater import Updater
 from tests.support import tiny
 from tests.systems import GRAPHED, SYSTEMS, WAITLESS, config_of, parts_of, records_of
 

@@ -14,10 +14,10 @@ import torch
 from spacy.tokens.underscore import Underscore
 
 from gistnlp.config import load_config
-from gistnlp.data._tokenizers import SpacyTokenizer
+from gistnlp.data.tokenizers.tokenizer import SpacyTokenizer
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.paths import resolve
-from gistnlp.training._checkpoints import load_checkpoint, save_checkpoint
+from gistnlp.training.checkpoints import load_checkpoint, save_checkpoint
 
 
 def test_cached_path_unpacks_a_changed_zip_again():

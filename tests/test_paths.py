@@ -133,7 +133,7 @@ def test_writing_leaves_the_handler_of_sigterm_as_it_was():
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("size", [3_000_000, 20_000_000])
 def test_a_text_past_the_limit_is_refused_before_it_is_held(monkeypatch, pack, size):
-    monkeypatch.setattr("gistnlp.documents._reading.MAX_TEXT_CHARACTERS", 1_000_000)
+    monkeypatch.setattr("gistnlp.documents.reading.MAX_TEXT_CHARACTERS", 1_000_000)
     Path("large.txt").write_bytes(pack(b"net\n" * (size // 4)))
     tracemalloc.start()
     try:

@@ -6,11 +6,11 @@ from torch.overrides import TorchFunctionMode
 
 from gistnlp import devices
 from gistnlp.config import load_config, parse
-from gistnlp.config._loading import bundled_configs
+from gistnlp.config.loading import bundled_configs
 from gistnlp.modules import masked
 from gistnlp.training import Experiment
-from gistnlp.training._schedulers import Clock
-from gistnlp.training._updater import Updater
+from gistnlp.training.schedulers import Clock
+from gistnlp.training.updater import Updater
 from tests.support import tiny
 from tests.systems import config_of, parts_of
 

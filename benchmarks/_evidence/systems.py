@@ -15,7 +15,7 @@ import numpy as np
 from gistnlp import Gist
 from gistnlp.documents import Document
 from gistnlp.gist import ScoredText, ScoredTokens, thread_count
-from gistnlp.text import content_stems, split_words
+from gistnlp.language import content_stems, split_words
 
 CROSS_ENCODERS = {
     "TinyBERT-L2": "cross-encoder/ms-marco-TinyBERT-L2-v2",

@@ -13,21 +13,21 @@ from collections.abc import Sequence
 
 import gistnlp
 from gistnlp.commands import (
-    _ask,
-    _components,
-    _distill,
-    _evaluate,
-    _export,
-    _gist,
-    _predict,
-    _prepare,
-    _ratings,
-    _report,
-    _search,
-    _serve,
-    _train,
+    ask,
+    components,
+    distill,
+    evaluate,
+    export,
+    predict,
+    prepare,
+    ratings,
+    report,
+    search,
+    serve,
+    train,
 )
-from gistnlp.commands._output import StandardErrorHandler
+from gistnlp.commands.output import StandardErrorHandler
+from gistnlp.commands.text import arguments as text_commands
 from gistnlp.display import printable
 from gistnlp.errors import UserError
 from gistnlp.paths import writing
@@ -41,19 +41,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"gistnlp {gistnlp.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in (
-        _gist,
-        _search,
-        _serve,
-        _train,
-        _evaluate,
-        _predict,
-        _ask,
-        _report,
-        _prepare,
-        _distill,
-        _export,
-        _ratings,
-        _components,
+        text_commands,
+        search,
+        serve,
+        train,
+        evaluate,
+        predict,
+        ask,
+        report,
+        prepare,
+        distill,
+        export,
+        ratings,
+        components,
     ):
         command.add_to(commands)
     arguments = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])

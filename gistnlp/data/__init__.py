@@ -1,13 +1,12 @@
 """From files to batches: readers, fields, tokenizers, indexers, the vocabulary and batching."""
 
-from gistnlp.data import _subwords, _vocabulary_kinds  # noqa: F401
-from gistnlp.data._batching import Batches, BatchSampler, BucketBatchSampler, DataLoader
-from gistnlp.data._cache import read_dataset
-from gistnlp.data._columns import Column
-from gistnlp.data._dataset import Batch, Dataset
-from gistnlp.data._embedded import EmbeddedParts
-from gistnlp.data._evidence import EvidenceBatch, WindowBatch
-from gistnlp.data._fields import (
+from gistnlp.data.batching import Batches, BatchSampler, BucketBatchSampler, DataLoader
+from gistnlp.data.cache import read_dataset
+from gistnlp.data.columns import Column
+from gistnlp.data.dataset import Batch, Dataset
+from gistnlp.data.embedded import EmbeddedParts
+from gistnlp.data.fields.evidence import EvidenceBatch, WindowBatch
+from gistnlp.data.fields.field import (
     Collate,
     Encoding,
     Field,
@@ -20,23 +19,25 @@ from gistnlp.data._fields import (
     Text,
     TextList,
 )
-from gistnlp.data._held_out import HeldOut
-from gistnlp.data._indexers import TokenIndexer
-from gistnlp.data._marks import EVIDENCE_TARGETS_VERSION, Mark, MarkedQuestion
-from gistnlp.data._paragraphs import ParagraphBatch
-from gistnlp.data._reader import DatasetReader
-from gistnlp.data._subwords import (
+from gistnlp.data.fields.paragraphs import ParagraphBatch
+from gistnlp.data.fields.text_batch import TextBatch
+from gistnlp.data.held_out import HeldOut
+from gistnlp.data.indexers.indexer import TokenIndexer
+from gistnlp.data.marked_question import EVIDENCE_TARGETS_VERSION, Mark, MarkedQuestion
+from gistnlp.data.reader import DatasetReader
+from gistnlp.data.tokenizers import subwords  # noqa: F401
+from gistnlp.data.tokenizers.subwords import (
     PretrainedIndexer,
     PretrainedTransformerIndexer,
     PretrainedTransformerMismatchedIndexer,
     PretrainedTransformerTokenizer,
 )
-from gistnlp.data._text_batch import TextBatch
-from gistnlp.data._tokenizers import Tokenizer, WordTokenizer
-from gistnlp.data._vectors import read_any_vectors, read_vectors, words_with_vectors
-from gistnlp.data._vocabulary import PADDING_ID, UNKNOWN_ID, Counts, Vocabulary
-from gistnlp.data._vocabulary_files import VOCABULARY_FOLDER
-from gistnlp.data._vocabulary_kinds import CountedVocabulary
+from gistnlp.data.tokenizers.tokenizer import Tokenizer, WordTokenizer
+from gistnlp.data.vocabulary import kinds  # noqa: F401
+from gistnlp.data.vocabulary.files import VOCABULARY_FOLDER
+from gistnlp.data.vocabulary.kinds import CountedVocabulary
+from gistnlp.data.vocabulary.vectors import read_any_vectors, read_vectors, words_with_vectors
+from gistnlp.data.vocabulary.vocabulary import PADDING_ID, UNKNOWN_ID, Counts, Vocabulary
 from gistnlp.files import Record, read_json_lines, read_lines, read_table
 
 __all__ = [

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from gistnlp.data._embedded import EmbeddedParts
-from gistnlp.data._vocabulary import Vocabulary
+from gistnlp.data.embedded import EmbeddedParts
+from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
 
 __all__ = [

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gistnlp.display import page
-from gistnlp.display._text import escaped, printable
+from gistnlp.display.escaping import escaped, printable
 
 Tokens = list[dict[str, Any]]
 

@@ -1,6 +1,6 @@
 """Reading users' text, JSON Lines and tables, with errors that name the file, line and field."""
 
-from gistnlp.files._records import (
+from gistnlp.files.records import (
     MAX_RECORD_CHARACTERS,
     BadRow,
     Record,
@@ -11,8 +11,8 @@ from gistnlp.files._records import (
     read_json_values,
     take_shard,
 )
-from gistnlp.files._tables import column_key, read_table
-from gistnlp.files._text import (
+from gistnlp.files.tables import column_key, read_table
+from gistnlp.files.text import (
     STANDARD_INPUT,
     decode_text,
     display_name,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from langchain_core.callbacks import Callbacks
 from langchain_core.documents import BaseDocumentCompressor, Document
 
-from gistnlp.integrations._settings import SPANS_KEY, GistSettings
+from gistnlp.integrations.settings import SPANS_KEY, GistSettings
 
 __all__ = ["GistCompressor"]
 

@@ -3,7 +3,7 @@
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
 
-from gistnlp.integrations._settings import SPANS_KEY, GistSettings
+from gistnlp.integrations.settings import SPANS_KEY, GistSettings
 
 __all__ = ["GistPostprocessor"]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gistnlp.data import WordTokenizer
-from gistnlp.text import detokenize
+from gistnlp.language import detokenize
 
 words = WordTokenizer(split_compounds=True).tokenize
 """Tokenises both sides of every comparison, so that letter case and spacing are ignored."""

@@ -1,29 +1,35 @@
 """The parts that models are made of."""
 
-from gistnlp.modules import _dialogue, _lstm_decoder, _pretrained, _surface_features, _transformer  # noqa: F401
-from gistnlp.modules._activations import Activation
-from gistnlp.modules._applicators import (
+from gistnlp.modules import transformer  # noqa: F401
+from gistnlp.modules.activations import Activation
+from gistnlp.modules.applicators import (
     InitializerApplicator,
     NamedParameters,
     Regularizer,
     RegularizerApplicator,
     warn_of_unused_patterns,
 )
-from gistnlp.modules._attention import Attention, MultiHeadAttention
-from gistnlp.modules._decoder import Decoded, Decoder, DecoderState
-from gistnlp.modules._dropout import Dropout, Rate
-from gistnlp.modules._embedders import Embedding, TextFieldEmbedder, TokenEmbedder
-from gistnlp.modules._encoders import Memory, RecurrentEncoder, Seq2SeqEncoder
-from gistnlp.modules._feedforward import FeedForward
-from gistnlp.modules._gist_blend import GistBlend, GistSource
-from gistnlp.modules._initializers import Initializer, fresh_modules
-from gistnlp.modules._linear import Linear, linear
-from gistnlp.modules._masks import NEVER, mask_value, masked
-from gistnlp.modules._names import named_parameters
-from gistnlp.modules._output_head import OutputHead
-from gistnlp.modules._poolers import Seq2VecEncoder
-from gistnlp.modules._static import in_round_shape, is_static
-from gistnlp.modules._surface_features import ExportedText, SurfaceFeatures
+from gistnlp.modules.attention.attention import Attention, MultiHeadAttention
+from gistnlp.modules.decoders import lstm  # noqa: F401
+from gistnlp.modules.decoders.decoder import Decoded, Decoder, DecoderState
+from gistnlp.modules.dropout import Dropout, Rate
+from gistnlp.modules.embedders import (
+    pretrained,  # noqa: F401
+    surface_features,  # noqa: F401
+)
+from gistnlp.modules.embedders.embedder import Embedding, TextFieldEmbedder, TokenEmbedder
+from gistnlp.modules.embedders.surface_features import ExportedText, SurfaceFeatures
+from gistnlp.modules.encoders import dialogue  # noqa: F401
+from gistnlp.modules.encoders.encoder import Memory, RecurrentEncoder, Seq2SeqEncoder
+from gistnlp.modules.encoders.poolers import Seq2VecEncoder
+from gistnlp.modules.feedforward import FeedForward
+from gistnlp.modules.gist_blend import GistBlend, GistSource
+from gistnlp.modules.heads.output_head import OutputHead
+from gistnlp.modules.initializers import Initializer, fresh_modules
+from gistnlp.modules.masks import NEVER, mask_value, masked
+from gistnlp.modules.names import named_parameters
+from gistnlp.modules.onednn import Linear, linear
+from gistnlp.modules.static import in_round_shape, is_static
 
 __all__ = [
     "NEVER",

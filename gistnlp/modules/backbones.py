@@ -11,8 +11,8 @@ from gistnlp.data import Vocabulary
 from gistnlp.data.hub import HubOptions, Subwords, from_pretrained, loading_from_hub, storage_key
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules._dropout import Dropout
-from gistnlp.modules._linear import Linear
+from gistnlp.modules.dropout import Dropout
+from gistnlp.modules.onednn import Linear
 
 __all__ = ["gather_rows", "is_stored", "load_network", "read_in_windows", "window_of"]
 

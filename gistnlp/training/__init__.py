@@ -1,15 +1,15 @@
 """The Trainer, its optimizers and schedulers, and evaluation."""
 
-from gistnlp.training._callbacks import TrainerCallback
-from gistnlp.training._evaluation import evaluate, evaluator_for
-from gistnlp.training._experiment import Experiment
-from gistnlp.training._interrupts import TrainingInterrupted
-from gistnlp.training._optimizers import Optimizer
-from gistnlp.training._run_folder import seed_folders
-from gistnlp.training._schedule import Stage
-from gistnlp.training._schedulers import LearningRateScheduler
-from gistnlp.training._seeds import summarize, train_seeds
-from gistnlp.training._train import train
+from gistnlp.training.callbacks import TrainerCallback
+from gistnlp.training.evaluation import evaluate, evaluator_for
+from gistnlp.training.experiment import Experiment
+from gistnlp.training.interrupts import TrainingInterrupted
+from gistnlp.training.optimizers import Optimizer
+from gistnlp.training.run import train
+from gistnlp.training.run_folder import seed_folders
+from gistnlp.training.schedule import Stage
+from gistnlp.training.schedulers import LearningRateScheduler
+from gistnlp.training.seeds import summarize, train_seeds
 
 __all__ = [
     "Experiment",

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from gistnlp import progress
-from gistnlp.commands._components import catalogue
-from gistnlp.config._signatures import parameters_of
+from gistnlp.commands.components import catalogue
+from gistnlp.config.signatures import parameters_of
 from tests.support import DIALOGUES, dialogue, read_lines, write_lines
 
 TEST = DIALOGUES / "test.jsonl"

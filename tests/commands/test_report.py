@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gistnlp
-from gistnlp.reports._charts import Line, line_chart, ticks
+from gistnlp.reports.charts import Line, line_chart, ticks
 from tests.support import ROOT, write_lines
 from tests.systems import SYSTEMS, config_of, record_with
 

@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import ttest_ind
 
 import gistnlp
-from gistnlp.training._trainer import Trainer
+from gistnlp.training.trainer import Trainer
 from tests.commands.test_report import Page, run_folder
 from tests.systems import config_of
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistnlp.config import load_config, parse
-from gistnlp.config._loading import bundled_configs
+from gistnlp.config.loading import bundled_configs
 from gistnlp.errors import ConfigurationError
 from gistnlp.plugins import import_plugins
-from gistnlp.training._experiment import Experiment
+from gistnlp.training.experiment import Experiment
 
 
 @pytest.mark.parametrize("name", bundled_configs())

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from gistnlp.config import parse
 from gistnlp.data import Dataset, DatasetReader, Field, Label, Numbers, Text, TextList, Vocabulary
-from gistnlp.data._cache import read_dataset
-from gistnlp.data._vocabulary_kinds import CountedVocabulary
+from gistnlp.data.cache import read_dataset
+from gistnlp.data.vocabulary.kinds import CountedVocabulary
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.paths import cache_folder
 from tests.support import text_batch, write_lines

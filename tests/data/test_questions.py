@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from gistnlp.config import parse
 from gistnlp.data import DatasetReader
-from gistnlp.data._cache import read_dataset
-from gistnlp.data.readers._questions import find_answers
+from gistnlp.data.cache import read_dataset
+from gistnlp.data.readers.questions import find_answers
 from gistnlp.errors import DataError
-from gistnlp.gist._retrieval import passages, retrieve
+from gistnlp.gist.retrieval.tfidf import passages, retrieve
 from tests.support import read_lines, write_lines
 
 

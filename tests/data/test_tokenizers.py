@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from gistnlp.config import parse
 from gistnlp.data import Tokenizer
-from gistnlp.data._tokenizers import WordTokenizer
-from gistnlp.text._words import detokenize
+from gistnlp.data.tokenizers.tokenizer import WordTokenizer
+from gistnlp.language.tokens import detokenize
 
 TEXTS = st.text(st.sampled_from(list("abstn1 .,'’-\"(\n\x85é東İ😀")), max_size=30)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gistnlp.config import parse
 from gistnlp.data import Vocabulary
-from gistnlp.data._vocabulary_files import read_vocabulary, write_vocabulary
+from gistnlp.data.vocabulary.files import read_vocabulary, write_vocabulary
 from gistnlp.errors import DataError
 
 

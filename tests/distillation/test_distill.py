@@ -11,7 +11,7 @@ import gistnlp
 from gistnlp.archive import load_archive
 from gistnlp.data import Dataset
 from gistnlp.distillation import SalienceSource, distill
-from gistnlp.distillation._overlap import SummaryOverlap
+from gistnlp.distillation.overlap import SummaryOverlap
 from gistnlp.errors import ConfigurationError
 from tests.support import ROOT, read_lines, tiny, write_lines
 

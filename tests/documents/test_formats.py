@@ -219,14 +219,14 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
         file.truncate(200_000_001)
     with pytest.raises(DataError, match="at most 200 MB"):
         read_document("large.txt")
-    monkeypatch.setattr("gistnlp.documents._reading.MAX_BYTES", 2_000_000)
+    monkeypatch.setattr("gistnlp.documents.reading.MAX_BYTES", 2_000_000)
     Path("large.txt.gz").write_bytes(gzip.compress(b"a" * 4_000_000))
     with pytest.raises(DataError, match="at most 2 MB"):
         read_document("large.txt.gz")
 
 
 def test_without_the_extra_a_message_names_it(monkeypatch):
-    for module in ("gistnlp.documents._pdf", "gistnlp.documents._pdf_lines"):
+    for module in ("gistnlp.documents.formats.pdf", "gistnlp.documents.formats.pdf_lines"):
         monkeypatch.delitem(sys.modules, module, raising=False)
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(DataError, match=r"gistnlp\[documents\]"):

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 from gistnlp.gist import ScoredText, ScoredTokens
-from gistnlp.text import split_words
+from gistnlp.language import split_words
 
 
 class Named:

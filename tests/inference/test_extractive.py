@@ -8,11 +8,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp.commands._ask import _is_of_the_hub
+from gistnlp.commands.ask import _is_of_the_hub
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Gist
 from gistnlp.inference import ExtractiveReader
-from gistnlp.inference._extractive import _best_span
+from gistnlp.inference.extractive import _best_span
 from tests.hub import folder_of
 from tests.serving.support import overlap_gist
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gistnlp.metrics._answers import answer_scores, ranking_scores
+from gistnlp.metrics.answers import answer_scores, ranking_scores
 
 
 @pytest.mark.parametrize(

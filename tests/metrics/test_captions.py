@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gistnlp.metrics._captions import CaptionScorer
+from gistnlp.metrics.captions import CaptionScorer
 
 OUTPUTS = ["A cat sat on mats.", "dogs run very far away"]
 REFERENCES = [["a cat sat on rugs", "the cat"], ["Dogs run\nvery ||| far away!"]]

@@ -1,7 +1,7 @@
 import pytest
 from rouge_score import rouge_scorer
 
-from gistnlp.metrics._rouge import RougeScorer
+from gistnlp.metrics.rouge import RougeScorer
 
 
 def test_lsum_works_sentence_by_sentence():

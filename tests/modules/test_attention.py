@@ -6,7 +6,7 @@ from torch.testing import assert_close
 from gistnlp.config import parse
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules import Attention, Decoder, Memory, Seq2SeqEncoder
-from gistnlp.modules._transformer import add_positions
+from gistnlp.modules.transformer import add_positions
 
 MASK = torch.tensor([[True] * 5, [True] * 3 + [False] * 2])
 LAYER = {"num_layers": 1, "num_attention_heads": 2, "feedforward_hidden_dim": 6}

@@ -4,7 +4,7 @@ from torch.testing import assert_close
 
 from gistnlp.config import parse
 from gistnlp.modules import Seq2SeqEncoder
-from gistnlp.modules._ragged_lstm import Sequences
+from gistnlp.modules.encoders.ragged_lstm import Sequences
 
 
 def by_the_paper(encoder, utterances, partners):

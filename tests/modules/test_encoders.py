@@ -10,8 +10,8 @@ from torch.testing import assert_close
 
 from gistnlp.config import parse
 from gistnlp.modules import Dropout, Seq2SeqEncoder, Seq2VecEncoder
-from gistnlp.modules._ragged_lstm import RaggedBiLstm, Sequences
-from gistnlp.modules._transformer import add_positions
+from gistnlp.modules.encoders.ragged_lstm import RaggedBiLstm, Sequences
+from gistnlp.modules.transformer import add_positions
 
 LENGTHS = st.lists(st.integers(1, 7), min_size=1, max_size=5)
 RECURRENT = {"hidden_size": 3, "num_layers": 2, "bidirectional": True}

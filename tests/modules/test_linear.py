@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 import gistnlp
-from gistnlp.modules import _linear
-from gistnlp.modules._linear import Linear, linear, lstm_step
+from gistnlp.modules import onednn
+from gistnlp.modules.onednn import Linear, linear, lstm_step
 from tests.systems import records_of
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
@@ -19,11 +19,11 @@ CLOSE = {"atol": 1e-3, "rtol": 1e-4}
 @pytest.fixture(autouse=True)
 def heights(monkeypatch):
     """Every product goes to oneDNN. These are the numbers of rows that it gets."""
-    found, apply = [], _linear._OneDnnMatmul.apply
-    monkeypatch.setattr(_linear, "prefers_onednn", lambda: True)
-    monkeypatch.setattr(_linear, "_LEAST_WORK", 1)
-    monkeypatch.setattr(_linear, "_LEAST_WIDTH", 1)
-    monkeypatch.setattr(_linear._OneDnnMatmul, "apply", lambda *parts: found.append(len(parts[0])) or apply(*parts))
+    found, apply = [], onednn._OneDnnMatmul.apply
+    monkeypatch.setattr(onednn, "prefers_onednn", lambda: True)
+    monkeypatch.setattr(onednn, "_LEAST_WORK", 1)
+    monkeypatch.setattr(onednn, "_LEAST_WIDTH", 1)
+    monkeypatch.setattr(onednn._OneDnnMatmul, "apply", lambda *parts: found.append(len(parts[0])) or apply(*parts))
     return found
 
 
@@ -67,6 +67,6 @@ def test_autocast_transforms_and_doubles_stay_with_torch(heights):
 def test_search_finds_the_same(trained, heights, monkeypatch):
     predictor, records = gistnlp.Predictor.from_path(trained, cuda_device=-1), records_of("dial2desc")[:8]
     quick = predictor.predict_batch_json(records)
-    monkeypatch.setattr(_linear, "prefers_onednn", lambda: False)
+    monkeypatch.setattr(onednn, "prefers_onednn", lambda: False)
     assert heights
     assert quick == predictor.predict_batch_json(records)

@@ -5,7 +5,7 @@ import torch
 
 from gistnlp.data import Vocabulary
 from gistnlp.modules import Decoded, Embedding
-from gistnlp.modules._output_head import OutputHead
+from gistnlp.modules.heads.output_head import OutputHead
 
 SOURCE = torch.tensor([[2, 4, 2]])  # Ids 0 to 3 are the vocabulary; 4 is a new word; 5 is not in the source.
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp.modules._surface_features import SurfaceFeatures
+from gistnlp.modules.embedders.surface_features import SurfaceFeatures
 from tests.support import text_batch
 
 CORPUS = ["oil spill oil", "the oil", "spills 9 ,", "the"]

@@ -14,7 +14,7 @@ from unittest import mock
 import gistnlp
 from gistnlp.archive import _FORMAT_VERSION
 from gistnlp.distillation import distill
-from gistnlp.training._updater import Updater
+from gistnlp.training.updater import Updater
 from tests.hub import STAND_INS, folder_of
 from tests.support import write_lines
 from tests.systems import DETECTOR, SYSTEMS, config_of, records_of

@@ -9,7 +9,7 @@ import pytest
 import gistnlp
 from gistnlp import Model, Predictor
 from gistnlp.archive import _FORMAT_VERSION, load_archive
-from gistnlp.data.readers._salience import SalienceReader
+from gistnlp.data.readers.salience import SalienceReader
 from gistnlp.testing import _assert_close
 from tests.hub import HAS_EXTRA
 from tests.support import write_lines

@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 from gistnlp.gist import Gist, ScoredText, ScoredTokens
-from gistnlp.text import content_stems
+from gistnlp.language import content_stems
 from tests.support import ROOT
 
 RELEASED = ROOT / "tests" / "released" / "1"

@@ -22,7 +22,7 @@ import gistnlp
 from gistnlp.archive import load_archive
 from gistnlp.gist import Gist
 from gistnlp.serving import Limits
-from gistnlp.serving._guards import is_loopback
+from gistnlp.serving.guards import is_loopback
 from tests.serving.support import RELEASED, Overlap, call, overlap_gist, running
 from tests.support import ROOT, dialogue
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import torch
 
-from gistnlp.training._interrupts import DeferredSignals, TrainingInterrupted
-from gistnlp.training._launch import launch
-from gistnlp.training._ranks import join
+from gistnlp.training.interrupts import DeferredSignals, TrainingInterrupted
+from gistnlp.training.launch import launch
+from gistnlp.training.ranks import join
 
 
 @pytest.mark.parametrize(("has_nccl", "backend"), [(False, "gloo"), (True, "cpu:gloo,cuda:nccl")])

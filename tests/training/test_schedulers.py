@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gistnlp.config import parse
 from gistnlp.training import LearningRateScheduler, Optimizer
-from gistnlp.training._schedulers import Clock
+from gistnlp.training.schedulers import Clock
 
 
 def rates(config, clocks):

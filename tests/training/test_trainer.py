@@ -12,9 +12,9 @@ from gistnlp import DatasetReader, Model
 from gistnlp.archive import load_archive
 from gistnlp.data import Numbers
 from gistnlp.errors import ArchiveError, ConfigurationError, UserError
-from gistnlp.training import _trainer
-from gistnlp.training._evaluation import Evaluator
-from gistnlp.training._updater import Updater
+from gistnlp.training.checkpoints import load_checkpoint
+from gistnlp.training.evaluation import Evaluator
+from gistnlp.training.updater import Updater
 from tests.support import DIALOGUES, read_lines, tiny, write_lines
 
 
@@ -109,7 +109,7 @@ def test_diverged_weights_are_never_saved():
     with pytest.raises(UserError, match="diverged"):
         points(num_epochs=9, optimizer={"type": "sgd", "lr": 1e30})
     assert not Path("run/model.tar.gz").exists()
-    assert _trainer.load_checkpoint(Path("run/checkpoint.safetensors"))["weights"]["a"].isfinite()
+    assert load_checkpoint(Path("run/checkpoint.safetensors"))["weights"]["a"].isfinite()
 
 
 def test_accumulating_equals_one_larger_batch():
@@ -125,7 +125,7 @@ def test_accumulating_equals_one_larger_batch():
 def test_bfloat16_trains_nearly_as_float32_does(name, monkeypatch):
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs bfloat16 in the processor.
     exact = gistnlp.train(tiny(name), "exact")["training_loss"]
-    monkeypatch.setattr(_trainer, "has_bfloat16", lambda device: True)
+    monkeypatch.setattr("gistnlp.training.trainer.has_bfloat16", lambda device: True)
     rounded = gistnlp.train(tiny(name, **{"trainer.use_amp": True}), "rounded")["training_loss"]
     assert rounded != exact
     assert rounded == pytest.approx(exact, rel=0.02)

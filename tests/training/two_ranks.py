@@ -9,8 +9,8 @@ from unittest import mock
 import torch
 
 import gistnlp
-from gistnlp.training._trainer import Trainer
-from gistnlp.training._updater import Updater
+from gistnlp.training.trainer import Trainer
+from gistnlp.training.updater import Updater
 
 RANK = os.environ["RANK"]
 train, update = Trainer.train, Updater.update

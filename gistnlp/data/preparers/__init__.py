@@ -1,6 +1,12 @@
 """Turning public data sets' official files into records."""
 
-from gistnlp.data.preparers import _cnndm, _reviews, _squad, _triviaqa, _visdial  # noqa: F401
-from gistnlp.data.preparers._preparer import Preparer, prepare
+from gistnlp.data.preparers import (
+    cnndm,  # noqa: F401
+    reviews,  # noqa: F401
+    squad,  # noqa: F401
+    triviaqa,  # noqa: F401
+    visdial,  # noqa: F401
+)
+from gistnlp.data.preparers.preparer import Preparer, prepare
 
 __all__ = ["Preparer", "prepare"]

@@ -1,0 +1,32 @@
+"""`gistnlp report`."""
+
+import argparse
+
+from gistnlp.commands.options import Commands, add_command
+from gistnlp.commands.output import output_file, print_table
+from gistnlp.display import printable
+from gistnlp.errors import ConfigurationError
+
+_MOST_SAMPLES = 100
+
+
+def add_to(commands: Commands) -> None:
+    parser = add_command(commands, "report", "write one web page on runs: scores, curves and samples", _run)
+    parser.add_argument("runs", nargs="+", metavar="RUN", help="a run folder or a folder of seeds, finished or not")
+    parser.add_argument("--output-file", default="report.html", metavar="F", help="the page (default: report.html)")
+    parser.add_argument("--input", metavar="F", help="the records to sample (default: each run's dev file)")
+    parser.add_argument("--samples", type=int, default=3, metavar="N", help="how many for each run (default: 3)")
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from gistnlp.reports import report, seed_tables
+
+    if not 0 <= arguments.samples <= _MOST_SAMPLES:
+        raise ConfigurationError(f"--samples is {arguments.samples}. Choose from 0 to {_MOST_SAMPLES}.")
+    with output_file(arguments.output_file, arguments.input, *arguments.runs) as file:
+        assert file
+        file.write(report(arguments.runs, arguments.input, arguments.samples))
+    for caption, rows in seed_tables(arguments.runs).items():
+        print_table(rows)
+        print(printable(caption), end="\n\n")
+    print(printable(arguments.output_file))

@@ -1,0 +1,1 @@
+"""`gistnlp highlight`, `compress` and `keywords`."""

@@ -1,0 +1,1 @@
+"""The kinds of column that a reader can declare."""

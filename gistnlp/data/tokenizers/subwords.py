@@ -1,0 +1,129 @@
+"""AllenNLP's tokenizer and indexers for pretrained transformers."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from overrides import override
+
+from gistnlp.data.hub import Subwords, WindowLength, require_extra, storage_key, subwords_of
+from gistnlp.data.indexers.indexer import TokenIndexer
+from gistnlp.data.tokenizers.tokenizer import Tokenizer
+from gistnlp.data.vocabulary.vocabulary import Vocabulary
+from gistnlp.language import is_word
+
+_MAX_WORD_PIECES = 32
+
+
+@Tokenizer.register("pretrained_transformer")
+class PretrainedTransformerTokenizer(Tokenizer):
+    """Splits text into a pretrained model's subwords. It needs the extra `hf`.
+
+    Args:
+        model_name: A name on the Hugging Face hub, or a folder.
+        add_special_tokens: Put the model's own tokens, such as `[CLS]` and `[SEP]`, around a text's.
+        max_length: The maximum number of tokens, including the special tokens.
+        tokenizer_kwargs: Passed to transformers' `AutoTokenizer`.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        add_special_tokens: bool = True,
+        max_length: WindowLength | None = None,
+        tokenizer_kwargs: dict[str, Any] | None = None,
+        vocab: Vocabulary | None = None,
+    ) -> None:
+        self.model_name = model_name
+        self._key = storage_key("tokenizer", model_name, tokenizer_kwargs)
+        self._subwords = subwords = subwords_of(model_name, tokenizer_kwargs, vocab)
+        self._first, self._last = (subwords.first, subwords.last) if add_special_tokens else ([], [])
+        self._max_length, self._version = max_length, subwords.description
+        self.num_special_tokens = len(self._first) + len(self._last)
+        self._kept = slice(max_length and max(1, max_length - self.num_special_tokens))
+
+    @override
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        own = self._subwords.encode(text).offsets[self._kept]
+        return [(0, 0)] * len(self._first) + own + [(own[-1][1],) * 2] * len(self._last) if own else []
+
+    @override
+    def tokenize(self, text: str) -> list[str]:
+        own = self._subwords.encode(text).ids[self._kept]
+        return list(map(self._subwords.backend.id_to_token, self._first + own + self._last)) if own else []
+
+    @override
+    def embed_in(self, vocab: Vocabulary) -> None:
+        vocab.embedded.add(self._key, {"description": self._subwords.description, "unknown": self._subwords.unknown})
+
+    def join_subwords(self, pieces: list[str]) -> tuple[list[str], list[int]]:
+        """The words that the subwords `pieces` spell, and each subword's word index. A special token's index is -1."""
+        groups: list[list[int]] = []
+        owners, is_open = [], False
+        for index, spelling in (_spelling(self._subwords, piece) for piece in pieces):
+            if spelling and not (is_open and is_word(spelling[0])):
+                groups.append([])
+            if spelling:
+                groups[-1].append(index)
+            owners.append(len(groups) - 1 if spelling else -1)
+            is_open = spelling.isspace() or is_word(spelling[-1:])
+        return [self._subwords.backend.decode(group, False).strip() or "." for group in groups], owners
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _spelling(subwords: Subwords, piece: str) -> tuple[int, str]:
+    """A piece's id, and what it adds to a text: `ing`, or ` sing` with its space."""
+    index, before = subwords.id_of(piece), subwords.of_word("a")
+    if index in subwords.special:
+        return index, " " + piece if index == subwords.unknown else ""
+    return index, subwords.backend.decode([*before, index])[len(subwords.backend.decode(before)) :] or " "
+
+
+class PretrainedIndexer(TokenIndexer):
+    """Ids from a pretrained model's own vocabulary, plus 1, so that 0 is padding.
+
+    Args:
+        model_name: A name on the Hugging Face hub, or a folder. It needs the extra `hf`.
+        namespace: No effect: the ids are not in gistnlp's vocabulary.
+        max_length: No effect: the embedder's `max_length` makes the windows.
+        tokenizer_kwargs: Passed to transformers' `AutoTokenizer`.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        namespace: str = "tags",
+        max_length: WindowLength | None = None,
+        tokenizer_kwargs: dict[str, Any] | None = None,
+    ) -> None:
+        require_extra()
+        self.model_name, self.namespace, self._options = model_name, namespace, tokenizer_kwargs
+
+    @override
+    def pieces(self, token: str) -> Sequence[str]:
+        return []
+
+
+@TokenIndexer.register("pretrained_transformer")
+class PretrainedTransformerIndexer(PretrainedIndexer):
+    """One id for each subword that the `pretrained_transformer` tokenizer has made."""
+
+    @override
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        subwords = subwords_of(self.model_name, self._options, vocab)
+        return np.array([subwords.id_of(token) + 1 if token else 0 for token in tokens], np.int32)
+
+
+@TokenIndexer.register("pretrained_transformer_mismatched")
+class PretrainedTransformerMismatchedIndexer(PretrainedIndexer):
+    """The ids of the first 32 subwords of each word."""
+
+    @override
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        subwords = subwords_of(self.model_name, self._options, vocab)
+        rows = [subwords.of_word(token)[:_MAX_WORD_PIECES] for token in tokens]
+        table = np.full((len(rows), max([1, *map(len, rows)])), -1, np.int32)
+        for index, row in enumerate(rows):
+            table[index, : len(row)] = row
+        return table + 1

@@ -1,0 +1,1 @@
+"""The ids of words, characters and labels, and their vectors."""

@@ -1,0 +1,1 @@
+"""The file formats. Each turns bytes into a `Document`."""

@@ -1,0 +1,155 @@
+"""The blocks of Markdown."""
+
+import functools
+import itertools
+import re
+from typing import TYPE_CHECKING
+
+from gistnlp.documents.blocks import Outline
+from gistnlp.documents.formats.inline import HTML_TAG
+from gistnlp.documents.formats.plain import add_plain, looks_like_code
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n[\w-]+ ?[:=](?:.*+\n){1,200}?(?:\1|\.\.\.) *$", re.MULTILINE)
+_DEFINITION = r" {0,3}\[[^\[\]\n^]++\]: ++<?(?:\w++:|[\w-]*+[./#])\S++(?: ++[\"'(].*+)? *+"
+_DEFINITIONS = re.compile(rf"(?:{_DEFINITION}(?:\n|$))++")
+_FENCE = r"[ \t]*+(?:```|~~~)(?![`~])|\n[ \t]*+(?:`{4,}+\w*+|~{4,}+\w++) *+\n"
+_SURE_SIGN = re.compile(rf"\n(?:#{{1,6}} ++\S|{_FENCE})")
+_OTHER_SIGN = re.compile(rf"\n(?:> |<!--|[ \t]*+(?=[-: ]*+\|)[|: ]*+-[-|: ]*+(?:\n|$)|{_DEFINITION}(?:\n|$))")
+_CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)])(?=\s)))*+\s*+(?:\[[ xX]\] ++)?")
+_QUOTES = re.compile(r"[\s>]*+")
+_HASHES = re.compile(r"[^#]*+#++[ \t]*+")
+_BOLD_LINE = re.compile(r"\*\*[^*\n]{1,80}(?<![.!?:,])\*\*\s*")
+_VERBATIM_HTML = re.compile(r"[\s>]*+<(?:pre|script|style|textarea|table)\b", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d_]")
+_LINE_TAIL = re.compile(r"^([^A-Za-z`~<|\n]*+[A-Za-z])[^|>\n]++$", re.MULTILINE)
+"""Text after a line's first letter cannot change the blocks, except in tables and HTML, so it is cut for speed."""
+_LONGEST_HEADING = 300
+"""A longer paragraph above a line of dashes is prose above a rule."""
+
+
+def is_markdown(text: str) -> bool:
+    """Whether `text` has blocks that only Markdown has. Lists and underlined headings are also plain text."""
+    text = f"\n\n{text}"
+    return bool(_SURE_SIGN.search(text) or _OTHER_SIGN.search(text) or _FRONT_MATTER.match(text, 2))
+
+
+@functools.cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Without the rule for link definitions, a line such as `[Ann]: Yes` is not taken for one.
+    return MarkdownIt("commonmark", {"maxNesting": 40}).enable("table").disable(["inline", "reference"])
+
+
+class MarkdownReader:
+    """Adds the blocks of `outline.text`. `turns` is what `speaker_labels` found."""
+
+    def __init__(self, outline: Outline, turns: dict[int, int]) -> None:
+        self.outline, self.text, self.turns = outline, outline.text, turns
+        front_matter = _FRONT_MATTER.match(self.text)
+        self.done = front_matter.end() if front_matter else 0
+        self.source = self.text[self.done :]
+        lengths = (len(line) + 1 for line in self.source.split("\n"))
+        self.line_starts = list(itertools.accumulate(lengths, initial=self.done))
+        self.is_sure = bool(_SURE_SIGN.search(f"\n\n{self.text}"))
+        self.lists: list[int | None] = []  # The parent of each open list's items.
+        self.items: list[int | None] = []  # The first block of each open item, once it has one.
+        self.header = 0
+
+    def read(self) -> None:
+        for token in _parser().parse(_LINE_TAIL.sub(r"\1", self.source)):
+            if token.type.endswith("_list_open"):
+                self.lists.append(self._parent() if self.items else self.outline.governor())
+            elif token.type.endswith("_list_close"):
+                self.lists.pop()
+            elif token.type == "list_item_open":
+                self.items.append(None)
+            elif token.type == "list_item_close":
+                self.items.pop()
+            elif token.map and token.type.removesuffix("_open") in _LEAVES:
+                self._read_leaf(token, *token.map)
+        self._skip_to(len(self.text))
+
+    def _read_leaf(self, token: "Token", first_line: int, end_line: int) -> None:
+        start = self.line_starts[first_line]
+        if start < self.done:  # The header's row, which was added with its rule.
+            return
+        self._skip_to(start)
+        self.done = min(self.line_starts[end_line + (token.type == "thead_open")], len(self.text))
+        count = len(self.outline.blocks)
+        if self.text[start : self.done].strip():
+            _LEAVES[token.type.removesuffix("_open")](self, token, start, self.done)
+        if len(self.outline.blocks) > count:
+            self.items = [count if item is None else item for item in self.items]
+
+    def _skip_to(self, start: int) -> None:
+        """Keep what the parser passed over, as it does with lists that are nested too deeply."""
+        if _LETTER.search(self.text, self.done, start):
+            add_plain(self.outline, self.done, start, {}, guess_headings=False)
+
+    def _parent(self) -> int | None:
+        if not self.items:
+            return None
+        return self.lists[len(self.items) - 1] if self.items[-1] is None else self.items[-1]
+
+    def _after(self, prefix: re.Pattern[str], start: int, end: int) -> int:
+        match = prefix.match(self.text, start, end)
+        return match.end() if match else start
+
+    def _paragraph(self, token: "Token", start: int, end: int) -> None:
+        if self.items and self.items[-1] is None:
+            self.outline.add("item", start, end, self._after(_CONTAINERS, start, end), self._parent())
+        elif token.level:
+            self.outline.add("prose", start, end, self._after(_QUOTES, start, end), self._parent())
+        elif _BOLD_LINE.fullmatch(self.text, start, end):
+            self.outline.add("heading", start, end, start, level=7)
+        elif not _DEFINITIONS.fullmatch(self.text, start, end):
+            add_plain(self.outline, start, end, self.turns, guess_headings=False)
+
+    def _heading(self, token: "Token", start: int, end: int) -> None:
+        has_hashes = token.markup[0] == "#"
+        if has_hashes or end - start <= _LONGEST_HEADING:
+            prefix_end = self._after(_HASHES if has_hashes else _CONTAINERS, start, end)
+            self.outline.add("heading", start, end, prefix_end, self._parent(), level=int(token.tag[1]))
+        else:
+            self._paragraph(token, start, self.text.rindex("\n", start, end - 1))
+
+    def _fence(self, token: "Token", start: int, end: int) -> None:
+        lines = self.text[start:end].rstrip().split("\n")
+        if len(lines) > 1 and lines[-1].lstrip("> \t").startswith(token.markup):
+            self.outline.add("code", start, end, start, self._parent())
+        else:  # A fence that is never closed would make one block of all the rest.
+            add_plain(self.outline, min(start + len(lines[0]) + 1, end), end, self.turns)
+
+    def _indented(self, token: "Token", start: int, end: int) -> None:
+        if self.is_sure or looks_like_code(self.text[start:end]):
+            self.outline.add("code", start, end, start, self._parent())
+        else:
+            add_plain(self.outline, start, end, self.turns)
+
+    def _html(self, token: "Token", start: int, end: int) -> None:
+        if _VERBATIM_HTML.match(token.content):
+            self.outline.add("code", start, end, start, self._parent())
+        elif re.search(r"\w", HTML_TAG.sub("", self.text[self._after(_CONTAINERS, start, end) : end])):
+            self._paragraph(token, start, end)
+
+    def _header(self, token: "Token", start: int, end: int) -> None:
+        self.header = self.outline.add("table", start, end, start, self._parent())
+
+    def _row(self, token: "Token", start: int, end: int) -> None:
+        self.outline.add("table", start, end, start, self.header)
+
+
+_LEAVES = {
+    "paragraph": MarkdownReader._paragraph,
+    "heading": MarkdownReader._heading,
+    "fence": MarkdownReader._fence,
+    "code_block": MarkdownReader._indented,
+    "html_block": MarkdownReader._html,
+    "thead": MarkdownReader._header,
+    "tr": MarkdownReader._row,
+}

@@ -1,0 +1,1 @@
+"""Finding the passages of many files that answer a question."""

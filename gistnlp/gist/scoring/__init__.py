@@ -1,0 +1,1 @@
+"""Scoring the words and sentences of documents."""

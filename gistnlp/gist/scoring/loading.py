@@ -1,0 +1,74 @@
+"""Opening a detector."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gistnlp.errors import ArchiveError
+from gistnlp.gist.scoring.evidence import EvidenceScorer
+from gistnlp.gist.scoring.exported import read_file
+from gistnlp.gist.scoring.network import Network
+from gistnlp.gist.scoring.scorer import Scorer, ScorerLoader
+from gistnlp.gist.scoring.words import WordScorer
+from gistnlp.paths import BUNDLED_FOLDER, StrPath, resolve
+
+_KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {
+    "words": WordScorer.from_description,
+    "evidence": EvidenceScorer.from_description,
+}
+"""For each kind of detector, what makes its `Scorer` from a description and a network."""
+
+BUNDLED_FILES = {
+    False: BUNDLED_FOLDER / "words.onnx",
+    True: BUNDLED_FOLDER / "evidence.onnx",
+}
+"""The files of the bundled detectors. The key is whether the detector reads a question."""
+
+_GZIP_START = b"\x1f\x8b"
+_MAX_BYTES = 2 << 30  # The size limit of a protobuf, and so of an ONNX file.
+
+
+def scorer_of(kind: str, description: Mapping[str, Any], network: Network) -> Scorer:
+    """The `Scorer` of one kind of detector, on a network of ONNX Runtime or of torch."""
+    return _KINDS[kind](description, network)
+
+
+def exported_scorer(contents: bytes, name: str) -> Scorer:
+    """Load a `Scorer` from the bytes of an exported file. `name` is used in error messages."""
+    description, network = read_file(contents, name)
+    if (kind := str(description.get("kind"))) not in _KINDS:
+        raise ArchiveError(f"{name} holds a detector of the kind {kind!r}, which this gistnlp lacks. Upgrade it.")
+    try:
+        return scorer_of(kind, description, network)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise ArchiveError(f"{name} has a description that cannot be read: {error!r}. Export it again.") from error
+
+
+def load_scorer(location: StrPath, cuda_device: int | None = None) -> Scorer:
+    """The detector in an exported file or a training archive. The contents decide which it is."""
+    path = resolve(location)
+    if not path.is_dir():
+        with path.open("rb") as file:
+            if not file.peek().startswith(_GZIP_START):
+                if path.stat().st_size > _MAX_BYTES:
+                    raise ArchiveError(f"{location} is not a detector: an exported one has under 2 GiB.")
+                return exported_scorer(file.read(), str(location))
+    return ScorerLoader.by_name("archive")(location, cuda_device)
+
+
+def as_scorer(detector: Any) -> Scorer:
+    """A `Scorer` as it is, or the one for a loaded archive."""
+    return detector if hasattr(detector, "reads_question") else ScorerLoader.by_name("archive")(detector, None)
+
+
+@functools.cache
+def bundled_scorer(reads_question: bool) -> Scorer:
+    """One of the two detectors that ship with gistnlp. It is loaded on first use."""
+    return load_scorer(BUNDLED_FILES[reads_question])
+
+
+def bundled_tokenizer() -> Any:
+    """The `tokenizers.Tokenizer` of the bundled detector that reads a question."""
+    scorer = bundled_scorer(True)
+    assert isinstance(scorer, EvidenceScorer)
+    return scorer.encoder.tokenizer

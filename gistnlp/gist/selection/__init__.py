@@ -1,0 +1,1 @@
+"""Filling a budget with the best parts of scored documents."""

@@ -1,0 +1,1 @@
+"""What can be known of English without a model."""

@@ -1,3 +1,0 @@
-"""Open-domain question answering: Lin et al.'s OpenQA, and section 4.3 of the Gist Detector paper."""
-
-from gistnlp.models._openqa import _model  # noqa: F401

@@ -1,0 +1,1 @@
+"""Models of what matters in a text."""

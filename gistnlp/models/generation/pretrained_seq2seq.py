@@ -1,0 +1,184 @@
+"""A pretrained encoder-decoder, such as T5 or BART, for descriptions and summaries."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from overrides import override
+from torch import Tensor, nn
+
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data.hub import WindowLength, subwords_of
+from gistnlp.devices import send
+from gistnlp.errors import ConfigurationError
+from gistnlp.generation import BeamSearch, Hypothesis
+from gistnlp.metrics import TextScorer
+from gistnlp.model import Model
+from gistnlp.models.generation.text_generator import TextGenerator
+from gistnlp.modules import DecoderState
+from gistnlp.modules.backbones import gather_rows, load_network, read_in_windows, window_of
+
+_IGNORED = -100
+
+
+@dataclass(frozen=True)
+class _Source:
+    """An encoded batch."""
+
+    states: Tensor
+    """(batch, subwords, width)"""
+    owners: Tensor
+    """(batch, subwords): which word each is part of, counted from 1. The prefix and special tokens have 0."""
+    mask: Tensor
+    words: list[list[str]]
+
+
+@Model.register("pretrained_seq2seq")
+class PretrainedSeq2Seq(TextGenerator):
+    """A Hugging Face encoder-decoder. It splits the reader's words into its own subwords. It needs the extra `hf`.
+
+    Args:
+        model_name: A name on the Hugging Face hub, or a folder.
+        scorer: The metrics of the generated text.
+        prefix: An instruction to put before each source, such as `summarize:`.
+        max_length: A longer source is encoded in consecutive windows of this many subwords, and the decoder
+            attends to them all. By default, the model's limit.
+        beam_search: How text is generated. Its steps and n-grams count subwords.
+        output_key: What a prediction calls the generated text.
+        transformer_kwargs: Passed to transformers' `AutoModelForSeq2SeqLM`.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        model_name: str,
+        scorer: TextScorer,
+        prefix: str = "",
+        max_length: WindowLength | None = None,
+        beam_search: BeamSearch | None = None,
+        output_key: str = "text",
+        transformer_kwargs: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(vocab, scorer, beam_search, output_key)
+        self.network = load_network(vocab, model_name, transformer_kwargs, generates=True)
+        self.subwords = subwords = subwords_of(model_name, None, vocab)
+        self.window = window_of(self.network, max_length)
+        self.prefix = [index for word in prefix.split() for index in subwords.of_word(word)]
+        config = self.network.config
+        self.end, self.padding = config.eos_token_id, config.pad_token_id
+        self.lead = [config.decoder_start_token_id, *subwords.first]
+        """What the decoder reads before a text's first subword."""
+        self.max_steps = (getattr(config, "max_position_embeddings", None) or 1 << 20) - len(self.lead)
+        if self.beam_search.max_steps > self.max_steps:
+            raise ConfigurationError(f"beam_search.max_steps may be at most {self.max_steps} for this model.")
+        # The output layer may have more rows than there are subwords.
+        spare = range(subwords.backend.get_vocab_size(), self.network.get_output_embeddings().out_features)
+        self.forbidden = sorted({*subwords.special, *spare} - {self.end})
+        self._cache_key = (
+            "cache" if "cache" in inspect.signature(self.network.forward).parameters else "past_key_values"
+        )
+
+    def forward(self, source: TextBatch, target: TextBatch | None = None) -> dict[str, Any]:
+        """Given a target, and outside training, the outputs also hold the `attention` logits of its `steps`."""
+        encoded = self._encode(source)
+        if target is None:
+            return {"source": encoded}
+        texts = [[index for word in words for index in self.subwords.of_word(word)] for words in target.tokens()]
+        texts = [ids[: self.max_steps] for ids in texts]
+        found, labels = self._force(encoded, texts)
+        loss = nn.functional.cross_entropy(found.logits.flatten(0, 1).float(), labels.flatten(), ignore_index=_IGNORED)
+        outputs = {"source": encoded, "loss": loss, "loss_weight": sum(map(len, texts)) + len(texts)}
+        if self.training:
+            return outputs
+        return outputs | {"attention": self._attention(found, encoded).log(), "steps": labels != _IGNORED}
+
+    @override
+    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        return list(map(self._prediction, self._search(outputs["source"])))
+
+    @override
+    def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
+        source, start = outputs["source"], len(self.lead) - 1
+        results = self._search(source)
+        best = [found[0].tokens for found in results]
+        weights = self._attention(self._force(source, best)[0], source)
+        return [
+            self._prediction(found)
+            | {
+                "source_tokens": words,
+                "output_tokens": [self.subwords.backend.decode([index]).strip() for index in ids],
+                "copy_weights": rows[start : start + len(ids), : len(words)].tolist(),
+            }
+            for found, ids, words, rows in zip(results, best, source.words, weights, strict=True)
+        ]
+
+    def _encode(self, text: TextBatch) -> _Source:
+        if text.join_subwords:
+            raise ConfigurationError(
+                "pretrained_seq2seq splits words itself. Give its reader the tokenizer whitespace."
+            )
+        words, texts, owners = text.tokens(), [], []
+        for row in words:
+            pieces = list(map(self.subwords.of_word, row))
+            texts.append(self.prefix + [index for ids in pieces for index in ids])
+            numbers = [number for number, ids in enumerate(pieces, start=1) for _ in ids]
+            owners.append(torch.tensor([0] * (len(self.subwords.first) + len(self.prefix)) + numbers, dtype=torch.long))
+        states, places = read_in_windows(self.network.get_encoder(), self.subwords, texts, self.window)
+        sizes = torch.tensor(list(map(len, places))).clamp(min=1)
+        length, device = int(sizes.max()), states.device
+        padded = torch.stack([nn.functional.pad(row, (0, length - len(row))) for row in owners])
+        mask = torch.arange(length) < sizes[:, None]
+        return _Source(gather_rows(states, places, length), send(padded, device), send(mask, device), words)
+
+    def _force(self, source: _Source, texts: list[list[int]]) -> tuple[Any, Tensor]:
+        """Teacher forcing: the network's outputs for the given targets, and the labels to predict."""
+        length, device = max(map(len, texts)), source.mask.device
+        inputs = [self.lead + ids + [self.padding] * (length - len(ids)) for ids in texts]
+        labels = [
+            [_IGNORED] * (len(self.lead) - 1) + [*ids, self.end] + [_IGNORED] * (length - len(ids)) for ids in texts
+        ]
+        found = self.network(
+            encoder_outputs=(source.states,),
+            attention_mask=source.mask,
+            decoder_input_ids=send(torch.tensor(inputs), device),
+            output_attentions=not self.training,
+            use_cache=False,
+        )
+        return found, send(torch.tensor(labels), device)
+
+    def _attention(self, found: Any, source: _Source) -> Tensor:
+        """(batch, steps, words): the mean of all heads and layers, with subwords summed into words."""
+        mean = torch.stack([layer.float().mean(1) for layer in found.cross_attentions]).mean(0)
+        words = mean.new_zeros(*mean.shape[:2], max(1, *map(len, source.words)) + 1)
+        words = words.scatter_add_(2, source.owners[:, None].expand_as(mean), mean)[..., 1:].clamp(min=1e-30)
+        return words / words.sum(-1, keepdim=True)
+
+    def _search(self, source: _Source) -> list[list[Hypothesis]]:
+        cache: Any = None
+        states, mask = source.states, source.mask
+        forbidden = send(torch.tensor(self.forbidden, dtype=torch.long), mask.device)
+
+        def step(tokens: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
+            nonlocal cache, states, mask
+            inputs, parents = tokens[:, None], state["rows"]
+            if cache is None:
+                inputs = tokens.new_tensor(self.lead).expand(len(tokens), -1)
+            elif len(parents) == len(mask):  # Hypotheses of one source share their cross-attention cache.
+                cache.self_attention_cache.reorder_cache(parents)
+            else:
+                cache.reorder_cache(parents)
+                states, mask = states[parents], mask[parents]
+            arguments = {"encoder_outputs": (states,), "attention_mask": mask, self._cache_key: cache}
+            found = self.network(decoder_input_ids=inputs, use_cache=True, **arguments)
+            cache = found[self._cache_key]
+            log_probs = found.logits[:, -1].float().log_softmax(-1).index_fill_(1, forbidden, -torch.inf)
+            return log_probs, {"rows": torch.arange(len(tokens), device=tokens.device)}
+
+        rows = torch.arange(len(mask), device=mask.device)
+        results = self.beam_search.search(torch.full_like(rows, self.lead[-1]), {"rows": rows}, step, self.end)
+        # An empty source gets an empty output.
+        return [found if words else [Hypothesis([], 0.0)] for found, words in zip(results, source.words, strict=True)]
+
+    def _prediction(self, found: list[Hypothesis]) -> Record:
+        return self._present([(self.subwords.backend.decode(one.tokens).strip(), one.score) for one in found])

@@ -1,0 +1,1 @@
+"""Weighting the rows of a matrix by their similarity to a query."""

@@ -1,0 +1,1 @@
+"""Decoders, which give a state for each target position."""

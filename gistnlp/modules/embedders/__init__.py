@@ -1,0 +1,1 @@
+"""Turning tokens into vectors."""

@@ -1,0 +1,1 @@
+"""From a decoder's states to its outputs."""

@@ -1,0 +1,102 @@
+"""From a decoder's states to words: generating, or copying from the source."""
+
+from typing import Annotated
+
+import torch
+from torch import Tensor, nn
+
+from gistnlp.config import FromParent, InputDim
+from gistnlp.data import UNKNOWN_ID
+from gistnlp.errors import ConfigurationError
+from gistnlp.modules.decoders.decoder import Decoded
+from gistnlp.modules.dropout import Rate
+from gistnlp.modules.embedders.embedder import Embedding
+from gistnlp.modules.masks import Layout, masked
+from gistnlp.modules.onednn import Linear
+from gistnlp.registry import Configurable
+
+_MAX_GATE_LOGIT = 50.0  # Keeps both sides of the mixture possible, and so the loss finite.
+
+
+class OutputHead(nn.Module, Configurable):
+    """The pointer-generator's mixture (Dial2Desc's equations 16 to 19), in float32.
+
+    Ids past the vocabulary's size stand for source words that are not in it.
+
+    Args:
+        input_dim: The width of the decoder's output.
+        gate_dim: The width of the copy gate's input.
+        embedding: The target embeddings.
+        copy: Mix in the attention over the source, so that its words can be copied.
+        tie_embeddings: Use the target embeddings as the output projection's weights.
+        label_smoothing: The weight in the training loss of a uniform target over the vocabulary.
+    """
+
+    can_be_captured = True
+
+    def __init__(
+        self,
+        input_dim: InputDim,
+        gate_dim: Annotated[int, FromParent("gate_dim")],
+        embedding: Annotated[Embedding, FromParent("embedding")],
+        copy: bool = True,
+        tie_embeddings: bool = False,
+        label_smoothing: Rate = 0.0,
+    ) -> None:
+        super().__init__()
+        self.vocab_size, width = embedding.weight.shape
+        self.words = Linear(input_dim, self.vocab_size)
+        if tie_embeddings:
+            if width != input_dim:
+                raise ConfigurationError(
+                    f"tie_embeddings needs equal widths, but the embeddings have {width} and the decoder {input_dim}."
+                )
+            self.words.weight = embedding.weight
+        self.gate = Linear(gate_dim, 1) if copy else None
+        self.label_smoothing = label_smoothing
+
+    def gate_logits(self, gate_features: Tensor) -> Tensor:
+        """The log-odds of generating rather than copying (equation 17)."""
+        assert self.gate
+        logits = self.gate(gate_features)[..., 0].float()
+        return logits.clamp(-_MAX_GATE_LOGIT, _MAX_GATE_LOGIT)
+
+    def losses(self, decoded: Decoded, source: Tensor, targets: Tensor, mask: Tensor) -> Tensor:
+        """The loss at each real target position. On a GPU, padded positions are included with a loss of 0.
+
+        The mixture is computed only at the target word.
+        """
+        layout = Layout(mask.shape, mask)
+        words = layout.flatten(targets)
+        generated = self.words(layout.flatten(decoded.features)).float().log_softmax(-1)  # Equation 16.
+        known = words < self.vocab_size
+        log_probs = generated.gather(1, words.where(known, UNKNOWN_ID)[:, None])[:, 0]
+        if self.gate:
+            matches = layout.flatten(source[:, None, :] == targets[:, :, None])  # (positions, source length)
+            attention = layout.flatten(decoded.attention).float().log_softmax(-1)
+            copied = masked(attention, matches).logsumexp(-1)
+            # An out-of-vocabulary word must be copied if the source has it. Otherwise it is generated as the unknown
+            # word.
+            log_probs = masked(log_probs, known | ~matches.any(-1))
+            gate = self.gate_logits(layout.flatten(decoded.gate_features))
+            log_sigmoid = nn.functional.logsigmoid
+            log_probs = torch.logaddexp(log_sigmoid(gate) + log_probs, log_sigmoid(-gate) + copied)  # Equation 18.
+        losses = -log_probs  # Equation 19.
+        if self.training and self.label_smoothing:
+            losses = losses.lerp(-generated.mean(-1), self.label_smoothing)
+        if self.training and decoded.penalty is not None:
+            losses = losses + layout.flatten(decoded.penalty)
+        return losses if mask.is_cpu else losses.where(mask.flatten(), 0)
+
+    def log_probs(self, decoded: Decoded, source: Tensor, size: int) -> Tensor:
+        """(hypotheses, size): the last step's distribution over the extended vocabulary."""
+        logits = self.words(decoded.features[:, -1]).float()
+        if not self.gate:
+            return logits.log_softmax(-1)
+        gate = self.gate_logits(decoded.gate_features[:, -1])[:, None]
+        probs = nn.functional.pad(logits.softmax(-1).mul_(gate.sigmoid()), (0, size - self.vocab_size))
+        copied = (decoded.attention[:, -1].float().softmax(-1) * (-gate).sigmoid()).view(
+            len(source), -1, source.size(1)
+        )
+        probs.view(len(source), -1, size).scatter_add_(2, source[:, None].expand_as(copied), copied)
+        return probs.log_()

@@ -1,0 +1,134 @@
+import json
+import math
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gistnlp.documents import Document, Place, read_document
+from gistnlp.gist import Gist, Passage, SearchIndex, search
+from gistnlp.gist.retrieval.passages import document_passages
+from gistnlp.paths import cache_folder
+from tests.gist.retrieval.notes import NOTES, PLACES, write
+from tests.serving.support import overlap_gist
+
+
+def files_for(question):
+    with SearchIndex("notes") as index:
+        return [Path(passage.file).name for passage, _ in index.candidates(question, 9)]
+
+
+@pytest.fixture
+def by_overlap(monkeypatch):
+    monkeypatch.setattr(Gist, "load", lambda *arguments: overlap_gist())
+
+
+_LINES = ["# Head", "## Sub", "Do this:", "- an item", "| a | b |\n|-|-|", "| c | d |", "```", "", "", "x" * 700]
+_LINES += ["Many words go on here. " * 12, "word " * 150]
+
+
+@given(st.lists(st.sampled_from(_LINES), max_size=25), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_passages_hold_all_the_content_once_and_know_their_lines(lines, ending):
+    document = Document.from_text(text := "\n".join(lines).replace("\n", ending), "a.md")
+    found = list(document_passages(document))
+    held = Counter(offset for passage in found for offset in range(passage.start, passage.end))
+    assert all(held[at] == 1 for span in document.sentences for at in range(*span) if not text[at].isspace())
+    for passage in found:
+        assert passage.text == text[passage.start : passage.end]
+        assert len(passage.text.split()) <= 210
+        assert Passage.from_json(passage.to_json(), "a.md") == passage
+        assert passage.locate(len(passage.text) - 1) == Place(line=text.count(ending, 0, passage.end - 1) + 1)
+
+
+def test_a_passage_is_read_under_its_headings_and_its_tables_header():
+    rows = "".join(f"| plan {number} | {number} euros a month |\n" for number in range(12))
+    *_, last = document_passages(Document.from_text(f"# Shop\n\n## Prices\n\n| Plan | Cost |\n|-|-|\n{rows}"))
+    assert last.document.text[: last.opening] == "# Shop\n\n## Prices\n\n| Plan | Cost |\n|-|-|\n\n"
+    assert last.text.endswith("| plan 11 | 11 euros a month |")
+
+
+def test_scores_are_those_of_bm25s_formula():
+    texts = ["salt salt mine", "salt road by sea", "tin mine", "wool", "barley field", "wool fair", "chalk"]
+    write({f"{'_' * (number + 1)}.txt": text for number, text in enumerate(texts)})
+    bags = [Counter(text.replace(" by", "").split()) for text in texts]
+    mean = sum(bag.total() for bag in bags) / len(bags)
+
+    def term(word, bag):
+        holders = sum(word in one for one in bags)
+        saturation = bag[word] * 2.2 / (bag[word] + 1.2 * (0.25 + 0.75 * bag.total() / mean))
+        return math.log((len(bags) - holders + 0.5) / (holders + 0.5)) * saturation
+
+    with SearchIndex("notes") as index:
+        found = {passage.text: score for passage, score in index.candidates('Which "salt" mines OR NOT * (', 9)}
+    assert found == pytest.approx({texts[n]: term("salt", bags[n]) + term("mine", bags[n]) for n in range(3)})
+    assert list(found.values()) == sorted(found.values(), reverse=True)
+
+
+def test_a_function_word_is_found_where_it_is_a_noun():
+    write({"one.txt": "Her will was lost in May.", "two.txt": "We will see, and they may too."})
+    assert [files_for(question) for question in ("Where is the will?", "What of May?")] == [["one.txt"]] * 2
+
+
+def test_only_files_that_changed_are_read_again(monkeypatch):
+    read, original = [], read_document
+    monkeypatch.setattr(
+        "gistnlp.gist.retrieval.index.read_document", lambda name: read.append(Path(name).name) or original(name)
+    )
+    write(NOTES)
+    assert (files_for("fire"), sorted(read)) == (["mill.txt"], sorted(NOTES))
+    read.clear()
+    assert (files_for("interest"), read) == (["bank.txt"], [])
+    write({"bank.txt": "The overdraft is 4 pounds.", "new.txt": "Another fire."})  # Its size and time are as before.
+    Path("notes/mill.txt").unlink()
+    assert [files_for(word) for word in ("fire", "interest", "overdraft")] == [["new.txt"], [], ["bank.txt"]]
+    assert read == ["bank.txt", "new.txt"]
+    with SearchIndex(Path("notes").resolve()) as index:
+        write({"later.txt": "Zebras."})
+        index.update()
+        assert [passage.file for passage, _ in index.candidates("zebra", 9)] == [os.path.abspath("notes/later.txt")]
+    assert read[2:] == ["later.txt"]
+
+
+def test_a_damaged_or_unwritable_index_does_not_stop_a_search(monkeypatch, caplog):
+    monkeypatch.setenv("GISTNLP_CACHE", "cache")
+    write(NOTES)
+    files_for("fire")
+    (file,) = (cache_folder() / "search").iterdir()
+    file.write_bytes(b"not a database" * 99)
+    assert files_for("fire") == files_for("fire") == ["mill.txt"]
+    assert file.read_bytes().startswith(b"SQLite")
+    monkeypatch.setenv("GISTNLP_CACHE", "notes/mill.txt")
+    assert files_for("fire") == ["mill.txt"]
+    assert caplog.text.count("is not kept") == 2
+
+
+def test_the_detector_reorders_what_bm25_found():
+    filler = {f"{number}.txt": "Nothing of note." for number in range(3)}
+    write({"a.txt": "Ferry, ferry. Fare, fare.", "b.txt": "It is late. The ferry fare is two pounds.", **filler})
+    with SearchIndex("notes") as index:
+        first, second = search("ferry fare", index, gist=overlap_gist())
+    assert files_for("ferry fare") == ["a.txt", "b.txt"]
+    assert (first.passage.file, second.passage.file) == ("notes/b.txt", "notes/a.txt")
+    assert [first.passage.text[start:end] for start, end, _ in first.highlights] == ["The ferry fare is two pounds."]
+
+
+@pytest.mark.parametrize(("question", "place"), PLACES)
+def test_search_names_the_place(command, by_overlap, question, place):
+    write(NOTES)
+    assert command("search", question, "notes", "--top", 1)[1].startswith(f"==> notes/{place} (score ")
+
+
+def test_the_command_highlights_reports_bad_files_and_keeps_text_text(command, by_overlap):
+    text = "It rains.\nThe \x1b[2J fire was in 1911."
+    write({"a.txt": text, "broken.pdf": b"%PDF-1.4 cut off"})
+    status, out, errors = command("search", "fire", "notes", "--color", "always")
+    assert (status, "broken.pdf" in errors) == (2, True)
+    assert re.findall("\x1b.*?m(.*?)\x1b\\[0m", out) == ["The \\x1b[2J fire was in 1911."]
+    (span,) = json.loads(command("search", "fire", "notes/a.txt", "--format", "json")[1])["spans"]
+    assert (span["start"], span["end"], span["line"]) == (10, len(text), 2)
+    assert command("search", "zebras", "notes/a.txt") == (0, "", "No passage shares a word with 'zebras'.\n")
+    assert [command("search", *arguments)[0] for arguments in [(" ", "notes/a.txt"), ("fire", "absent")]] == [2, 2]
