@@ -74,7 +74,6 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=3, help="how many are timed, after one to warm up")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--gpu", action="store_true", help="measure the generators on the first GPU, and nothing else")
-    parser.add_argument("--cuda-graphs", action="store_true", help="with --gpu, train ours with trainer.cuda_graphs")
     parser.add_argument("--dialogues", type=int, help="in a pass of the generators (default: 320, or 1,600 on a GPU)")
     options = parser.parse_args()
     parts, device = (["generators"], torch.device("cuda")) if options.gpu else (options.parts, torch.device("cpu"))

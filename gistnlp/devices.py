@@ -50,13 +50,13 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 @contextmanager
-def mixed_precision(model: torch.nn.Module, device: torch.device, cache_enabled: bool = True) -> Iterator[None]:
+def mixed_precision(model: torch.nn.Module, device: torch.device) -> Iterator[None]:
     """Autocast to bfloat16, whose range is that of float32, so that the loss needs no scaling.
 
     cuDNN's recurrent layers autocast to float16 whichever dtype is asked for, and their gradients would underflow.
     So on a GPU every recurrent layer of `model` runs in float32.
     """
-    with torch.autocast(device.type, torch.bfloat16, cache_enabled=cache_enabled), ExitStack() as stack:
+    with torch.autocast(device.type, torch.bfloat16), ExitStack() as stack:
         for layer in model.modules() if _uses_cudnn(device) else ():
             if isinstance(layer, torch.nn.RNNBase):
                 vars(layer)["forward"] = functools.partial(_call_in_float32, layer.forward, device)

@@ -5,7 +5,7 @@ from typing import Any
 from torch import nn
 
 from gistnlp.config import Registrable
-from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data import Record, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules import InitializerApplicator, RegularizerApplicator
 
@@ -39,10 +39,6 @@ class Model(nn.Module, Registrable):
         self.vocab = vocab
         self.initializer_applicator = initializer or InitializerApplicator()
         self.regularizer_applicator = regularizer or RegularizerApplicator()
-
-    def in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:
-        """A training batch on the CPU, whose shapes alone decide the model's kernels. None if there is no such form."""
-        return None
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """One JSON-ready prediction for each record, from `forward`'s outputs and its inputs."""

@@ -29,7 +29,6 @@ if HAS_EXTRA:
     _OVERRIDES["evidence"] = {}
     _OVERRIDES["pretrained/classifier"] = {"model.gist": {"source": _SOURCE}, "dataset_reader.tokenizer.max_length": 80}
     _OVERRIDES["pretrained/descriptions"] = {"model.beam_search": {"beam_size": 2, "max_steps": 6}}
-GRAPHED = ["baselines/onmt_brnn", "baselines/onmt_transformer", "baselines/pgn", "teacher_coverage"]
 WAITLESS = ["detector", "dial2desc", "pgn", "onmt_transformer", "teacher_coverage", "tagger"]
 """The systems whose steps never make the host wait for a GPU."""
 SYSTEMS = [name.rpartition("/")[2] for name in _OVERRIDES]

@@ -8,7 +8,7 @@ from gistnlp.testing import _assert_close
 from gistnlp.training.schedulers import Clock
 from gistnlp.training.updater import Updater
 from tests.support import tiny
-from tests.systems import GRAPHED, SYSTEMS, WAITLESS, config_of, parts_of, records_of
+from tests.systems import SYSTEMS, WAITLESS, config_of, parts_of, records_of
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")]
 
@@ -34,15 +34,14 @@ def test_search_on_a_gpu_finds_what_the_cpu_does(trained):
 
 
 @pytest.mark.parametrize("groups", [[[range(4)], [range(4, 8)], [[3, 2, 1, 0]]], [[range(4), range(4, 7)]] * 2])
-@pytest.mark.parametrize("name", [*GRAPHED, "dial2desc"])
-def test_a_gpu_gets_the_gradients_of_the_cpu_with_graphs_and_padding(name, groups, monkeypatch):
+@pytest.mark.parametrize("name", ["baselines/onmt_brnn", "baselines/pgn", "teacher_coverage", "dial2desc"])
+def test_a_gpu_gets_the_gradients_of_the_cpu(name, groups, monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     model, phase, dataset = parts_of(tiny(name))
     other = parts_of(tiny(name))[0].cuda()
     other.load_state_dict(copy.deepcopy(model.state_dict()))
     sides = [
-        (Updater(phase, one, False, replays=True), dataset.batcher(one.vocab, at))
-        for one, at in [(model, "cpu"), (other, "cuda")]
+        (Updater(phase, one, False), dataset.batcher(one.vocab, at)) for one, at in [(model, "cpu"), (other, "cuda")]
     ]
     for group in groups:
         found = []
@@ -53,7 +52,6 @@ def test_a_gpu_gets_the_gradients_of_the_cpu_with_graphs_and_padding(name, group
             )
             updater.optimizer.zero_grad()
         torch.testing.assert_close(*found, rtol=1e-3, atol=1e-5)
-    assert bool(sides[1][0].graphs) == (name in GRAPHED)
 
 
 @pytest.mark.parametrize("system", [*WAITLESS, "classifier_small"])

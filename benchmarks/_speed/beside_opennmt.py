@@ -139,7 +139,6 @@ def generators(options: Options, parent: Path) -> Iterator[Row]:
             "data_loader.batch_sampler.padding_noise": 0,  # The peer sorts by exact length too.
             "trainer.num_epochs": options.passes + 1,
             "trainer.use_amp": options.bfloat16,
-            "trainer.cuda_graphs": options.cuda_graphs,
             "model.source_embedder.token_embedders.tokens.word_dropout": 0,  # The peer has none.
         }
         if name == "transformer":  # The peer also has dropout inside its layers.

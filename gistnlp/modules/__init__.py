@@ -29,7 +29,6 @@ from gistnlp.modules.initializers import Initializer, fresh_modules
 from gistnlp.modules.masks import NEVER, mask_value, masked
 from gistnlp.modules.names import named_parameters
 from gistnlp.modules.onednn import Linear, linear
-from gistnlp.modules.static import in_round_shape, is_static
 
 __all__ = [
     "NEVER",
@@ -61,8 +60,6 @@ __all__ = [
     "TextFieldEmbedder",
     "TokenEmbedder",
     "fresh_modules",
-    "in_round_shape",
-    "is_static",
     "linear",
     "mask_value",
     "masked",

@@ -20,8 +20,6 @@ class Dropout(nn.Module):
     so runs are reproducible and can be resumed.
     """
 
-    can_be_captured = True
-
     def __init__(self, rate: float) -> None:
         super().__init__()
         self.rate = rate

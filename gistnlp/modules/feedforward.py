@@ -27,8 +27,6 @@ class FeedForward(nn.Module, Configurable):
         dropout: Dropout after each activation.
     """
 
-    can_be_captured = True
-
     def __init__(
         self,
         input_dim: InputDim,

@@ -17,11 +17,6 @@ def masked(logits: Tensor, allowed: Tensor) -> Tensor:
     return logits.masked_fill(~allowed, mask_value(logits.dtype))
 
 
-def padding_to_round(size: int, least_step: int = 1) -> int:
-    """How much to add to `size`, to round it up to 32, 40, 48, 56, 64, 80 and so on."""
-    return -size % max(least_step, 1 << max(0, size.bit_length() - 3))
-
-
 class Layout:
     """Converts between (batch, length, width) and (real positions, width), so that no work is spent on padding.
 

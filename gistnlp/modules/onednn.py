@@ -7,8 +7,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gistnlp.modules.masks import padding_to_round
-
 _LEAST_WORK = 1 << 22
 _LEAST_WIDTH = 64
 
@@ -60,9 +58,9 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     if not _goes_to_onednn(inputs, weight):
         return nn.functional.linear(inputs, weight, bias)
     rows = inputs.shape[:-1].numel()
-    # oneDNN compiles and keeps a kernel for each shape, so the number of rows is rounded up to one of a few sizes.
+    # oneDNN compiles and keeps a kernel for each shape, so the rows are rounded up to 32, 40, 48, 56, 64, 80, ...
     flat = inputs.reshape(rows, -1).contiguous()
-    if extra := padding_to_round(rows):
+    if extra := -rows % (1 << max(0, rows.bit_length() - 3)):
         flat = torch.cat([flat, flat.new_zeros(extra, flat.size(1))])
     outputs = _OneDnnMatmul.apply(flat, weight, bias)
     return (outputs[:rows] if extra else outputs).view(*inputs.shape[:-1], -1)
@@ -86,8 +84,6 @@ def apply_gates(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
 
 class Linear(nn.Linear):
     """A replacement for `torch.nn.Linear`, with the same parameters, that computes with `linear`."""
-
-    can_be_captured = True
 
     def forward(self, input: Tensor) -> Tensor:
         """Apply the layer to the last dimension of `input`."""

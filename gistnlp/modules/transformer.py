@@ -30,8 +30,6 @@ def add_positions(states: Tensor, first: int = 0) -> Tensor:
 class _Residual(nn.Module):
     """A residual connection, with layer normalisation before or after it."""
 
-    can_be_captured = True
-
     def __init__(self, width: int, dropout: float, norm_first: bool) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
@@ -45,8 +43,6 @@ class _Residual(nn.Module):
 
 class _Layer(nn.Module):
     """Self-attention and a feed-forward network, on states without their padding: (positions, width)."""
-
-    can_be_captured = True
 
     def __init__(
         self,
@@ -156,8 +152,6 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
         input_scale: Multiplies the input before positions are added, which sets their relative weight.
     """
 
-    can_be_captured = True
-
     def __init__(
         self,
         positional_encoding: Literal["sinusoidal", "embedding"] | None = None,
@@ -169,7 +163,6 @@ class TransformerEncoder(_Stack, Seq2SeqEncoder):
         self.sinusoidal = positional_encoding == "sinusoidal"
         learned = positional_encoding == "embedding"
         self.positions = nn.Embedding(positional_embedding_size, self.width) if learned else None
-        self.can_be_captured = not learned  # Padding could push a text past the last learned position.
         self.input_scale = input_scale
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
@@ -198,8 +191,6 @@ class TransformerDecoder(_Stack, Decoder):
         pointer: What gives the copy weights: the `first_head` of the last layer's source attention,
             the `mean` of its heads, or a `separate` one-head attention on the final states.
     """
-
-    can_be_captured = True
 
     def __init__(
         self, memory_dim: MemoryDim, pointer: Literal["first_head", "mean", "separate"] = "first_head", **kwargs: Any

@@ -123,9 +123,9 @@ class Schedule(Stage, Registrable):
         num_gradient_accumulation_steps: How many batches make one update.
         use_amp: Compute in bfloat16 where the hardware has it. Weights, and a GPU's LSTMs and GRUs, stay in float32.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
-        cuda_graphs: On a GPU, replay each step as a CUDA graph, where the model allows it.
         checkpointer: When checkpoints are saved.
         callbacks: Hooks that receive each epoch's metrics, such as `tensorboard`.
+        cuda_graphs: No effect. A stored run folder may name it.
         enable_default_callbacks: No effect.
         run_confidence_checks: No effect.
         grad_scaling: No effect: bfloat16 needs none.
@@ -147,6 +147,7 @@ class Schedule(Stage, Registrable):
     def __post_init__(self) -> None:
         checks = {name: getattr(self, name) for name in ("enable_default_callbacks", "run_confidence_checks")}
         note_unneeded("no callback runs by default", **checks)
+        note_unneeded("steps are not replayed as CUDA graphs", cuda_graphs=self.cuda_graphs)
         note_unneeded("bfloat16 needs no scaling", grad_scaling=self.grad_scaling)
 
     def all_stages(self) -> list[Stage]:

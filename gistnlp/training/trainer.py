@@ -132,8 +132,7 @@ class Trainer:
             logger.info("%s has no checkpoint yet, so the run starts from the beginning.", self.folder.path)
 
     def _updaters(self, stage: Stage) -> list[Updater]:
-        replays = self.schedule.cuda_graphs
-        return [Updater(phase, self.model, self.bfloat16, self.ranks, replays) for phase in stage.all_phases()]
+        return [Updater(phase, self.model, self.bfloat16, self.ranks) for phase in stage.all_phases()]
 
     def _plan(self, stage: Stage, epoch: int) -> list[Batches]:
         """The batches of each iteration of one of the stage's epochs."""

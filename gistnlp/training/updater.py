@@ -13,7 +13,6 @@ from gistnlp.devices import mixed_precision
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.modules import NamedParameters, named_parameters, warn_of_unused_patterns
-from gistnlp.training.graphs import Graphs
 from gistnlp.training.optimizers import Adam
 from gistnlp.training.ranks import ALONE, Ranks
 from gistnlp.training.schedule import Phase
@@ -30,10 +29,10 @@ def weighted_loss(outputs: dict[str, Any], records: int) -> tuple[Tensor, Any]:
 class Updater:
     """Makes the updates of one phase."""
 
-    def __init__(self, phase: Phase, model: Model, bfloat16: bool, ranks: Ranks = ALONE, replays: bool = False) -> None:
+    def __init__(self, phase: Phase, model: Model, bfloat16: bool, ranks: Ranks = ALONE) -> None:
         self.phase, self.ranks = phase, ranks
         self.metric = f"{phase.name}_loss" if phase.name else "loss"
-        self.bfloat16, self.replays = bfloat16, replays
+        self.bfloat16 = bfloat16
         method = getattr(model, phase.loss, None) if phase.loss else model
         if not callable(method):
             raise ConfigurationError(f"trainer: loss is {phase.loss!r}, but {type(model).__name__} has no such method.")
@@ -46,7 +45,6 @@ class Updater:
         self.base_rates = [group["lr"] for group in self.optimizer.param_groups]
         changed = set(self.parameters)
         self.penalties = model.regularizer_applicator.terms([pair for pair in named if pair[1] in changed])
-        self.graphs: Graphs | None = None
 
     def warn_of_unused_patterns(self) -> None:
         """Warn about regular expressions that match no parameter."""
@@ -72,22 +70,14 @@ class Updater:
             self.optimizer.zero_grad()
         return totals
 
-    def _loss(self, batch: Batch, records: int, keeps_casts: bool = True) -> tuple[Tensor, Any]:
-        with mixed_precision(self.model, self.parameters[0].device, keeps_casts) if self.bfloat16 else nullcontext():
-            return weighted_loss(self.compute(**batch), records)
-
     def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> Tensor:
         """Accumulate gradients over these batches and all ranks, so that they equal those of one large batch."""
         device = self.parameters[0].device
         totals = torch.zeros(2, dtype=torch.float64, device=device)
         is_pooled = len(batches) > 1 or self.ranks.size > 1
         for batch, records in batches:
-            if self.replays and device.type == "cuda" and (static := self.model.in_static_form(batch)):
-                self.graphs = self.graphs or Graphs(lambda texts: self._loss(texts, 0, False), self.parameters)
-                if (replayed := self.graphs.run(static, is_pooled)) is not None:
-                    totals += replayed
-                    continue
-            loss, weight = self._loss(batch, records)
+            with mixed_precision(self.model, device) if self.bfloat16 else nullcontext():
+                loss, weight = weighted_loss(self.compute(**batch), records)
             torch.autograd.backward(loss * weight if is_pooled else loss, inputs=self.parameters)
             totals[0] += loss.detach() * weight
             totals[1] += weight

@@ -46,6 +46,17 @@ def test_a_stopped_run_goes_on(folder, caplog):
     assert loss == pytest.approx(json.loads((folder / "stopped_run.json").read_text())["validation_loss"], rel=1e-5)
 
 
+def test_a_run_folder_and_an_archive_that_name_cuda_graphs_open(caplog):
+    shutil.unpack_archive(VERSIONS[0] / "stopped_run.zip", "run")
+    shutil.copy(HERE / "tagged.jsonl", ".")
+    config = json.loads(Path("run/config.json").read_text())
+    config["trainer"]["cuda_graphs"] = True
+    Path("run/config.json").write_text(json.dumps(config))
+    gistnlp.train("run/config.json", "run", recover=True)
+    assert "Resuming after 1 epochs" in caplog.text
+    assert load_archive("run").config["trainer"]["cuda_graphs"]
+
+
 @pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
 def test_soft_targets_are_read(folder):
     (record,) = SalienceReader()._read(folder / "soft_targets.jsonl")

@@ -1,7 +1,6 @@
 """The encoder-decoder model: Dial2Desc (Pan et al. 2018), its baselines and the gist teacher are configs of it."""
 
-import functools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -28,14 +27,11 @@ from gistnlp.modules import (
     Rate,
     Seq2SeqEncoder,
     TextFieldEmbedder,
-    in_round_shape,
-    is_static,
 )
 
 # Each contains a space, so that no tokenizer can produce it from a user's text.
 _START, _END = "<start of text>", "<end of text>"
 _INDEXER = "tokens"
-_EXTENDED = "extended ids"
 
 
 @dataclass(frozen=True)
@@ -65,8 +61,6 @@ class Seq2Seq(TextGenerator):
         allow_unknown: Let search choose the unknown word, which is written `<unk>`.
         output_key: What a prediction calls the generated text.
     """
-
-    can_be_captured = True
 
     def __init__(
         self,
@@ -124,21 +118,6 @@ class Seq2Seq(TextGenerator):
         count = len(losses) if mask.is_cpu else mask.sum()
         return outputs | {"loss": losses.sum() / count, "loss_weight": count}  # Dial2Desc's equation 20.
 
-    @functools.cached_property
-    def _is_static(self) -> bool:
-        return is_static(self)
-
-    @override
-    def in_static_form(self, batch: dict[str, Any]) -> dict[str, TextBatch] | None:
-        if not self._is_static:
-            return None
-        new_words: dict[str, int] = {}
-        texts = {name: batch[name].on_cpu() for name in ("source", "target")}
-        return {
-            name: in_round_shape(replace(text, ids=text.ids | {_EXTENDED: self._extended_table(text, new_words)}))
-            for name, text in texts.items()
-        }
-
     @override
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         source = outputs["source"]
@@ -169,16 +148,11 @@ class Seq2Seq(TextGenerator):
 
     def _extended_ids(self, text: TextBatch, new_words: dict[str, int]) -> Tensor:
         """(batch, length). Words outside the vocabulary are numbered after it, and added to `new_words`."""
-        if _EXTENDED in text.ids:
-            return text.ids[_EXTENDED][text.words]
-        return send(self._extended_table(text.on_cpu(), new_words), text.words.device)[text.words]
-
-    def _extended_table(self, text: TextBatch, new_words: dict[str, int]) -> Tensor:
         table = [
             new_words.setdefault(string, self.head.vocab_size + len(new_words)) if index == UNKNOWN_ID else index
-            for string, index in zip(text.strings, text.ids_of(_INDEXER).tolist(), strict=True)
+            for string, index in zip(text.strings, text.on_cpu().ids_of(_INDEXER).tolist(), strict=True)
         ]
-        return torch.tensor(table)
+        return send(torch.tensor(table), text.words.device)[text.words]
 
     def _embed_target(self, ids: Tensor) -> Tensor:
         return self.dropout(self.target_embedder(ids.masked_fill(ids >= self.head.vocab_size, UNKNOWN_ID)))

@@ -58,8 +58,6 @@ class DotProductAttention(Attention):
         matrix_dim: The rows' width, which must be the same.
     """
 
-    can_be_captured = True
-
     def __init__(self, vector_dim: VectorDim = 0, matrix_dim: MatrixDim = 0) -> None:
         super().__init__()
         if vector_dim != matrix_dim:
@@ -77,8 +75,6 @@ class DotProductAttention(Attention):
 class ScaledDotProductAttention(DotProductAttention):
     """The dot product, divided by the square root of the width."""
 
-    can_be_captured = True
-
     @override
     def score(self, queries: Tensor, keys: Keys) -> Tensor:
         return super().score(queries * queries.size(-1) ** -0.5, keys)
@@ -93,8 +89,6 @@ class BilinearAttention(Attention):
         matrix_dim: The rows' width.
         scaled: Divide by the square root of the rows' width.
     """
-
-    can_be_captured = True
 
     def __init__(self, vector_dim: VectorDim, matrix_dim: MatrixDim, scaled: bool = False) -> None:
         super().__init__()
@@ -115,8 +109,6 @@ class AdditiveAttention(Attention):
         matrix_dim: The rows' width.
         hidden_dim: The width inside the tanh. By default, the rows' width.
     """
-
-    can_be_captured = True
 
     def __init__(self, vector_dim: VectorDim, matrix_dim: MatrixDim, hidden_dim: PositiveInt | None = None) -> None:
         super().__init__()
@@ -152,8 +144,6 @@ class MultiHeadAttention(Attention):
         num_heads: How many heads there are.
         dropout: Dropout on the weights.
     """
-
-    can_be_captured = True
 
     def __init__(
         self, vector_dim: VectorDim, matrix_dim: MatrixDim, num_heads: PositiveInt = 8, dropout: Rate = 0.0

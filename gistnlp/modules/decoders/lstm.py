@@ -36,8 +36,6 @@ class LstmDecoder(Decoder):
         coverage_weight: The weight of that penalty in the training loss.
     """
 
-    can_be_captured = True
-
     def __init__(
         self,
         input_dim: InputDim,

@@ -91,8 +91,6 @@ class Embedding(TokenEmbedder):
             training never saw has its own vector.
     """
 
-    can_be_captured = True
-
     def __init__(
         self,
         vocab: Vocabulary,
@@ -129,7 +127,6 @@ class Embedding(TokenEmbedder):
             raise ConfigurationError(f"padding_index is {padding_index}, but the table has {rows} rows.")
         self.padding_index = padding_index
         self._lookup = (padding_index, max_norm, norm_type, scale_grad_by_freq)
-        self.can_be_captured = max_norm is None  # max_norm finds the distinct ids, whose number varies.
         self.weight = nn.Parameter(torch.empty(rows, embedding_dim), trainable)
         if scaled:
             nn.init.normal_(self.weight, std=1 / self.scale)
@@ -195,8 +192,6 @@ class TokenCharactersEncoder(TokenEmbedder):
         dropout: Dropout on the result.
     """
 
-    can_be_captured = True
-
     def __init__(self, embedding: Lazy[Embedding], encoder: Lazy[Seq2VecEncoder], dropout: Rate = 0.0) -> None:
         super().__init__()
         self.embedding = embedding.construct(default_namespace="token_characters")
@@ -224,7 +219,6 @@ class TextFieldEmbedder(nn.Module, Registrable):
         token_embedders: One embedder for each of the reader's indexers, under the same name.
     """
 
-    can_be_captured = True
     default_implementation = "basic"
 
     def __init__(self, token_embedders: dict[str, TokenEmbedder]) -> None:

@@ -62,8 +62,6 @@ class PassThroughEncoder(Seq2SeqEncoder):
         input_dim: The width of the input.
     """
 
-    can_be_captured = True
-
     def __init__(self, input_dim: InputDim) -> None:
         super().__init__()
         self._output_dim = input_dim
@@ -84,8 +82,6 @@ class FeedForwardEncoder(Seq2SeqEncoder):
         input_dim: The width of the input.
         feedforward: The layers.
     """
-
-    can_be_captured = True
 
     def __init__(self, input_dim: InputDim, feedforward: Lazy[FeedForward]) -> None:
         super().__init__()
@@ -168,7 +164,6 @@ class RecurrentEncoder(Seq2SeqEncoder):
 class LstmEncoder(RecurrentEncoder):
     """An LSTM's state at each position."""
 
-    can_be_captured = True
     _cell = nn.LSTM
 
 
@@ -176,5 +171,4 @@ class LstmEncoder(RecurrentEncoder):
 class GruEncoder(RecurrentEncoder):
     """A GRU's state at each position."""
 
-    can_be_captured = True
     _cell = nn.GRU

@@ -35,8 +35,6 @@ class BagOfEmbeddings(Seq2VecEncoder):
         averaged: Take the mean.
     """
 
-    can_be_captured = True
-
     def __init__(self, embedding_dim: InputDim, averaged: bool = False) -> None:
         super().__init__()
         self._output_dim = embedding_dim
@@ -64,8 +62,6 @@ class CnnEncoder(Seq2VecEncoder):
         conv_layer_activation: The function that follows each convolution. By default, `relu`.
         output_dim: Map the result linearly to this width.
     """
-
-    can_be_captured = True
 
     def __init__(
         self,
@@ -113,11 +109,7 @@ class _RecurrentPooler(RecurrentEncoder, Seq2VecEncoder):
 class LstmPooler(_RecurrentPooler, LstmEncoder):
     """An LSTM's final state in each direction."""
 
-    can_be_captured = True
-
 
 @Seq2VecEncoder.register("gru")
 class GruPooler(_RecurrentPooler, GruEncoder):
     """A GRU's final state in each direction."""
-
-    can_be_captured = True

@@ -32,8 +32,6 @@ class OutputHead(nn.Module, Configurable):
         label_smoothing: The weight in the training loss of a uniform target over the vocabulary.
     """
 
-    can_be_captured = True
-
     def __init__(
         self,
         input_dim: InputDim,
