@@ -34,7 +34,7 @@ def needs_framework(arguments: list[str]) -> bool:
     """Whether a gistnlp command line needs more than gistnlp-lite has."""
     if not arguments or {"-h", "--help", "--version"} & set(arguments):
         return False
-    if arguments[0] not in TEXT_COMMANDS or os.path.exists(".gistnlp_plugins"):
+    if arguments[0] not in TEXT_COMMANDS:
         return True
     parts = [part for one in arguments for part in (one.split("=", 1) if one.startswith("--") else [one])]
     return any(
@@ -150,8 +150,8 @@ def install_framework(installer: Installer) -> None:
 
 def output_of(command: list[str]) -> str:
     """What a command prints, or nothing if there is no such command."""
-    try:
-        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace").stdout
+    try:  # From inside the checkout, because `python -m` and `-c` import from the working directory.
+        return subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, errors="replace").stdout
     except OSError:
         return ""
 

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import logging
+import sys
 import tarfile
 import zlib
 from collections.abc import Mapping
@@ -22,7 +23,7 @@ from gistnlp.devices import choose_device
 from gistnlp.errors import ArchiveError, ConfigurationError, UserError
 from gistnlp.model import Model
 from gistnlp.paths import SAMPLE_PREFIX, StrPath, atomic, resolve
-from gistnlp.plugins import import_plugins
+from gistnlp.plugins import import_listed_plugins
 
 __all__ = ["Archive", "load_archive", "save_archive"]
 
@@ -62,14 +63,13 @@ def reader_key_of(config: Mapping[str, Any]) -> str:
 def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: int | None = None) -> Archive:
     """Open an archive. Nothing is unpacked to disk, and nothing that it names is imported.
 
-    The modules in the working directory's `.gistnlp_plugins` are imported first, unless `GISTNLP_NO_PLUGINS` is 1.
+    If it needs a plugin that is not imported yet, the modules in the working directory's `.gistnlp_plugins` are.
 
     Args:
         location: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
         overrides: Changes to the config's model, reader or data loaders.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
     """
-    import_plugins()
     device = choose_device(cuda_device)
     try:
         members = _read_members(find_archive(location))
@@ -87,6 +87,8 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
     for key in config:
         if key not in used and config[key] != stored.get(key):
             raise ConfigurationError(f"Overriding {key!r} has no effect here. Override {', '.join(used)}.")
+    if set(plugins) - set(sys.modules):
+        import_listed_plugins()
     try:
         reader = parse(DatasetReader, config.get(reader_key), reader_key, check_files=False)
         plan = parse(Model, config.get("model"), "model", check_files=False)

@@ -1,6 +1,5 @@
 """The mistakes that a user can make. Commands print them as one message and exit with status 2."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -49,6 +48,8 @@ def needing_full_package(what: str) -> Iterator[None]:
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest choice, or all of them when none is near."""
+    import difflib
+
     choices = sorted(choices)
     nearest = difflib.get_close_matches(word.lower(), choices, n=1)
     if nearest:

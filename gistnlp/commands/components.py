@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from gistnlp.commands.options import Commands, add_command
 from gistnlp.errors import ConfigurationError, suggest
 from gistnlp.paths import bundled_archives
+from gistnlp.plugins import import_listed_plugins
 
 _PACKAGES = ("data", "data.preparers", "modules", "generation", "metrics", "training", "inference", "distillation")
 _KIND_NAMES = {
@@ -55,6 +56,9 @@ def _run(arguments: argparse.Namespace) -> None:
         print(f"\nTrained models, which may stand wherever an archive does: {', '.join(bundled_archives())}")
         return
     kind = arguments.kind.lower().replace("-", "_")
+    if kind not in kinds or (arguments.name and arguments.name not in kinds[kind]):
+        import_listed_plugins()
+        kinds = catalogue()
     if kind not in kinds:
         raise ConfigurationError(f"There is no kind of component called {arguments.kind!r}. {suggest(kind, kinds)}")
     components, name = kinds[kind], arguments.name or ""

@@ -9,6 +9,9 @@ from gistnlp.errors import needing_full_package
 
 Commands = Any  # argparse has no public name for what `add_subparsers` returns.
 
+_FRAMEWORK_COMMANDS = {"ask", "components", "distill", "evaluate", "export", "predict", "prepare", "report", "train"}
+"""Only these may read `.gistnlp_plugins`. The others are run in folders whose contents nobody has checked."""
+
 
 def add_command(
     commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], int | None]
@@ -16,11 +19,12 @@ def add_command(
     """Add a command that can use plugins and may show progress."""
 
     def prepared(arguments: argparse.Namespace) -> int | None:
-        from gistnlp.plugins import import_plugins, without_listed_plugins
+        from gistnlp.plugins import guarding_children, import_plugins, without_listed_plugins
         from gistnlp.progress import Progress
 
         Progress.file_friendly = arguments.file_friendly_logging
-        with without_listed_plugins() if arguments.no_plugins else contextlib.nullcontext():
+        may_read_list = name in _FRAMEWORK_COMMANDS and not arguments.no_plugins
+        with contextlib.nullcontext() if may_read_list else without_listed_plugins(), guarding_children():
             import_plugins(arguments.include_package)
             with needing_full_package("This command"):
                 return run(arguments)

@@ -12,6 +12,7 @@ from gistnlp.config.lazy import MUST_EXIST, Eager, Lazy
 from gistnlp.config.signatures import REQUIRED, parameters_of
 from gistnlp.errors import ConfigurationError, suggest
 from gistnlp.paths import is_missing
+from gistnlp.plugins import find_component
 from gistnlp.registry import Configurable, Registrable
 
 T = TypeVar("T")
@@ -127,7 +128,7 @@ def _choose(kind: type[Registrable], name: Any) -> Callable[..., Any]:
     name = kind.default_implementation if name is None else name
     if not isinstance(name, str):
         raise ConfigurationError(f"give the name of a {kind.__name__}: {', '.join(kind.list_available())}.")
-    constructor = kind.by_name(name)
+    constructor = find_component(kind, name)
     if isinstance(constructor, type) and not issubclass(constructor, kind):
         raise ConfigurationError(f"{name!r} is not a kind of {kind.__name__}, which is needed here.")
     return constructor

@@ -21,7 +21,7 @@ from gistnlp.distillation.writing import write_targets
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row, read_json_lines, read_table
 from gistnlp.paths import StrPath, fingerprint, resolve
-from gistnlp.plugins import import_plugins
+from gistnlp.plugins import import_listed_plugins
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,6 @@ def distill(
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
         shard: (I, N) writes every Nth record, starting with the Ith. Joined, the N files hold what one would.
     """
-    import_plugins()
     weights = [1.0] * len(teachers) if weights is None else list(weights)
     if not teachers or len(weights) != len(teachers):
         raise ConfigurationError(f"Give one weight for each teacher: there are {len(weights)} for {len(teachers)}.")
@@ -132,12 +131,15 @@ def _check_for_questions(configs: list[dict[str, Any]], settings: tuple[Any, ...
 
 
 def _source_config(teacher: Teacher) -> dict[str, Any]:
+    name = str(teacher.get("type")) if isinstance(teacher, Mapping) else os.fspath(teacher)
+    kind, _, model_name = name.partition(":")
+    known = ["hf", *EvidenceTeacher.list_available(), *SalienceSource.list_available()]
+    if kind not in known and not names_archive(name):
+        import_listed_plugins()
     if isinstance(teacher, Mapping):
         return {"type": None} | dict(teacher)
-    name = os.fspath(teacher)
     if name.startswith("hf:"):
-        return {"type": "huggingface", "model_name": name.removeprefix("hf:")}
-    kind, _, model_name = name.partition(":")
+        return {"type": "huggingface", "model_name": model_name}
     if kind in ["classifier", *EvidenceTeacher.list_available()]:
         return {"type": kind} | ({"model_name": model_name} if model_name else {})
     if name in SalienceSource.list_available():

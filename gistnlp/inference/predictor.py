@@ -16,6 +16,7 @@ from gistnlp.data import BucketBatchSampler, Dataset, Record
 from gistnlp.errors import DataError
 from gistnlp.files import BadRow, Row, display_name, input_path, past_bad_rows, take_shard
 from gistnlp.paths import StrPath
+from gistnlp.plugins import find_component
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ class Predictor(Registrable):
             overrides: Changes to the config's model or reader.
         """
         archive = load_archive(archive_path, overrides, cuda_device)
-        return (cls.by_name(predictor_name) if predictor_name else cls)(archive)
+        return (find_component(cls, predictor_name) if predictor_name else cls)(archive)
 
     def predict_json(self, inputs: Mapping[str, Any]) -> Record:
         """The prediction for one record."""

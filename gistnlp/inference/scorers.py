@@ -5,6 +5,7 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Scorer, ScorerLoader
 from gistnlp.models import Detector
 from gistnlp.paths import StrPath
+from gistnlp.plugins import without_listed_plugins
 
 
 @ScorerLoader.register("archive")
@@ -15,7 +16,8 @@ def archive_scorer(source: StrPath | Archive, cuda_device: int | None) -> Scorer
         source: A `model.tar.gz`, a run folder, a URL, or an archive that is already loaded.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
     """
-    archive = source if isinstance(source, Archive) else load_archive(source, cuda_device=cuda_device)
+    with without_listed_plugins():  # A `Gist` runs no code of the working directory.
+        archive = source if isinstance(source, Archive) else load_archive(source, cuda_device=cuda_device)
     return detector_in(archive).scorer(archive.dataset_reader)
 
 

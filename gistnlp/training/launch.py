@@ -22,6 +22,7 @@ import torch
 from pydantic import Field
 
 from gistnlp.errors import ConfigurationError, UserError
+from gistnlp.plugins import guarding_children
 from gistnlp.progress import Progress
 from gistnlp.registry import Configurable
 from gistnlp.training.interrupts import DeferredSignals, TrainingInterrupted
@@ -62,7 +63,8 @@ def launch(job: Callable[[], T], count: int, modules: Iterable[str]) -> T:
         ours, theirs = context.Pipe()
         environment = shared | {"RANK": str(rank), "LOCAL_RANK": str(rank)}
         processes.append(context.Process(target=_work, args=(job, environment, sorted(modules), threads, theirs)))
-        processes[-1].start()
+        with guarding_children():
+            processes[-1].start()
         theirs.close()
         pipes.append(ours)
     try:

@@ -21,7 +21,6 @@ from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.model import Model
 from gistnlp.modules import named_parameters
 from gistnlp.paths import SAMPLE_PREFIX, StrPath, resolve
-from gistnlp.plugins import import_plugins
 from gistnlp.progress import Progress
 from gistnlp.training.evaluation import Evaluator
 from gistnlp.training.experiment import Experiment
@@ -55,7 +54,6 @@ def train(
         force: Replace the run in `folder`.
         dry_run: Check the config, the data and the model, but train nothing and write no run folder.
     """
-    import_plugins()
     settings = json.loads(json.dumps(load_config(config, overrides, data), default=str, sort_keys=True))
     plan = parse(Experiment, settings)
     experiment, ranks = plan.construct(), join()

@@ -11,7 +11,6 @@ from typing import Any
 from gistnlp.config import Overrides, load_config, parse
 from gistnlp.errors import ConfigurationError
 from gistnlp.paths import StrPath, write_text
-from gistnlp.plugins import import_plugins
 from gistnlp.training.experiment import Experiment
 from gistnlp.training.ranks import join
 from gistnlp.training.run import new_run_folder, train
@@ -50,7 +49,6 @@ def train_seeds(
         raise ConfigurationError(f"--seeds is {seeds}. Choose from 1 to {_MOST_SEEDS:,}.")
     if recover and folder is None:
         raise ConfigurationError("--recover needs -s to name the folder of the runs.")
-    import_plugins()
     settings = json.loads(json.dumps(load_config(config, overrides, data), default=str))
     experiment, ranks = parse(Experiment, settings).construct(), join()
     path = ranks.on_rank_zero(lambda: new_run_folder(config) if folder is None else Path(folder).expanduser())

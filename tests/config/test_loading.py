@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gistnlp.config import load_config, parse
 from gistnlp.config.loading import bundled_configs
 from gistnlp.errors import ConfigurationError
-from gistnlp.plugins import import_plugins
+from gistnlp.plugins import import_listed_plugins
 from gistnlp.training.experiment import Experiment
 
 
@@ -72,7 +72,7 @@ def test_a_broken_plugin_is_named_with_its_line():
     Path("broken_plugin/inner.py").write_text("\n1 / 0\n")
     Path(".gistnlp_plugins").write_text("# Mine.\n\nbroken_plugin\r\n")
     with pytest.raises(ConfigurationError, match=r"'broken_plugin'.*ZeroDivisionError.*inner\.py, line 2"):
-        import_plugins()
+        import_listed_plugins()
 
 
 @pytest.mark.parametrize("name", [name for name in bundled_configs() if name.startswith("pretrained/")])

@@ -12,6 +12,7 @@ from gistnlp.config import Registrable
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import Record
 from gistnlp.paths import atomic, resolve
+from gistnlp.plugins import find_component
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def download(url: str, unpack: bool = False) -> Path:
 
 def prepare(name: str, out: Path, source: Path | None, seed: int, force: bool) -> dict[Path, int]:
     """Write a data set's splits to `out` atomically, and return the number of records in each file."""
-    preparer = Preparer.by_name(name)()
+    preparer = find_component(Preparer, name)()
     if source is not None and not source.is_dir():
         raise ConfigurationError(f"--from: {source} is not a folder.")
     existing = [path for split in ("train", "dev", "test") if (path := out / f"{split}.jsonl").exists()]
