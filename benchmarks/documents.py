@@ -21,8 +21,8 @@ import numpy as np
 from markdown_it import MarkdownIt
 
 from gistnlp import Gist
-from gistnlp.documents import Document, document_paths, read_document
-from gistnlp.files import read_json_lines
+from gistnlp.documents import DOCUMENT_SUFFIXES, Document, read_document
+from gistnlp.files import expand_folders, read_json_lines
 from gistnlp.gist import ScoredText, ScoredTokens
 from gistnlp.language import split_at_spaces
 
@@ -41,7 +41,7 @@ def seconds(work: Callable[[], object], repeats: int, clock: Callable[[], float]
 
 def texts_in(path: str) -> list[str]:
     if os.path.isdir(path):
-        return [read_document(name).text for name in document_paths([path])]
+        return [read_document(name).text for name in expand_folders([path], DOCUMENT_SUFFIXES)]
     return list(dict.fromkeys(one["text"] for row in read_json_lines(path) for one in row["documents"]))
 
 

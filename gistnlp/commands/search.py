@@ -18,6 +18,7 @@ def add_to(commands: Commands) -> None:
     parser = add_command(commands, "search", "find the passages that best answer a question", _run)
     parser.add_argument("question", metavar="QUESTION", help="in quotes")
     parser.add_argument("paths", metavar="PATH", nargs="+", help="a document, or a folder of them")
+    parser.add_argument("--no-ignore", action="store_true", help="in folders, also read what .gitignore excludes")
     parser.add_argument("--top", type=positive, default=5, metavar="N", help="how many passages (default: 5)")
     parser.add_argument(
         "--candidates", type=positive, default=20, metavar="N", help="how many the detector ranks (default: 20)"
@@ -32,7 +33,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from gistnlp.gist import Gist, SearchIndex, search
 
     gist = Gist.load(arguments.model, arguments.cuda_device)
-    with SearchIndex(arguments.paths) as index:
+    with SearchIndex(arguments.paths, no_ignore=arguments.no_ignore) as index:
         hits = search(arguments.question, index, arguments.top, gist=gist, candidates=arguments.candidates)
     suits_color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     in_color = arguments.color == "always" or (arguments.color == "auto" and suits_color)

@@ -3,9 +3,8 @@
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.conversations import Turn, is_subtitles, subtitle_turns
 from gistnlp.documents.document import Document
-from gistnlp.documents.folders import DOCUMENT_SUFFIXES, document_paths
 from gistnlp.documents.places import Place
-from gistnlp.documents.reading import document_from_bytes, read_document
+from gistnlp.documents.reading import DOCUMENT_SUFFIXES, document_from_bytes, read_document
 from gistnlp.documents.transcripts import read_conversations, targets_beside, turns_of
 
 __all__ = [
@@ -15,7 +14,6 @@ __all__ = [
     "Place",
     "Turn",
     "document_from_bytes",
-    "document_paths",
     "is_subtitles",
     "read_conversations",
     "read_document",

@@ -5,12 +5,12 @@ import re
 
 from gistnlp.documents.conversations import is_subtitles
 from gistnlp.documents.document import Document
-from gistnlp.documents.folders import format_suffix
 from gistnlp.documents.formats.subtitles import read_speech
 from gistnlp.errors import DataError
-from gistnlp.files import decode_text, display_name, input_path, open_bytes, text_bytes
+from gistnlp.files import decode_text, display_name, format_suffix, input_path, open_bytes, text_bytes
 from gistnlp.paths import StrPath
 
+DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".mdx", ".rst", ".html", ".htm", ".pdf", ".docx", ".vtt", ".srt")
 MAX_BYTES = 200_000_000
 MAX_TEXT_CHARACTERS = 50_000_000
 

@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from gistnlp.documents.conversations import ChatLayout, Reading, Transcript, best_reading, table_conversations
-from gistnlp.documents.folders import format_suffix
 from gistnlp.errors import DataError
 from gistnlp.files import (
+    JSON_LINES_SUFFIXES,
     MAX_RECORD_CHARACTERS,
     Record,
     Row,
     bad_row,
+    folder_files,
+    format_suffix,
     open_bytes,
+    parse_json,
     read_json_lines,
     read_lines,
     read_text,
@@ -26,12 +29,10 @@ logger = logging.getLogger(__name__)
 
 _UNSPOKEN_ROLES = ("system", "developer", "tool", "function")
 _CALL_KEYS = ("tool_calls", "function_call", "refusal", "audio")
-_JSON_LINES = (".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
-_SUFFIXES = (*_JSON_LINES, ".txt", ".vtt", ".srt", ".sbv", ".json", *_TABLES)
+_SUFFIXES = (*JSON_LINES_SUFFIXES, ".txt", ".vtt", ".srt", ".sbv", ".json", *_TABLES)
 _JSON_START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*[{\]])""")
 _OPENING_BYTES = 4096
-_NAMES_SHOWN = 5
 
 
 def turns_of(row: Row) -> list[Any]:
@@ -53,7 +54,8 @@ def read_conversations(path: Path, target_key: str) -> Iterator[Row]:
     if not path.is_dir():
         yield from _file(path, target_key)
         return
-    for file in _files_in(path, target_key):
+    files = map(Path, folder_files(str(path), (*_SUFFIXES, f".{target_key}".lower()), flat=True))
+    for file in (file for file in files if format_suffix(file) in _SUFFIXES):
         count = 0
         try:
             for row in _file(file, target_key):
@@ -73,17 +75,6 @@ def targets_beside(path: Path, target_key: str) -> Path:
     return path.parent / f"{path.stem}.{target_key}"
 
 
-def _files_in(folder: Path, target_key: str) -> list[Path]:
-    entries = sorted(folder.glob("[!.]*"))
-    files = [one for one in entries if one.is_file() and (format_suffix(one) in _SUFFIXES or ".jsonl" in one.suffixes)]
-    if not files:
-        raise DataError(f"{folder} cannot be read: it is a folder with no {', '.join(_SUFFIXES)} file.")
-    if skipped := sorted(one.name for one in set(entries).difference(files) if one.suffix != f".{target_key}"):
-        shown = ", ".join(skipped[:_NAMES_SHOWN]) + ", ..." * (len(skipped) > _NAMES_SHOWN)
-        logger.warning("%s: %d skipped, as not known to be conversations: %s.", folder, len(skipped), shown)
-    return files
-
-
 def _file(path: Path, target_key: str) -> Iterator[Row]:
     if _is_json_lines(path):
         yield from read_json_lines(path)
@@ -93,7 +84,7 @@ def _file(path: Path, target_key: str) -> Iterator[Row]:
         return
     text, name = read_text(path, MAX_RECORD_CHARACTERS), str(path)
     if text.strip() and (format_suffix(path) == ".json" or _JSON_START.match(text)):
-        value = _parsed(text, name)
+        value = parse_json(text, name)
         if not _is_record(value) and (reading := best_reading(Transcript(name, json=value))):
             content = {"turns": _turns(reading, name)}
         elif not isinstance(value, list):
@@ -114,7 +105,7 @@ def _file(path: Path, target_key: str) -> Iterator[Row]:
 
 def _is_json_lines(path: Path) -> bool:
     """Whether a file is JSON Lines: by its suffix, or if it starts with a one-line record or two one-line objects."""
-    if not path.is_file() or set(_JSON_LINES).intersection(path.suffixes):  # A pipe can be read only once.
+    if not path.is_file() or format_suffix(path) in JSON_LINES_SUFFIXES:  # A pipe can be read only once.
         return True
     with open_bytes(path) as file:
         start = file.read(_OPENING_BYTES)
@@ -138,13 +129,6 @@ def _key_for_items(items: list[Any], name: str) -> str | None:
     """`messages` or `turns`, if a file's list is one conversation and not a list of records."""
     first = Row(items[0], f"{name}, item 1") if items else {}
     return "messages" if first.get("role") is not None else "turns" if first.get("speaker") is not None else None
-
-
-def _parsed(text: str, name: str) -> Any:
-    try:
-        return json.loads(text, strict=False)
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"{name} is not valid JSON: {error}.") from error
 
 
 def _text_turns(text: str, name: str) -> list[Record]:

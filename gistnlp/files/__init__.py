@@ -1,14 +1,17 @@
 """Reading users' text, JSON Lines and tables, with errors that name the file, line and field."""
 
+from gistnlp.files.folders import expand_folders, folder_files, format_suffix
 from gistnlp.files.records import (
+    JSON_LINES_SUFFIXES,
     MAX_RECORD_CHARACTERS,
     BadRow,
     Record,
     Row,
     bad_row,
+    json_lines,
+    parse_json,
     past_bad_rows,
     read_json_lines,
-    read_json_values,
     take_shard,
 )
 from gistnlp.files.tables import column_key, read_table
@@ -28,6 +31,7 @@ from gistnlp.files.text import (
 )
 
 __all__ = [
+    "JSON_LINES_SUFFIXES",
     "MAX_RECORD_CHARACTERS",
     "STANDARD_INPUT",
     "BadRow",
@@ -37,13 +41,17 @@ __all__ = [
     "column_key",
     "decode_text",
     "display_name",
+    "expand_folders",
+    "folder_files",
+    "format_suffix",
     "input_path",
+    "json_lines",
     "located_lines",
     "open_bytes",
+    "parse_json",
     "past_bad_rows",
     "read_bytes",
     "read_json_lines",
-    "read_json_values",
     "read_lines",
     "read_table",
     "read_text",

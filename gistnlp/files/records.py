@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 Record = dict[str, Any]
 T = TypeVar("T")
 
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 MAX_RECORD_CHARACTERS = 64_000_000
 MAX_NESTING = 100
 
@@ -113,21 +114,16 @@ def take_shard(records: Iterable[T], shard: tuple[int, int]) -> Iterator[T]:
 
 def read_json_lines(path: StrPath) -> Iterator[Row]:
     """The objects of a JSON Lines file, one at a time. Blank lines are skipped."""
-    for line, where in _lines(path):
+    for line, where in json_lines(path):
         try:
-            row = Row(_parse_line(line, where), where)
+            row = Row(parse_json(line, where), where)
         except DataError as error:
             row = bad_row(error)
         yield row
 
 
-def read_json_values(path: StrPath) -> Iterator[tuple[Any, str]]:
-    """Each line's JSON value, and where it is."""
-    return ((_parse_line(line, where), where) for line, where in _lines(path))
-
-
-def _lines(path: StrPath) -> Iterator[tuple[str, str]]:
-    """The non-blank lines, with their locations. A line longer than the limit is truncated."""
+def json_lines(path: StrPath) -> Iterator[tuple[str, str]]:
+    """A file's non-blank lines, for `parse_json`, with their locations. A line over the limit is truncated."""
     name = display_name(path)
     with open_bytes(path) as file:
         encoding = json.detect_encoding(start := file.peek(4))
@@ -138,6 +134,8 @@ def _lines(path: StrPath) -> Iterator[tuple[str, str]]:
         text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="\n")
         try:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), start=1):
+                if number == 1 and line.strip() in ("[", "{"):
+                    raise DataError(f"{name}, line 1: not valid JSON Lines. Write one whole object on each line.")
                 if line.strip():
                     yield line, f"{name}, line {number}"
                 while len(line) >= MAX_RECORD_CHARACTERS and not line.endswith("\n"):
@@ -146,21 +144,24 @@ def _lines(path: StrPath) -> Iterator[tuple[str, str]]:
             raise DataError(f"{name} is not valid {encoding.upper()}. Save it as UTF-8.") from error
 
 
-def _parse_line(line: str, where: str) -> Any:
-    if len(line) >= MAX_RECORD_CHARACTERS:
+def parse_json(text: str, where: str) -> Any:
+    """The value of a line of JSON Lines, or of a whole JSON file, within the limits on size and nesting."""
+    if len(text) >= MAX_RECORD_CHARACTERS:
         raise DataError(f"{where}: a record may have at most {MAX_RECORD_CHARACTERS:,} characters. Split it.")
     too_deep = f"{where}: lists and objects may be nested at most {MAX_NESTING} deep."
     try:
-        line.encode()
-        value = json.loads(line.removeprefix("\ufeff"), strict=False)
+        text.encode()
+        value = json.loads(text.removeprefix("\ufeff"), strict=False)
     except RecursionError:
         raise DataError(too_deep) from None
     except UnicodeEncodeError as error:
         raise DataError(f"{where}: this is not UTF-8 text. Save the file as UTF-8.") from error
     except ValueError as error:
-        cause = f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else str(error)
+        if "\n" in text.strip() or not isinstance(error, json.JSONDecodeError):
+            raise DataError(f"{where} is not valid JSON: {error}.") from error
+        cause = f"{error.msg}: column {error.colno}"
         raise DataError(f"{where}: not valid JSON ({cause}). Write one whole object on each line.") from error
-    if line.count("[") + line.count("{") > MAX_NESTING and _is_too_deep(value):
+    if text.count("[") + text.count("{") > MAX_NESTING and _is_too_deep(value):
         raise DataError(too_deep)
     return value
 

@@ -266,7 +266,7 @@ def test_every_file_of_a_folder_gets_a_row_or_a_message(caplog):
     for name, text in files.items():
         Path("calls", name).write_text(text)
     assert conversations("calls") == {"a.txt": [("Ines", "Hi")], "b.txt": [], "c.vtt": []}
-    for message in ("1 skipped, as not known to be conversations: e.docx", "b.txt has no words", "d.jsonl has no"):
+    for message in ("1 skipped: e.docx", "b.txt has no words", "d.jsonl has no"):
         assert message in caplog.text
 
 

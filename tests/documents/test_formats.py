@@ -1,5 +1,4 @@
 import gzip
-import os
 import pickle
 import struct
 import sys
@@ -7,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gistnlp.documents import Document, Place, document_from_bytes, document_paths, read_document
+from gistnlp.documents import Document, Place, document_from_bytes, read_document
 from gistnlp.errors import DataError
 from tests.documents.files import docx, pdf, run
 
@@ -231,15 +230,3 @@ def test_without_the_extra_a_message_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(DataError, match=r"gistnlp\[documents\]"):
         document_from_bytes(pdf([]), "a.pdf")
-
-
-def test_a_folder_gives_its_documents_in_order_and_names_the_rest(caplog):
-    for name in ("b.MD", "a/z.txt.gz", "a/logo.png", ".git/c.txt", "~$open.docx"):
-        Path("notes", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("notes", name).touch()
-    os.symlink("..", "notes/a/loop")
-    assert document_paths(["notes", Path("notes/a/logo.png")]) == ["notes/a/z.txt.gz", "notes/b.MD", "notes/a/logo.png"]
-    assert "2 skipped, as not known to be documents: a/logo.png, a/loop/." in caplog.text
-    Path("empty").mkdir()
-    with pytest.raises(DataError, match="no document in it"):
-        document_paths(["empty"])

@@ -39,6 +39,7 @@ def _add(commands: Commands, name: str, summary: str, *formats: str) -> argparse
     parser = add_command(commands, name, summary, run)
     files = "text, Markdown, HTML, PDF, DOCX, subtitles, .jsonl with `text`, or a folder (default: standard input)"
     parser.add_argument("files", nargs="*", metavar="PATH", help=files)
+    parser.add_argument("--no-ignore", action="store_true", help="in folders, also read what .gitignore excludes")
     parser.add_argument("--jsonl", action="store_true", help="read JSON Lines, whatever the input is called")
     parser.add_argument("--format", choices=["text", "json", *formats], default="text", help="json: one line a result")
     parser.add_argument("--output-file", metavar="F", help="write here, not to standard output")

@@ -1,20 +1,23 @@
 """What the text commands read: files, folders, and the records of JSON Lines."""
 
 import dataclasses
-import io
-import json
 import reprlib
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gistnlp.documents import DOCUMENT_SUFFIXES, Document, document_paths, read_document
+from gistnlp.documents import DOCUMENT_SUFFIXES, Document, read_document
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.files import Record, Row, display_name, input_path, open_bytes
-
-_JSON_LINES = (".jsonl", ".ndjson")
-_MAX_RECORD_CHARACTERS = 64_000_000
+from gistnlp.files import (
+    JSON_LINES_SUFFIXES,
+    Record,
+    Row,
+    expand_folders,
+    format_suffix,
+    input_path,
+    json_lines,
+    parse_json,
+)
 
 
 class Source(NamedTuple):
@@ -38,16 +41,16 @@ class Request:
     """Whether the documents came as a list, even of one."""
 
 
-def input_names(names: list[str]) -> list[str]:
+def input_names(names: list[str], no_ignore: bool) -> list[str]:
     """The files to read. A name that is not there is a mistake in the command, so it is refused before any work."""
     if not names and sys.stdin.isatty():
         raise ConfigurationError("Name a file, or pipe text in. To type it here, name - and end with Ctrl-D.")
-    return document_paths(names or ["-"], (*DOCUMENT_SUFFIXES, *_JSON_LINES))
+    return expand_folders(names or ["-"], (*DOCUMENT_SUFFIXES, *JSON_LINES_SUFFIXES), no_ignore)
 
 
 def holds_records(name: str, all_json: bool) -> bool:
     """Whether a file is to be read as JSON Lines."""
-    return all_json or any(suffix in _JSON_LINES for suffix in Path(name.lower()).suffixes)
+    return all_json or format_suffix(name) in JSON_LINES_SUFFIXES
 
 
 def sources(names: list[str], all_json: bool, is_alone: bool) -> Iterator[Source | DataError]:
@@ -57,25 +60,9 @@ def sources(names: list[str], all_json: bool, is_alone: bool) -> Iterator[Source
             yield Source(name, is_alone=is_alone)
             continue
         try:
-            yield from _lines(name)
+            yield from (Source(where, line) for line, where in json_lines(input_path(name)))
         except DataError as error:
             yield error
-
-
-def _lines(name: str) -> Iterator[Source]:
-    with open_bytes(input_path(name)) as file:
-        text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="surrogateescape", newline="\n")
-        try:
-            for number, line in enumerate(iter(lambda: text.readline(_MAX_RECORD_CHARACTERS), ""), start=1):
-                where = f"{display_name(name)}, line {number}"
-                if len(line) >= _MAX_RECORD_CHARACTERS:
-                    raise DataError(f"{where}: a record may have at most {_MAX_RECORD_CHARACTERS:,} characters.")
-                if number == 1 and line.strip() in ("[", "{"):
-                    raise DataError(f"{where}: not valid JSON Lines. Write one whole object on each line.")
-                if line.strip():
-                    yield Source(where, line)
-        except UnicodeError as error:
-            raise DataError(f"{display_name(name)} is not valid {text.encoding.upper()}. Save it as UTF-8.") from error
 
 
 def read_request(source: Source, question: str | None) -> Request:
@@ -84,7 +71,7 @@ def read_request(source: Source, question: str | None) -> Request:
         document = read_document(source.name)
         identity = {} if source.is_alone else {"id": source.name}
         return Request(document.name, [document], source.is_alone, identity, question)
-    row = Row(_parsed(source.line, source.name), source.name)
+    row = Row(parse_json(source.line, source.name), source.name)
     is_list = row.get("text") is None and row.get("documents") is not None
     if is_list:
         listed = enumerate(row.require("documents", list, "a list of texts or of {title, text}"), start=1)
@@ -110,17 +97,6 @@ def pooled(requests: Iterable[Request], question: str | None) -> Request:
                 "to give each record its own budget."
             )
     return Request("the documents together", documents, True, {}, next(filter(None, questions), question), True)
-
-
-def _parsed(line: str, where: str) -> Any:
-    try:
-        line.encode()
-        return json.loads(line.removeprefix("\ufeff"), strict=False)
-    except UnicodeEncodeError as error:
-        raise DataError(f"{where}: this is not UTF-8 text. Save the file as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
-        cause = f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else str(error)
-        raise DataError(f"{where}: not valid JSON ({cause}). Write one whole object on each line.") from error
 
 
 def _listed_document(value: object, where: str) -> Document:

@@ -44,7 +44,7 @@ def _to_terminal(arguments: argparse.Namespace) -> bool:
 
 
 def _run(job: Job, arguments: argparse.Namespace, together: bool = False, workers: int = 1) -> int:
-    names, tally = input_names(arguments.files), _Tally()
+    names, tally = input_names(arguments.files, arguments.no_ignore), _Tally()
     found = sources(names, arguments.jsonl, is_alone=len(names) == 1 and names == (arguments.files or ["-"]))
     load = functools.partial(_load, arguments.model, arguments.cuda_device, arguments.include_package)
     with output_file(arguments.output_file, arguments.model, *arguments.files) as file:

@@ -15,7 +15,7 @@ from gistnlp.data.fields.paragraphs import Matches, Paragraphs
 from gistnlp.data.marked_question import find_answers
 from gistnlp.data.reader import DatasetReader
 from gistnlp.errors import DataError
-from gistnlp.files import Record, Row, display_name, read_json_lines, read_json_values
+from gistnlp.files import Record, Row, display_name, json_lines, parse_json, read_json_lines
 from gistnlp.language import first_words
 
 _SHORTEST_THUNLP_PARAGRAPH = 6
@@ -82,10 +82,10 @@ class ThunlpReader(QuestionsReader):
     @override
     def _read(self, path: Path) -> Iterator[Record]:
         questions, documents = self._files(path)
-        for row, line in itertools.zip_longest(read_json_lines(questions), read_json_values(documents)):
+        for row, line in itertools.zip_longest(read_json_lines(questions), json_lines(documents)):
             if row is None or line is None:
                 raise DataError(f"{questions} and {documents} must have a line for each question, but one has fewer.")
-            yield self.parse_row(Row(row | {"paragraphs": list(_documents(*line))}, row.where))
+            yield self.parse_row(Row(row | {"paragraphs": list(_documents(parse_json(*line), line[1]))}, row.where))
 
 
 def _documents(entries: Any, where: str) -> Iterator[str]:

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
-from gistnlp.documents import document_paths, read_document
+from gistnlp.documents import DOCUMENT_SUFFIXES, read_document
 from gistnlp.errors import DataError, UserError
-from gistnlp.files import STANDARD_INPUT, display_name, input_path
+from gistnlp.files import STANDARD_INPUT, display_name, expand_folders, input_path
 from gistnlp.gist.retrieval.passages import Passage, document_passages
 from gistnlp.language import content_stems
 from gistnlp.paths import StrPath, cache_folder, fingerprint
@@ -46,11 +46,13 @@ class SearchIndex:
 
     Args:
         paths: Files of any format that `read_document` reads, and folders of them.
+        no_ignore: In folders, also read what `.gitignore` and its like exclude.
     """
 
-    def __init__(self, paths: StrPath | Sequence[StrPath]) -> None:
+    def __init__(self, paths: StrPath | Sequence[StrPath], *, no_ignore: bool = False) -> None:
+        self._no_ignore = no_ignore
         self._paths = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-        self._names = {_key(name): name for name in document_paths(self._paths)}
+        self._names = {_key(name): name for name in expand_folders(self._paths, DOCUMENT_SUFFIXES, self._no_ignore)}
         self.problems: list[str] = []
         """Why each file that could not be read was left out."""
         roots = sorted(os.fsdecode(_key(name)) for name in self._paths)
@@ -82,7 +84,7 @@ class SearchIndex:
 
     def update(self) -> None:
         """Re-index the files that were added, changed or removed since the index was opened."""
-        self._names = {_key(name): name for name in document_paths(self._paths)}
+        self._names = {_key(name): name for name in expand_folders(self._paths, DOCUMENT_SUFFIXES, self._no_ignore)}
         self._refresh()
 
     def close(self) -> None:
