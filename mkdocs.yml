@@ -10,6 +10,7 @@ exclude_docs: "*.py*"
 hooks: [docs/generated_pages.py]
 theme:
   name: readthedocs
+  prev_next_buttons_location: none
   highlightjs: false  # It would be loaded from the internet.
 plugins:
   - mkdocstrings:

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DATA --allennlp-python PEER/bin/python --opennmt-python PEER/bin/python
 
-DATA holds the folders fdu-mtl, visdial, cnndm and openqa. docs/speed.md says how to install the peers.
+DATA holds the folders fdu-mtl, visdial, cnndm and openqa. docs/benchmarks/speed.md says how to install the peers.
 """
 
 import argparse

@@ -1,8 +1,9 @@
-"""An MkDocs hook that adds the home page and the API reference to the site. They are never written into docs/."""
+"""An MkDocs hook that adds the README, the changelog and the API reference to the site, without writing into docs/."""
 
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+SECTIONS = ["Guides", "Reference", "Benchmarks", "Api"]
 
 
 def public_modules() -> list[str]:
@@ -18,9 +19,19 @@ def public_modules() -> list[str]:
 def on_files(files, config):
     from mkdocs.structure.files import File
 
-    pages = {f"reference/{name}.md": f"# {name}\n\n::: {name}\n" for name in public_modules()}
-    for source, page in {"README.md": "index.md", "CONTRIBUTING.md": "CONTRIBUTING.md", "LICENSE": "LICENSE"}.items():
+    pages = {f"api/{name}.md": f"# {name}\n\n::: {name}\n" for name in public_modules()}
+    for source in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE"):
+        page = "index.md" if source == "README.md" else source
         pages[page] = (ROOT / source).read_text(encoding="utf-8").replace("](docs/", "](")
     for page, content in pages.items():
         files.append(File.generated(config, page, content=content))
     return files
+
+
+def on_nav(nav, config, files):
+    """Order the sections as the README does. MkDocs finds their pages, so a new page needs no entry in mkdocs.yml."""
+    nav.items.sort(key=lambda item: SECTIONS.index(item.title) if item.title in SECTIONS else -1)
+    for item in nav.items:
+        if item.title == "Api":
+            item.title = "Python API"
+    return nav

@@ -12,21 +12,29 @@ from gistnlp.training import run
 from gistnlp.training.experiment import Experiment
 from tests.support import ROOT, tiny
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = sorted(path.relative_to(DOCS).as_posix() for path in DOCS.rglob("*.md"))
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", ["../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md", *PAGES])
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!http)([^)#]+)", (DOCS / page).read_text())
+    assert [link for link in links if not ((DOCS / page).parent / link).exists()] == []
+
+
+def test_every_page_is_listed():
+    listed = re.findall(r"\]\(docs/([^)#]+)", (ROOT / "README.md").read_text())
+    benchmarks = re.findall(r"\]\(([^)#]+)", (DOCS / "benchmarks/index.md").read_text())
+    assert set(PAGES) - {*listed, *(f"benchmarks/{name}" for name in benchmarks)} == set()
 
 
 def pages_with(language):
-    return [page.name for page in PAGES[2:] if blocks(page.name, language) and page.name != "components.md"]
+    """The pages with examples in a language, but for the tutorial, which test_tutorial.py runs."""
+    return [page for page in PAGES if blocks(page, language) and page != "guides/components.md"]
 
 
 @pytest.fixture
@@ -67,14 +75,14 @@ def test_python_runs_as_shown(page, trained, small_runs, no_java):
 
 
 def test_the_files_of_the_equations_exist():
-    paths = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / "architecture.md").read_text())
+    paths = re.findall(r"`([\w/]+\.py)`", (DOCS / "reference/architecture.md").read_text())
     assert len(paths) > 12
     assert [path for path in paths if not (ROOT / "gistnlp" / path).exists()] == []
 
 
 def test_the_overrides_for_dialogues_build_a_model(command):
     Path("glove.txt").write_text("is" + " 0.5" * 100 + "\n")
-    examples = re.findall(r"`(\{.*\})` \|", (ROOT / "docs" / "dialogues.md").read_text())
+    examples = re.findall(r"`(\{.*\})` \|", (DOCS / "guides/dialogues.md").read_text())
     assert len(examples) > 4
     for overrides in examples:
         name = "baselines/pgn" if "coverage" in overrides else "dial2desc"
@@ -82,13 +90,13 @@ def test_the_overrides_for_dialogues_build_a_model(command):
 
 
 def test_the_staged_trainer_is_valid():
-    (trainer,) = blocks("training.md", "jsonnet")
+    (trainer,) = blocks("guides/training.md", "jsonnet")
     Path("staged.jsonnet").write_text(f"{json.dumps(tiny('dial2desc'))} + {{{trainer}}}")
     schedule = parse(Experiment, load_config("staged.jsonnet")).construct().trainer
     assert [stage.epochs for stage in schedule.all_stages()] == [1, 5]
 
 
 def test_the_config_with_an_encoder_trains():
-    (config,) = blocks("pretrained.md", "jsonnet")
+    (config,) = blocks("guides/pretrained.md", "jsonnet")
     Path("encoder.jsonnet").write_text(config)
     assert gistnlp.train(tiny("encoder.jsonnet", records=8), "run")["best_validation_loss"] > 0

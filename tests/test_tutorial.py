@@ -13,7 +13,7 @@ from tests.support import ROOT, tiny
 
 
 def test_the_tutorial_runs_as_written():
-    page = (ROOT / "docs" / "components.md").read_text()
+    page = (ROOT / "docs/guides/components.md").read_text()
     for name, code in re.findall(r"Save this as `(.+?)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
         Path(name).write_text(code)
     (commands,) = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)

@@ -39,7 +39,7 @@ def batch_of(field, values):
 
 def test_the_manuals_field_makes_a_batch():
     names = {}
-    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "components.md").read_text(), re.DOTALL)[-1], names)
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs/guides/components.md").read_text(), re.DOTALL)[-1], names)
     assert batch_of(names["Amount"](), ["1.5", 2])[0].tolist() == [1.5, 2]
 
 

@@ -274,7 +274,7 @@ def test_a_layout_of_ones_own_as_the_manual_shows(monkeypatch):
     monkeypatch.setitem(registry._REGISTRIES, ChatLayout, dict(ChatLayout._registry()))
     text = "Log\nInes | Status: out\nby nine\nKofi | Good"
     assert read("a.txt", text)[0][0] != "Ines"
-    manual = (Path(__file__).parents[2] / "docs" / "conversations.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/conversations.md").read_text()
     exec(re.search(r"```py\n(.*?)```", manual, re.DOTALL)[1], {"__name__": "plugin"})
     assert read("a.txt", text) == [("Ines", "Status: out by nine"), ("Kofi", "Good")]
 

@@ -32,7 +32,7 @@ def assert_same_scores(first, second):
 def test_the_bundled_file_is_the_bundled_archive():
     archive = load_archive(
         BUNDLED_DETECTOR, {"model.window": 512, "model.overlap": 0.125, "model.lead_bias": 0.75}
-    )  # See docs/light.md.
+    )  # See docs/guides/light.md.
     assert_same_scores(Gist.load(), Gist(archive))
 
 

@@ -45,8 +45,9 @@ class Overlap:
 
 
 def example(heading):
-    """The code under a heading of docs/pipelines.md."""
-    return re.search(rf"## {heading}\n.*?```py\n(.*?)```", (ROOT / "docs" / "pipelines.md").read_text(), re.DOTALL)[1]
+    """The code under a heading of docs/guides/pipelines.md."""
+    page = (ROOT / "docs/guides/pipelines.md").read_text()
+    return re.search(rf"## {heading}\n.*?```py\n(.*?)```", page, re.DOTALL)[1]
 
 
 def overlap_gist():
