@@ -12,6 +12,7 @@ from gistnlp.data import DataLoader
 from gistnlp.errors import ConfigurationError
 from gistnlp.registry import Configurable
 from gistnlp.training.callbacks import TrainerCallback
+from gistnlp.training.moving_average import MovingAverage
 from gistnlp.training.optimizers import Optimizer
 from gistnlp.training.schedulers import LearningRateScheduler
 
@@ -63,6 +64,7 @@ class Stage(Phase):
             By default, `-loss`.
         phases: Updates that take turns on each batch. By default, there is one.
         data_loader: Replaces the config's data loader.
+        moving_average: Validate and keep an average of the weights over the steps, in place of the latest weights.
     """
 
     num_epochs: PositiveInt | None = None
@@ -70,6 +72,7 @@ class Stage(Phase):
     validation_metric: Signed | Annotated[list[Signed], Field(min_length=1)] | None = None
     phases: list[Phase] | None = None
     data_loader: DataLoader | None = None
+    moving_average: MovingAverage | None = None
 
     @property
     def epochs(self) -> int:

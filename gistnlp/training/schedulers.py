@@ -1,8 +1,9 @@
 """How the learning rate changes during training."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from overrides import override
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -23,6 +24,10 @@ class Clock:
     scores: Sequence[float]
     """The validation metric after each finished epoch, signed so that higher is better."""
     total_epochs: int = 1
+    depth: int = 0
+    """How many of the optimizer's parameter groups come after the one whose rate is asked for."""
+    groups: int = 1
+    """How many parameter groups the optimizer has."""
 
 
 class LearningRateScheduler(Registrable):
@@ -52,38 +57,149 @@ class Noam(LearningRateScheduler):
         return float(self.scale * min(clock.step**-0.5, clock.step * self.warmup_steps**-1.5))
 
 
+class _OverSteps(LearningRateScheduler):
+    """A schedule that runs from the first step to the last.
+
+    Args:
+        num_epochs: How many epochs the schedule lasts. By default, the stage's.
+        num_steps_per_epoch: The steps in an epoch of the schedule. By default, the real number.
+    """
+
+    def __init__(self, num_epochs: PositiveInt | None = None, num_steps_per_epoch: PositiveInt | None = None) -> None:
+        self.num_epochs, self.num_steps_per_epoch = num_epochs, num_steps_per_epoch
+
+    def _steps(self, clock: Clock, epochs: int | None = None) -> int:
+        """The number of steps in `epochs`, or by default in the whole schedule."""
+        each = self.num_steps_per_epoch or clock.total_steps / clock.total_epochs
+        return round(each * ((self.num_epochs or clock.total_epochs) if epochs is None else epochs))
+
+
 @LearningRateScheduler.register("linear_with_warmup")
-class LinearWithWarmup(LearningRateScheduler):
+class LinearWithWarmup(_OverSteps):
     """Linear warm-up to the optimizer's learning rate, then linear decay to zero at the end of the stage.
 
     Args:
         warmup_steps: The length of the warm-up. It is 100 if neither this nor `warmup_ratio` is given.
         warmup_ratio: The length of the warm-up, as a fraction of all steps.
-        num_epochs: How many epochs the schedule lasts. By default, the stage's.
-        num_steps_per_epoch: The steps in an epoch of the schedule. By default, the real number.
     """
 
     def __init__(
         self,
         warmup_steps: NonNegativeInt | None = None,
         warmup_ratio: Annotated[float, Field(ge=0, le=1)] | None = None,
-        num_epochs: PositiveInt | None = None,
-        num_steps_per_epoch: PositiveInt | None = None,
+        **kwargs: Any,
     ) -> None:
+        super().__init__(**kwargs)
         if warmup_steps is not None and warmup_ratio is not None:
             raise ConfigurationError("give warmup_steps or warmup_ratio, not both.")
         self.warmup_steps = 100 if warmup_steps is None else warmup_steps
         self.warmup_ratio = warmup_ratio
-        self.num_epochs, self.num_steps_per_epoch = num_epochs, num_steps_per_epoch
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
-        each = self.num_steps_per_epoch or clock.total_steps / clock.total_epochs
-        total = round(each * (self.num_epochs or clock.total_epochs))
+        total = self._steps(clock)
         warmup = self.warmup_steps if self.warmup_ratio is None else round(self.warmup_ratio * total)
         if clock.step <= warmup:
             return base * clock.step / warmup
         return base * max(0, total + 1 - clock.step) / max(1, total - warmup)
+
+
+@LearningRateScheduler.register("polynomial_decay")
+class PolynomialDecay(_OverSteps):
+    """Linear warm-up from zero to the optimizer's learning rate, then polynomial decay to `end_learning_rate`.
+
+    Args:
+        power: The degree of the polynomial.
+        warmup_steps: The length of the warm-up.
+        end_learning_rate: The rate at the end of the schedule, and after it.
+    """
+
+    def __init__(
+        self,
+        power: PositiveFloat = 1.0,
+        warmup_steps: NonNegativeInt = 0,
+        end_learning_rate: NonNegativeFloat = 0.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.power, self.warmup_steps, self.end = power, warmup_steps, end_learning_rate
+
+    @override
+    def rate(self, base: float, clock: Clock) -> float:
+        done, total = clock.step - 1, self._steps(clock)
+        if done < self.warmup_steps:
+            return base * done / self.warmup_steps
+        left = max(0, total - done) / max(1, total - self.warmup_steps)
+        return float(self.end + (base - self.end) * left**self.power)
+
+
+@LearningRateScheduler.register("slanted_triangular")
+class SlantedTriangular(_OverSteps):
+    """ULMFiT's schedule (Howard and Ruder 2018): a short linear rise to the optimizer's rate, then a long fall.
+
+    Its layers are the optimizer's `parameter_groups`, from the lowest to the top.
+
+    Args:
+        cut_frac: The fraction of the steps in which the rate rises.
+        ratio: The highest rate divided by the lowest.
+        gradual_unfreezing: Train only the top layer in the first epoch, and one more in each epoch. Until all are
+            trained, each epoch has a triangle of its own.
+        discriminative_fine_tuning: Give each layer `decay_factor` times the rate of the one above it.
+        decay_factor: The factor between the rates of neighbouring layers.
+    """
+
+    def __init__(
+        self,
+        cut_frac: Annotated[float, Field(ge=0, lt=1)] = 0.1,
+        ratio: Annotated[float, Field(ge=1)] = 32,
+        gradual_unfreezing: bool = False,
+        discriminative_fine_tuning: bool = False,
+        decay_factor: PositiveFloat = 0.38,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.cut_frac, self.ratio, self.gradual_unfreezing = cut_frac, ratio, gradual_unfreezing
+        self.decay_factor = decay_factor if discriminative_fine_tuning else 1.0
+
+    @override
+    def rate(self, base: float, clock: Clock) -> float:
+        thawing = clock.groups - 1 if self.gradual_unfreezing else 0
+        if clock.epoch < min(thawing, clock.depth):
+            return 0.0
+        start = self._steps(clock, min(clock.epoch, thawing))
+        total = max(1, self._steps(clock, clock.epoch + 1 if clock.epoch < thawing else None) - start)
+        done, peak = min(max(0, clock.step - 1 - start), total), int(total * self.cut_frac)
+        height = done / peak if done < peak else (total - done) / (total - peak)
+        return base * self.decay_factor**clock.depth * (1 + height * (self.ratio - 1)) / self.ratio
+
+
+@LearningRateScheduler.register("cosine")
+class CosineWithRestarts(LearningRateScheduler):
+    """Cosine annealing with warm restarts (Loshchilov and Hutter 2017). The rate changes after each epoch.
+
+    Args:
+        t_initial: The epochs in the first cycle. By default, the stage's, so that there is no restart.
+        t_mul: Multiplies the length of the cycle at each restart.
+        eta_min: The lowest rate.
+        eta_mul: Multiplies the highest rate at each restart.
+    """
+
+    def __init__(
+        self,
+        t_initial: PositiveInt | None = None,
+        t_mul: PositiveFloat = 1.0,
+        eta_min: NonNegativeFloat = 0.0,
+        eta_mul: PositiveFloat = 1.0,
+    ) -> None:
+        self.t_initial, self.t_mul, self.eta_min, self.eta_mul = t_initial, t_mul, eta_min, eta_mul
+
+    @override
+    def rate(self, base: float, clock: Clock) -> float:
+        epoch, restarts, first = clock.epoch, 0, self.t_initial or clock.total_epochs
+        while epoch >= (length := max(1, int(first * self.t_mul**restarts))):
+            epoch, restarts = epoch - length, restarts + 1
+        highest = base * self.eta_mul**restarts
+        return self.eta_min + (highest - self.eta_min) * (1 + math.cos(math.pi * epoch / length)) / 2
 
 
 @LearningRateScheduler.register("step")

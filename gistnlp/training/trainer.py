@@ -1,9 +1,9 @@
 """The one training loop."""
 
-import dataclasses
 import logging
 import math
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,7 @@ from gistnlp.progress import Progress
 from gistnlp.training.checkpoints import load_checkpoint, random_state, save_checkpoint, set_random_state
 from gistnlp.training.evaluation import Evaluator
 from gistnlp.training.interrupts import DeferredSignals, TrainingInterrupted
+from gistnlp.training.moving_average import using_weights
 from gistnlp.training.ranks import Ranks
 from gistnlp.training.run_folder import RunFolder
 from gistnlp.training.schedule import Checkpointer, Schedule, Stage
@@ -45,6 +46,8 @@ class _StageState:
     iterations: int = 0
     scores: list[float] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    averages: dict[str, Tensor] = field(default_factory=dict)
+    """The moving average of the weights, if the stage has one."""
 
 
 @dataclass
@@ -111,12 +114,13 @@ class Trainer:
             self._begin()
             for stage in self.stages[self.run.stages :]:
                 self.updaters = self.updaters or self._updaters(stage)
+                if stage.moving_average and not self.stage.averages:
+                    stage.moving_average.update(self.stage.averages, self.model, 0)
                 while not self._has_ended(stage):
                     self._train_epoch(stage)
                     self._end_epoch(stage)
                     self._save_if(self.checkpointer.save_completed_epochs)
-                if self.stage.best_weights:
-                    load_weights(self.model, self.stage.best_weights, "the best epoch")
+                self.model.load_state_dict(self.stage.best_weights or self.stage.averages, strict=False)
                 self.run.stages += 1
                 self.stage, self.updaters = _StageState(), []
                 self._save_if(True)
@@ -163,6 +167,8 @@ class Trainer:
                 clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores, stage.epochs)
                 for updater in self.updaters:
                     epoch.losses[updater.metric] = updater.update(batches, clock) + epoch.losses.get(updater.metric, 0)
+                if stage.moving_average:
+                    stage.moving_average.update(self.stage.averages, self.model, self.stage.iterations)
                 self.ranks.copy_from_rank_zero(self.model.buffers())
                 tokens = sum(int(self.sizes[indices].sum()) for indices in group)
                 epoch.iterations += 1
@@ -186,16 +192,14 @@ class Trainer:
         metrics = self.run.metrics
         summary = f"{self._title(stage)}: {_describe(losses)}, {speed:,.0f} tokens/s"
         if self.validation:
-            # Validation may be repeated after a resume, so it must not advance the random number generators.
-            before = random_state(self.device)
-            scores = self.validation.run(stage.signs, None, lambda: self._stop_if_asked(before), self.ranks).metrics
-            set_random_state(before, self.device)
+            scores = self._validate(stage, self.validation)
             metrics |= {f"validation_{name}": value for name, value in scores.items()}
             summary += f"; validation {_describe({name: scores[name] for name in ('loss', *stage.signs)})}"
             score = sum(sign * scores[name] for name, sign in stage.signs.items())
             score = -math.inf if math.isnan(score) else score
             if not self.stage.scores or score > max(self.stage.scores):
-                self.stage.best_weights = copy_weights(self.model)
+                with using_weights(self.model, self.stage.averages):
+                    self.stage.best_weights = copy_weights(self.model)
                 metrics["best_epoch"] = self.run.epochs
                 metrics |= {f"best_validation_{name}": value for name, value in scores.items()}
                 summary += " (best)"
@@ -213,11 +217,18 @@ class Trainer:
         self.stage.epochs += 1
         self.epoch = _EpochState()
 
-    def _stop_if_asked(self, generators: dict[str, Any]) -> None:
-        # With several ranks, a stop waits until all have finished validating.
-        if self.signals.received and self.ranks.size == 1:
-            set_random_state(generators, self.device)
-            self._save_if(True)
+    def _validate(self, stage: Stage, validation: Evaluator) -> dict[str, float]:
+        """Validation may be repeated after a resume, so it leaves the random number generators as they were."""
+        with ExitStack() as restore:
+
+            def stop_if_asked() -> None:
+                if self.signals.received and self.ranks.size == 1:  # Several ranks stop when all have validated.
+                    restore.close()
+                    self._save_if(True)
+
+            restore.callback(set_random_state, random_state(self.device), self.device)
+            restore.enter_context(using_weights(self.model, self.stage.averages))
+            return validation.run(stage.signs, None, stop_if_asked, self.ranks).metrics
 
     def _checkpoint_is_due(self) -> bool:
         seconds, batches = self.checkpointer.save_every_num_seconds, self.checkpointer.save_every_num_batches
@@ -257,8 +268,9 @@ class Trainer:
         if state["data"] != self.data_digest:
             raise ConfigurationError("The training data has changed since this run began. Restore it, or pass --force.")
         self.run, self.stage = _RunState(**state["run"]), _StageState(**state["stage"])
-        losses = {name: totals.to(self.device) for name, totals in state["epoch"]["losses"].items()}
-        self.epoch = dataclasses.replace(_EpochState(**state["epoch"]), losses=losses)
+        self.epoch = _EpochState(**state["epoch"])
+        for tensors in (self.epoch.losses, self.stage.averages):
+            tensors.update({name: tensor.to(self.device) for name, tensor in tensors.items()})
         load_weights(self.model, state["weights"], str(self.folder.checkpoint))
         if state["optimizers"]:
             self.updaters = self._updaters(self.stages[self.run.stages])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any, cast
 
 import torch
@@ -58,8 +59,9 @@ class Updater:
     def update(self, batches: Sequence[tuple[Batch, int]], clock: Clock) -> Tensor:
         """Update the parameters from (batch, number of records) pairs. Returns their total loss and total weight."""
         if scheduler := self.phase.learning_rate_scheduler:
-            for group, base in zip(self.optimizer.param_groups, self.base_rates, strict=True):
-                group["lr"] = scheduler.rate(base, clock)
+            groups = self.optimizer.param_groups
+            for depth, (group, base) in enumerate(zip(groups[::-1], self.base_rates[::-1], strict=True)):
+                group["lr"] = scheduler.rate(base, replace(clock, depth=depth, groups=len(groups)))
         for _ in range(self.phase.steps or 1):
             totals = self._accumulate(batches)
             if self.phase.grad_clipping:

@@ -25,6 +25,31 @@ def test_schedules_by_hand():
     assert rates(noam, [Clock(step, 99, 0, []) for step in (1, 4, 16)]) == [1 / 16, 1 / 4, 1 / 8]
 
 
+def test_polynomial_decay_and_the_triangle_by_hand():
+    steps = [Clock(step, 6, 0, []) for step in range(1, 9)]
+    decay = {"type": "polynomial_decay", "warmup_steps": 2, "power": 2, "end_learning_rate": 0.2}
+    assert rates(decay, steps) == pytest.approx([0, 0.5, 1, 0.65, 0.4, 0.25, 0.2, 0.2])
+    triangle = {"type": "slanted_triangular", "cut_frac": 0.34, "ratio": 5}
+    assert rates(triangle, steps) == pytest.approx([0.2, 0.6, 1, 0.8, 0.6, 0.4, 0.2, 0.2])
+
+
+def test_layers_thaw_from_the_top_at_rates_of_their_own():
+    settings = {"type": "slanted_triangular", "cut_frac": 0.5, "ratio": 2, "decay_factor": 0.1}
+    settings |= {"gradual_unfreezing": True, "discriminative_fine_tuning": True}
+    top, low = ([Clock(n + 1, 6, n // 2, [], 3, depth, groups=2) for n in range(6)] for depth in (0, 1))
+    assert rates(settings, top) == pytest.approx([0.5, 1, 0.5, 0.75, 1, 0.75])
+    assert rates(settings, low) == pytest.approx([0, 0, 0.05, 0.075, 0.1, 0.075])
+
+
+@given(st.integers(1, 5), st.integers(1, 3))
+def test_cosine_matches_torchs(first, factor):
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
+    reference = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(optimizer, first, factor, eta_min=0.1)
+    expected = [(reference.get_last_lr()[0], optimizer.step(), reference.step())[0] for _ in range(20)]
+    settings = {"type": "cosine", "t_initial": first, "t_mul": factor, "eta_min": 0.1}
+    assert rates(settings, [Clock(1, 1, epoch, []) for epoch in range(20)]) == pytest.approx(expected)
+
+
 @given(st.lists(st.integers(0, 5), max_size=15), st.integers(0, 2), st.integers(0, 2), st.sampled_from(["rel", "abs"]))
 def test_reduce_on_plateau_matches_torchs(scores, patience, cooldown, mode):
     settings = {"factor": 0.5, "patience": patience, "min_lr": 0.1, "cooldown": cooldown}
