@@ -17,6 +17,20 @@ def test_the_describer_describes_a_picture_without_training(command):
     assert {"man", "wave"} <= set(json.loads(output)["description"].split())
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "there are two zebras standing in a field\nA: is it sunny\nB: yes\nA: any people\nB: no",
+        f"A: what is in it\nB: {'well ' * 4}I had a look at it a little while ago and as far as I could make out "
+        "then there are two zebras standing in a field\nA: is it sunny\nB: yes",
+    ],
+    ids=["unlabelled", "long"],
+)
+def test_the_describer_reads_every_line_whole(text):
+    prediction = gistnlp.Predictor.from_path("bundled:describer").predict_json({"dialogue": text})
+    assert "zebra" in prediction["description"]
+
+
 def test_the_describer_is_small_and_names_no_absolute_path():
     assert bundled_archives()["bundled:describer"].stat().st_size <= 12_000_000
     assert '"/' not in json.dumps(load_archive("bundled:describer").config)

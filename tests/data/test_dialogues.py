@@ -2,7 +2,8 @@ import itertools
 
 import pytest
 
-from gistnlp.config import parse
+from gistnlp.config import load_config, parse
+from gistnlp.config.loading import bundled_configs
 from gistnlp.data import Dataset, DatasetReader, Vocabulary
 from gistnlp.errors import DataError
 from tests.support import dialogue, write_lines
@@ -36,6 +37,19 @@ def test_cuts_are_counted(limit, expected):
         f"dialogue cut to {limit} tokens": 1,
         "dialogue with a turn cut to 2 tokens": 1,
     }
+
+
+def test_only_the_papers_configs_cut_turns():
+    cutting = {name for name in bundled_configs() if load_config(name)["dataset_reader"].get("max_turn_tokens")}
+    assert cutting == {name for name in bundled_configs() if name.startswith("paper/")}
+    assert utterances(dialogue("word " * 500, "yes")) == [" ".join(["word"] * 500), "yes"]
+
+
+def test_a_monologue_over_the_limit_is_shortened_and_not_dropped():
+    assert (
+        utterances(dialogue("Why?", "ferry " * 50, "Thanks"), source_max_tokens=10)[1]
+        == "ferry ferry ferry ferry ferry"
+    )
 
 
 def test_training_learns_every_description_and_evaluation_keeps_them():

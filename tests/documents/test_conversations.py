@@ -150,8 +150,8 @@ def test_every_word_is_in_one_turn_or_in_a_line_that_is_reported(name, strays):
         ),
         (
             "Harbour call\nDate: 14 February\nInes: Hello\nKofi has left the chat.\nKofi: Back\nand then she left",
-            [("Ines", "Hello"), ("Kofi", "Back and then she left")],
-            "3 lines are not speech, and left out. The first is line 1",
+            [(None, "Harbour call Date: 14 February"), ("Ines", "Hello"), ("Kofi", "Back and then she left")],
+            "1 line is not speech, and left out. The first is line 4",
         ),
         (
             '1/2/25, 8:00 - Ines changed the subject from "Nets: old" to "Nets"\n1/2/25, 8:01 - Ines: Minutes\n'
@@ -173,8 +173,8 @@ def test_every_word_is_in_one_turn_or_in_a_line_that_is_reported(name, strays):
         (
             "Harbour call\n\nInes started transcription\n\nInes   0:03\nMonday 10:30\n\nKofi   0:09\nFine: yes\n"
             "Ines stopped transcription",
-            [("Ines", "Monday 10:30"), ("Kofi", "Fine: yes")],
-            "3 lines are not speech",
+            [(None, "Harbour call"), ("Ines", "Monday 10:30"), ("Kofi", "Fine: yes")],
+            "2 lines are not speech",
         ),
     ],
     ids=["timed", "untimed", "android", "ios", "zoom", "teams"],
@@ -182,6 +182,12 @@ def test_every_word_is_in_one_turn_or_in_a_line_that_is_reported(name, strays):
 def test_notices_are_left_out_and_counted(text, turns, warning, caplog):
     assert read("chat.txt", text) == turns
     assert warning in caplog.text
+
+
+@pytest.mark.parametrize("name", ["plain.txt", "timed.txt", "android.txt", "zoom.txt", "teams.txt", "whisperx.txt"])
+def test_unlabelled_first_lines_are_a_turn(name, caplog):
+    assert read(name, "---\nTwo zebras\nin a field\n" + WRITERS[name](TALK)) == [(None, "Two zebras in a field"), *TALK]
+    assert not caplog.text
 
 
 def test_a_recordings_times_do_not_end_a_turn():
@@ -276,14 +282,14 @@ def test_a_layout_of_ones_own_as_the_manual_shows(monkeypatch):
     assert read("a.txt", text)[0][0] != "Ines"
     manual = (Path(__file__).parents[2] / "docs/reference/conversations.md").read_text()
     exec(re.search(r"```py\n(.*?)```", manual, re.DOTALL)[1], {"__name__": "plugin"})
-    assert read("a.txt", text) == [("Ines", "Status: out by nine"), ("Kofi", "Good")]
+    assert read("a.txt", text) == [(None, "Log"), ("Ines", "Status: out by nine"), ("Kofi", "Good")]
 
 
 def test_lines_are_shared_out_by_their_indices():
     reading = Reading.from_lines(["title", "A", "one", "notice", "two"], {1: Turn("A", "zero")}, {3})
     assert (reading.turns, reading.left_out) == (
-        [Turn("A", "zero one two")],
-        [("line 1", "title"), ("line 4", "notice")],
+        [Turn(None, "title"), Turn("A", "zero one two")],
+        [("line 4", "notice")],
     )
 
 

@@ -14,7 +14,7 @@ MESSAGES = [
     {"role": "Bo", "content": SECOND},
 ]
 LAYOUTS = {
-    "plain.txt": f"Notes of the call\n\nAnn Lee: {FIRST}\nBo:\nYes, see\nhttps://example.org & ask.\n",
+    "plain.txt": f"Ann Lee: {FIRST}\nBo:\nYes, see\nhttps://example.org & ask.\n",
     "timed.TXT": f"[10:02] Ann Lee: {FIRST}\nBo (10:03 PM): {SECOND}",
     "app.txt": f"12/31/26, 9:41 PM - Ann Lee: {FIRST}\n**Bo:** {SECOND}",
     "voices.vtt": "WEBVTT\n\nNOTE x\n\n00:01.000 --> 00:02.000\n"

@@ -2,7 +2,7 @@
 {
   dropout:: 0.2,
   embedding_dim:: 256,
-  dataset_reader: { type: 'dialogues', max_turn_tokens: 20, target_max_tokens: 15 },
+  dataset_reader: { type: 'dialogues', target_max_tokens: 15 },
   train_data_path: 'sample:dialogues/train.jsonl',
   validation_data_path: 'sample:dialogues/dev.jsonl',
   test_data_path: 'sample:dialogues/test.jsonl',

@@ -1,6 +1,7 @@
 // The settings of Dial2Desc's paper, to lay over a config. They assume its 98,256 training dialogues.
 // Where the paper is silent, they follow the recipes of OpenNMT-py and of See et al.
 local common = {
+  dataset_reader+: { max_turn_tokens: 20 },
   // min_count is not the paper's. Without it, data of under 20,000 distinct words never trains the unknown word.
   vocabulary: { min_count: { tokens: 2 }, max_vocab_size: 20000 },
   model+: {

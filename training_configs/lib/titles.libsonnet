@@ -1,6 +1,6 @@
 // What the recipes for titles share: chats with `topics`, and outputs of a few words.
 {
-  dataset_reader+: { target_key: 'topics', max_turn_tokens: 100, source_max_tokens: 400, target_max_tokens: 8 },
+  dataset_reader+: { target_key: 'topics', source_max_tokens: 400, target_max_tokens: 8 },
   train_data_path: 'sample:chats/train.jsonl',
   validation_data_path: 'sample:chats/dev.jsonl',
   test_data_path: 'sample:chats/test.jsonl',

@@ -4,7 +4,6 @@
     type: 'dialogues',
     tokenizer: 'whitespace',
     turn_separator: '|',
-    max_turn_tokens: 100,
     source_max_tokens: 400,
     target_max_tokens: 15,
   },

@@ -23,7 +23,7 @@ class _Turns(TextList):
     """`[speaker, text]` pairs. Consecutive turns by one speaker become one segment."""
 
     def __init__(
-        self, max_turn_tokens: int, max_tokens: int, separator: str | None, shortener: GistShortener | None
+        self, max_turn_tokens: int | None, max_tokens: int, separator: str | None, shortener: GistShortener | None
     ) -> None:
         super().__init__(max_tokens, source_key="dialogue")
         self.max_turn_tokens = max_turn_tokens
@@ -35,13 +35,15 @@ class _Turns(TextList):
         assert self.max_tokens
         ending = [self.separator] if self.separator else []
         spoken = [(speaker, text, tokens) for speaker, text in value if (tokens := encoding.tokenizer.tokenize(text))]
-        if any(len(tokens) > self.max_turn_tokens for _, _, tokens in spoken):
+        if self.max_turn_tokens and any(len(tokens) > self.max_turn_tokens for _, _, tokens in spoken):
             encoding.notes[f"with a turn cut to {self.max_turn_tokens} tokens"] += 1
         turns = [(speaker, tokens[: self.max_turn_tokens] + ending) for speaker, _, tokens in spoken]
         sizes, room = [len(tokens) for _, tokens in turns], self.max_tokens
         if sum(sizes) > room and self._shortener and len(turns) > 1:
             encoding.notes[f"cut down to {room} tokens by gist, to its most important turns"] += 1
-            turns = [turns[index] for index in self._shortener.choose([text for _, text, _ in spoken], sizes, room)]
+            sizes = [min(size, -(-room // 2)) for size in sizes]  # So that a monologue is shortened, and not dropped.
+            chosen = self._shortener.choose([text for _, text, _ in spoken], sizes, room)
+            turns = [(turns[index][0], turns[index][1][: sizes[index]]) for index in chosen]
         elif sum(sizes) > room:
             encoding.notes[f"cut to {room} tokens"] += 1
         utterances: list[list[int]] = []
@@ -66,7 +68,7 @@ class DialogueReader(DatasetReader):
     Args:
         tokenizer: By default `words`, in lower case and without punctuation, so that `Is it sunny?`
             and `is it sunny` are read alike.
-        max_turn_tokens: How many of each turn's first tokens are read.
+        max_turn_tokens: How many of each turn's first tokens are read. By default, all. The paper reads 20.
         source_max_tokens: How many of a dialogue's tokens are read.
         target_max_tokens: How many of a description's first tokens are learned.
         turn_separator: A token to put after each turn, for encoders that do not see turns.
@@ -78,7 +80,7 @@ class DialogueReader(DatasetReader):
     def __init__(
         self,
         tokenizer: Tokenizer | None = None,
-        max_turn_tokens: PositiveInt = 20,
+        max_turn_tokens: PositiveInt | None = None,
         source_max_tokens: PositiveInt = 2000,
         target_max_tokens: PositiveInt = 15,
         turn_separator: str | None = None,

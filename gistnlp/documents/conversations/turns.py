@@ -35,7 +35,8 @@ class Reading:
     def from_lines(cls, lines: Sequence[str], openings: Mapping[int, Turn], notices: Container[int] = ()) -> Self:
         """Assign each of a file's lines to a turn.
 
-        A line that starts no turn continues the previous one. Lines above the first turn are left out.
+        A line that starts no turn continues the previous one. Lines above the first turn make a turn of their
+        own, without a speaker.
 
         Args:
             lines: The file's lines.
@@ -43,6 +44,9 @@ class Reading:
             notices: The indices of the lines to leave out, such as `Ann joined`. One may also open a turn.
         """
         reading = cls(recognised=len(openings))
+        worded = (index for index, line in enumerate(lines) if index not in notices and any(map(str.isalnum, line)))
+        if (first := next(worded, len(lines))) < min(openings, default=0):
+            openings = {first: Turn(None, lines[first]), **openings}
         parts: list[list[str]] = []
         for index, line in enumerate(lines):
             if index in openings:
