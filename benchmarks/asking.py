@@ -17,7 +17,7 @@ from pathlib import Path
 
 from gistnlp.files import read_json_lines
 from gistnlp.inference import ExtractiveReader, ask
-from gistnlp.metrics import answer_scores
+from gistnlp.metrics.answers import answer_scores
 
 MIN_SCORES = (0, 0.01, 0.02, 0.05, 0.1, 0.2)
 

@@ -20,7 +20,7 @@ from _runs import STUDENT_SYSTEMS, paired_interval, seeded, student_source, trai
 import gistnlp
 from gistnlp.config import load_config, parse
 from gistnlp.data import read_json_lines
-from gistnlp.models import question_scores
+from gistnlp.models.questions.openqa import question_scores
 
 SYSTEMS: dict[str, dict[str, Any]] = {
     "OpenQA": {"model.selector_gist": None, "model.reader_gist": None},

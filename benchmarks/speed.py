@@ -18,7 +18,7 @@ from _speed import beside_allennlp, beside_llmlingua, beside_opennmt
 from _speed.common import Options, Row
 
 from gistnlp.devices import has_bfloat16
-from gistnlp.modules import linear
+from gistnlp.modules.onednn import linear
 
 PARTS = {
     "classifier": (beside_allennlp.classifier, "allennlp_python"),

@@ -21,7 +21,7 @@ from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
 from gistnlp.data.preparers import prepare
 from gistnlp.distillation import distill
-from gistnlp.models import StyleEvaluators, Transfer
+from gistnlp.models.style.evaluators import StyleEvaluators, Transfer
 from gistnlp.paths import write_text
 
 JUDGES = {"classifier": "evaluators/textcnn", "language_model": "evaluators/language_model"}

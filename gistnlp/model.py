@@ -7,7 +7,7 @@ from torch import nn
 from gistnlp.config import Registrable
 from gistnlp.data import Record, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules import InitializerApplicator, RegularizerApplicator
+from gistnlp.modules.parameters.applicators import InitializerApplicator, RegularizerApplicator
 
 __all__ = ["Model"]
 

@@ -18,7 +18,7 @@ THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 def report_answers(options: Namespace) -> None:
     """The reader's F1 on the whole text, which is kept between runs, and on the fifth that gistnlp keeps."""
     from gistnlp.inference import ExtractiveReader
-    from gistnlp.metrics import answer_scores
+    from gistnlp.metrics.answers import answer_scores
 
     reader, gist, rows = ExtractiveReader(READER, cuda_device=-1), Gist.load(options.model), []
 

@@ -48,7 +48,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _appoint(model: "Model", judges: dict[str, str]) -> None:
-    from gistnlp.models import StyleTransfer
+    from gistnlp.models.style.transfer import StyleTransfer
     from gistnlp.paths import resolve
 
     if not isinstance(model, StyleTransfer):

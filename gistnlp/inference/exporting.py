@@ -13,7 +13,7 @@ from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Scorer, described_file, exported_scorer
 from gistnlp.inference.scorers import detector_in
-from gistnlp.models import Export
+from gistnlp.models.detectors.detector import Export
 from gistnlp.paths import StrPath, atomic, resolve
 
 _OPSET = 17

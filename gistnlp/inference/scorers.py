@@ -3,7 +3,7 @@
 from gistnlp.archive import Archive, load_archive
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Scorer, ScorerLoader
-from gistnlp.models import Detector
+from gistnlp.models.detectors.detector import Detector
 from gistnlp.paths import StrPath
 from gistnlp.plugins import without_listed_plugins
 

@@ -14,8 +14,6 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.modules.dropout import Dropout
 from gistnlp.modules.onednn import Linear
 
-__all__ = ["gather_rows", "is_stored", "load_network", "read_in_windows", "window_of"]
-
 _DEFAULT_WINDOW = 512
 _TOKENS_AT_ONCE = 1 << 14
 _ENCODER = ("an encoder", "AutoModel")

@@ -11,12 +11,13 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.modules.activations import Activation
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.onednn import Linear
+from gistnlp.modules.sized import SizedModule
 from gistnlp.registry import Configurable
 
 T = TypeVar("T")
 
 
-class FeedForward(nn.Module, Configurable):
+class FeedForward(SizedModule, Configurable):
     """Linear layers, each followed by its activation and dropout. A single value, not a list, applies to every layer.
 
     Args:
@@ -40,11 +41,7 @@ class FeedForward(nn.Module, Configurable):
         self._linear_layers = nn.ModuleList(Linear(*pair) for pair in pairwise(widths))
         self._activations = nn.ModuleList(_each(activations, num_layers, "activations"))
         self._dropout = nn.ModuleList(map(Dropout, _each(dropout, num_layers, "dropout")))
-        self._output_dim = widths[-1]
-
-    def get_output_dim(self) -> int:
-        """The width of the last layer."""
-        return self._output_dim
+        self.output_dim = widths[-1]
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Apply the layers to the last dimension of `inputs`."""

@@ -15,7 +15,8 @@ from gistnlp.config import InputFile, Lazy
 from gistnlp.data import CountedVocabulary, Counts, DataLoader, Dataset, DatasetReader, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
-from gistnlp.modules import TextFieldEmbedder, TokenEmbedder, fresh_modules
+from gistnlp.modules import TextFieldEmbedder, TokenEmbedder
+from gistnlp.modules.parameters.initializers import fresh_modules
 from gistnlp.training.launch import Distributed
 from gistnlp.training.schedule import Schedule
 

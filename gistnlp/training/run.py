@@ -19,7 +19,7 @@ from gistnlp.data import HeldOut, read_dataset
 from gistnlp.devices import choose_device, without_subnormals
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.model import Model
-from gistnlp.modules import named_parameters
+from gistnlp.modules.parameters.names import named_parameters
 from gistnlp.paths import SAMPLE_PREFIX, StrPath, resolve
 from gistnlp.progress import Progress
 from gistnlp.training.evaluation import Evaluator

@@ -13,7 +13,8 @@ from gistnlp.data import Batch
 from gistnlp.devices import mixed_precision
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
-from gistnlp.modules import NamedParameters, named_parameters, warn_of_unused_patterns
+from gistnlp.modules.parameters.applicators import NamedParameters, warn_of_unused_patterns
+from gistnlp.modules.parameters.names import named_parameters
 from gistnlp.training.optimizers import Adam
 from gistnlp.training.ranks import ALONE, Ranks
 from gistnlp.training.schedule import Phase

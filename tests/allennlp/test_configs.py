@@ -13,7 +13,7 @@ import gistnlp
 from gistnlp.archive import load_archive
 from gistnlp.config import load_config, parse
 from gistnlp.errors import UserError
-from gistnlp.modules.names import named_parameters
+from gistnlp.modules.parameters.names import named_parameters
 from gistnlp.testing import ensure_model_can_train_save_and_load
 from tests.support import ROOT, read_lines, write_lines
 

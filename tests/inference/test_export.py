@@ -16,7 +16,7 @@ from gistnlp.commands import main
 from gistnlp.errors import ArchiveError
 from gistnlp.gist import Windowing
 from gistnlp.inference import export
-from gistnlp.models import BUNDLED_DETECTOR
+from gistnlp.models.detectors.gist_sources import BUNDLED_DETECTOR
 from tests.support import ROOT, tiny
 
 FERRY = (ROOT / "fixtures" / "texts" / "ferry.txt").read_text()

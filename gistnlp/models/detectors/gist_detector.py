@@ -16,16 +16,9 @@ from gistnlp.gist import Ranking, Scorer, Windowing
 from gistnlp.model import Model
 from gistnlp.models.detectors.detector import Detector, Export
 from gistnlp.models.detectors.word_networks import exported_attention, torch_word_scorer, word_export
-from gistnlp.modules import (
-    Dropout,
-    ExportedText,
-    Linear,
-    MultiHeadAttention,
-    Rate,
-    Seq2SeqEncoder,
-    TextFieldEmbedder,
-    masked,
-)
+from gistnlp.modules import Dropout, Linear, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
+from gistnlp.modules.attention.multi_head import MultiHeadAttention
+from gistnlp.modules.embedders.surface_features import ExportedText
 
 _LEAST_SCORE = 1e-30
 

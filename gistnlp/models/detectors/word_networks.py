@@ -13,7 +13,8 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Arrays, Ranking, Windowing, WordInputs, WordScorer
 from gistnlp.model import Model
 from gistnlp.models.detectors.detector import Export
-from gistnlp.modules import ExportedText, MultiHeadAttention, SurfaceFeatures
+from gistnlp.modules.attention.multi_head import MultiHeadAttention
+from gistnlp.modules.embedders.surface_features import ExportedText, SurfaceFeatures
 
 
 def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing, ranking: Ranking) -> WordScorer:

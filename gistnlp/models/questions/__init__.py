@@ -1,3 +1,1 @@
 """Open-domain question answering: Lin et al.'s OpenQA, and section 4.3 of the Gist Detector paper."""
-
-from gistnlp.models.questions import openqa  # noqa: F401

@@ -11,13 +11,14 @@ from torch import Tensor
 from gistnlp.config import Lazy
 from gistnlp.data import ParagraphBatch, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.metrics import answer_scores, ranking_scores
+from gistnlp.metrics.answers import answer_scores, ranking_scores
 from gistnlp.model import Model
 from gistnlp.models.questions.evidence import EvidenceSource, PairEvidence
-from gistnlp.models.questions.pairs import PairEncoder
-from gistnlp.models.questions.parts import Reader, Selector
+from gistnlp.models.questions.pair_encoder import PairEncoder
+from gistnlp.models.questions.selector_and_reader import Reader, Selector
 from gistnlp.models.questions.spans import Gold, best_answer, best_spans
-from gistnlp.modules import NEVER, GistBlend, GistSource
+from gistnlp.modules import GistBlend, GistSource
+from gistnlp.modules.masks import NEVER
 
 _EPSILON = 1e-16
 

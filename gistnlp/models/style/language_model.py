@@ -10,7 +10,8 @@ from gistnlp.data import Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.models.style.words import WordSoftmax, shifted
-from gistnlp.modules import Dropout, Embedding, Rate, RecurrentEncoder, Seq2SeqEncoder
+from gistnlp.modules import Dropout, Embedding, Rate, Seq2SeqEncoder
+from gistnlp.modules.encoders.recurrent import RecurrentEncoder
 
 
 @Model.register("recurrent_language_model")

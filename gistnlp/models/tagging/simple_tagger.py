@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import Label, Record, TextBatch, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.metrics import TAG_PREFIXES, span_scores
+from gistnlp.metrics.spans import TAG_PREFIXES, span_scores
 from gistnlp.model import Model
 from gistnlp.models.classification.classifier import known_labels
 from gistnlp.modules import Seq2SeqEncoder, TextFieldEmbedder

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from gistnlp.config import FromParent, Registrable
 from gistnlp.modules.encoders.encoder import Memory
+from gistnlp.modules.sized import SizedModule
 
 MemoryDim = Annotated[int, FromParent("memory_dim")]
 
@@ -28,16 +29,12 @@ class Decoded:
     """Added to each step's training loss."""
 
 
-class Decoder(nn.Module, Registrable):
+class Decoder(SizedModule, Registrable):
     """Reads target words while it attends to a source.
 
     One `forward` serves teacher forcing (all steps at once) and search (one step at a time). A source
     may have several hypotheses, which are consecutive rows; its own tensors are never repeated for them.
     """
-
-    def get_output_dim(self) -> int:
-        """The width of `Decoded.features`."""
-        raise NotImplementedError
 
     def get_gate_dim(self) -> int:
         """The width of `Decoded.gate_features`."""

@@ -52,19 +52,19 @@ class LstmDecoder(Decoder):
         super().__init__()
         self.feeding = input_feeding
         self.num_layers = num_layers
-        self._output_dim = output_dim or hidden_size
-        self._fed_dim = {"output": self._output_dim, "context": memory_dim, "none": 0}[input_feeding]
+        self.output_dim = output_dim or hidden_size
+        self._fed_dim = {"output": self.output_dim, "context": memory_dim, "none": 0}[input_feeding]
         query_dim = 2 * hidden_size if input_feeding == "context" else hidden_size
-        self._gate_dim = self._output_dim if input_feeding == "output" else query_dim + memory_dim + input_dim
+        self._gate_dim = self.output_dim if input_feeding == "output" else query_dim + memory_dim + input_dim
         self.bridge = Linear(memory_dim, 2 * num_layers * hidden_size)
         self.merge = Linear(input_dim + memory_dim, input_dim) if input_feeding == "context" else nn.Identity()
-        first = input_dim + self._output_dim if input_feeding == "output" else input_dim
+        first = input_dim + self.output_dim if input_feeding == "output" else input_dim
         self.lstms = [
             nn.LSTM(width, hidden_size, batch_first=True) for width in [first] + [hidden_size] * (num_layers - 1)
         ]
         self.layers = nn.ModuleList(self.lstms)
         self.attention = attention.construct(vector_dim=query_dim, matrix_dim=memory_dim)
-        self.output = Linear(hidden_size + memory_dim, self._output_dim)
+        self.output = Linear(hidden_size + memory_dim, self.output_dim)
         self.dropout = Dropout(dropout)
         self.coverage_weight = coverage_weight
         self.coverage_vector = None
@@ -72,10 +72,6 @@ class LstmDecoder(Decoder):
             if not isinstance(self.attention, AdditiveAttention):
                 raise ConfigurationError("coverage needs `additive` attention.")
             self.coverage_vector = nn.Parameter(torch.zeros(self.attention.hidden_dim))
-
-    @override
-    def get_output_dim(self) -> int:
-        return self._output_dim
 
     @override
     def get_gate_dim(self) -> int:

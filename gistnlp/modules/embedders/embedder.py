@@ -26,19 +26,16 @@ from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.encoders.poolers import Seq2VecEncoder
 from gistnlp.modules.onednn import Linear
+from gistnlp.modules.sized import SizedModule
 from gistnlp.paths import is_missing
 
 logger = logging.getLogger(__name__)
 
 
-class TokenEmbedder(nn.Module, Registrable):
+class TokenEmbedder(SizedModule, Registrable):
     """Gives each token a vector. `forward` sees each distinct token of a batch once."""
 
     default_implementation = "embedding"
-
-    def get_output_dim(self) -> int:
-        """The width of the vectors."""
-        raise NotImplementedError
 
     def embed(self, text: TextBatch, name: str) -> Tensor:
         """(batch, length, width), from the indexer called `name`. Override it if context matters."""
@@ -135,11 +132,7 @@ class Embedding(TokenEmbedder):
         if padding_index is not None:
             self.weight.data[padding_index] = 0
         self.projection = Linear(embedding_dim, projection_dim) if projection_dim else nn.Identity()
-        self._output_dim = projection_dim or embedding_dim
-
-    @override
-    def get_output_dim(self) -> int:
-        return self._output_dim
+        self.output_dim = projection_dim or embedding_dim
 
     def forward(self, ids: Tensor) -> Tensor:
         """Look up a vector for each id."""
@@ -197,10 +190,7 @@ class TokenCharactersEncoder(TokenEmbedder):
         self.embedding = embedding.construct(default_namespace="token_characters")
         self.encoder = encoder.construct(input_dim=self.embedding.get_output_dim())
         self.dropout = Dropout(dropout)
-
-    @override
-    def get_output_dim(self) -> int:
-        return self.encoder.get_output_dim()
+        self.output_dim = self.encoder.get_output_dim()
 
     def forward(self, ids: Tensor) -> Tensor:
         mask = ids != PADDING_ID  # (distinct, characters)

@@ -1,4 +1,4 @@
-"""AllenNLP's embedders and poolers for pretrained transformers."""
+"""AllenNLP's embedders for pretrained transformers."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, Self
@@ -7,7 +7,6 @@ import torch
 from overrides import override
 from torch import Tensor, nn
 
-from gistnlp.config import InputDim
 from gistnlp.data import (
     DatasetReader,
     PretrainedIndexer,
@@ -20,10 +19,8 @@ from gistnlp.data import (
 from gistnlp.data.hub import WindowLength, subwords_of
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules.backbones import gather_rows, is_stored, load_network, read_in_windows, window_of
-from gistnlp.modules.dropout import Dropout, Rate
+from gistnlp.modules.backbones import gather_rows, load_network, read_in_windows, window_of
 from gistnlp.modules.embedders.embedder import TokenEmbedder
-from gistnlp.modules.encoders.poolers import Seq2VecEncoder
 
 
 class _ScalarMix(nn.Module):
@@ -73,7 +70,7 @@ class _PretrainedEmbedder(TokenEmbedder):
         self.model_name, self.eval_mode = model_name, eval_mode
         network = load_network(vocab, model_name, transformer_kwargs)
         self.subwords = subwords_of(model_name, tokenizer_kwargs, vocab)
-        self.window, self._output_dim = window_of(network, max_length), network.config.hidden_size
+        self.window, self.output_dim = window_of(network, max_length), network.config.hidden_size
         if gradient_checkpointing:
             network.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
         self._scalar_mix = None if last_layer_only else _ScalarMix(network.config.num_hidden_layers)
@@ -87,10 +84,6 @@ class _PretrainedEmbedder(TokenEmbedder):
         super().train(mode)
         self.transformer_model.train(mode and not self.eval_mode)
         return self
-
-    @override
-    def get_output_dim(self) -> int:
-        return self._output_dim
 
     @override
     def check_reader(self, reader: DatasetReader, name: str) -> None:
@@ -160,65 +153,3 @@ class PretrainedTransformerMismatchedEmbedder(_PretrainedEmbedder):
             index, starts = index[starts[sizes > 0]], (sizes > 0).cumsum(0) - (sizes > 0).long()
         words = nn.functional.embedding_bag(send(index, states.device), states.float(), send(starts, states.device))
         return words.view(*text.mask.shape, -1)
-
-
-@Seq2VecEncoder.register("cls_pooler")
-class ClsPooler(Seq2VecEncoder):
-    """The first token's vector, which for BERT is that of `[CLS]`.
-
-    Args:
-        embedding_dim: The width of the input.
-        cls_is_last_token: Take the last token's instead, as for XLNet.
-    """
-
-    def __init__(self, embedding_dim: InputDim, cls_is_last_token: bool = False) -> None:
-        super().__init__()
-        self._output_dim, self.is_last = embedding_dim, cls_is_last_token
-
-    @override
-    def get_output_dim(self) -> int:
-        return self._output_dim
-
-    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        return inputs[torch.arange(len(mask), device=mask.device), mask.sum(1) - 1] if self.is_last else inputs[:, 0]
-
-
-@Seq2VecEncoder.register("bert_pooler")
-class BertPooler(Seq2VecEncoder):
-    """A pretrained model's own pooler: a linear layer and tanh on the first token's vector.
-
-    Args:
-        input_dim: The width of the input.
-        pretrained_model: A name on the Hugging Face hub, or a folder. It needs the extra `hf`.
-        requires_grad: Whether training changes the layer.
-        dropout: Dropout on the result.
-        transformer_kwargs: Passed to transformers' `AutoModel`.
-    """
-
-    def __init__(
-        self,
-        vocab: Vocabulary,
-        input_dim: InputDim,
-        pretrained_model: str,
-        requires_grad: bool = True,
-        dropout: Rate = 0.0,
-        transformer_kwargs: dict[str, Any] | None = None,
-    ) -> None:
-        super().__init__()
-        dense: Any = nn.Linear(input_dim, input_dim)
-        if not is_stored(vocab, pretrained_model, transformer_kwargs):
-            pooler = getattr(load_network(vocab, pretrained_model, transformer_kwargs), "pooler", None)
-            dense = getattr(pooler, "dense", pooler)
-            if not isinstance(dense, nn.Linear):
-                raise ConfigurationError(f"{pretrained_model!r} has no pooler of its own. Use cls_pooler.")
-            if dense.in_features != input_dim:
-                raise ConfigurationError(f"this pooler takes vectors {dense.in_features} wide, but gets {input_dim}.")
-        self.pooler = nn.ModuleDict({"dense": dense.requires_grad_(requires_grad)})
-        self.dropout, self._output_dim, self.has_pretrained_weights = Dropout(dropout), input_dim, True
-
-    @override
-    def get_output_dim(self) -> int:
-        return self._output_dim
-
-    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        return self.dropout(self.pooler["dense"](inputs[:, 0]).tanh())

@@ -35,16 +35,13 @@ class SurfaceFeatures(TokenEmbedder):
     """
 
     idf: Tensor
+    output_dim = 11
 
     def __init__(self, vocab: Vocabulary, indexer: str = "tokens", vocab_namespace: str = "tokens") -> None:
         super().__init__()
         self.vocab = vocab
         self.indexer = indexer
         self.register_buffer("idf", torch.zeros(vocab.get_vocab_size(vocab_namespace)))
-
-    @override
-    def get_output_dim(self) -> int:
-        return 11
 
     @override
     def initialize(self, dataset: Dataset) -> None:

@@ -47,10 +47,7 @@ class DialogueEncoder(Seq2SeqEncoder):
         self.dense_lstm = RaggedBiLstm(width * (4 if co_attention else 1) + input_dim * dense_connection, hidden_size)
         self.memory = memory.construct(input_dim=width)
         self.dropout = Dropout(dropout)
-
-    @override
-    def get_output_dim(self) -> int:
-        return self.memory.get_output_dim()
+        self.output_dim = self.memory.get_output_dim()
 
     @override
     def encode(self, inputs: Tensor, text: TextBatch) -> Memory:

@@ -14,7 +14,7 @@ from gistnlp.errors import UserError
 from gistnlp.files.records import Row
 from gistnlp.inference import ask
 from gistnlp.models.detectors.gist_sources import DetectorSource
-from gistnlp.models.questions import pairs
+from gistnlp.models.questions import pair_encoder
 from gistnlp.models.questions.spans import best_answer, best_spans
 from gistnlp.training.updater import Updater
 from tests.support import ROOT, read_lines, tiny, write_lines
@@ -133,7 +133,7 @@ def test_many_or_long_paragraphs_and_an_empty_question(predictor, caplog):
 def test_top_paragraphs_and_groups_change_only_what_is_read(run, predictor, monkeypatch):
     records = read_lines(SAMPLE / "test.jsonl")
     whole = predictor.predict_batch_json(records)
-    monkeypatch.setattr(pairs, "_GROUP_TOKENS", 50)
+    monkeypatch.setattr(pair_encoder, "_GROUP_TOKENS", 50)
     few = gistnlp.Predictor.from_path(run, overrides={"model.top_paragraphs": 1}).predict_batch_json(records)
     assert [found["ranking"] for found in few] == [found["ranking"] for found in whole]
     assert all(found["paragraph"] == found["ranking"][0] for found in few)

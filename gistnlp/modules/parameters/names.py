@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from torch import nn
 
 from gistnlp.modules.embedders.embedder import Embedding, TokenCharactersEncoder
-from gistnlp.modules.encoders.encoder import RecurrentEncoder
 from gistnlp.modules.encoders.poolers import CnnEncoder
-from gistnlp.modules.transformer import TransformerEncoder
+from gistnlp.modules.encoders.recurrent import RecurrentEncoder
+from gistnlp.modules.encoders.transformer import TransformerEncoder
 
 _RENAMED: dict[type[nn.Module], dict[str, str]] = {
     Embedding: {r"^projection\.": "_projection."},

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from gistnlp.data import ParagraphBatch, TextBatch
 from gistnlp.models.questions.evidence import EvidenceSource, PairEvidence
-from gistnlp.models.questions.pairs import Group, PairEncoder
+from gistnlp.models.questions.pair_encoder import Group, PairEncoder
 from gistnlp.modules import GistBlend, mask_value, masked
 
 

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from gistnlp.config import Registrable
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules.initializers import Initializer, fresh_modules
-from gistnlp.modules.names import named_parameters
+from gistnlp.modules.parameters.initializers import Initializer, fresh_modules
+from gistnlp.modules.parameters.names import named_parameters
 from gistnlp.registry import Configurable
 
 logger = logging.getLogger(__name__)

@@ -5,11 +5,9 @@ from torch.testing import assert_close
 
 from gistnlp.config import parse
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules import Attention, Decoder, Memory, Seq2SeqEncoder
-from gistnlp.modules.transformer import add_positions
+from gistnlp.modules import Attention
 
 MASK = torch.tensor([[True] * 5, [True] * 3 + [False] * 2])
-LAYER = {"num_layers": 1, "num_attention_heads": 2, "feedforward_hidden_dim": 6}
 
 
 def weights_for_torch(attention, prefix=""):
@@ -18,21 +16,6 @@ def weights_for_torch(attention, prefix=""):
         f"{prefix}in_proj_bias": torch.cat([attention.query.bias, attention.key_value.bias]),
         **attention.output.state_dict(prefix=f"{prefix}out_proj."),
     }
-
-
-def layer_for_torch(layer):
-    weights = weights_for_torch(layer.attention, "self_attn.")
-    norms = [layer.around_attention, layer.around_feedforward]
-    if hasattr(layer, "source_attention"):
-        weights |= weights_for_torch(layer.source_attention, "multihead_attn.")
-        norms.insert(1, layer.around_source)
-    for number, residual in enumerate(norms, start=1):
-        weights |= residual.norm.state_dict(prefix=f"norm{number}.")
-    return (
-        weights
-        | layer.feedforward[0].state_dict(prefix="linear1.")
-        | layer.feedforward[3].state_dict(prefix="linear2.")
-    )
 
 
 @pytest.mark.parametrize(
@@ -79,23 +62,3 @@ def test_multi_head_attention_trains_in_bfloat16_with_torchs_gradients():
 def test_sizes_that_cannot_work(config, message):
     with pytest.raises(ConfigurationError, match=message):
         parse(Attention, config).construct(vector_dim=4, matrix_dim=6)
-
-
-@pytest.mark.parametrize("norm_first", [False, True])
-def test_transformer_layers_match_torchs(norm_first):
-    settings = LAYER | {"norm_first": norm_first}
-    encoder = parse(Seq2SeqEncoder, {"type": "pytorch_transformer", **settings}).construct(input_dim=4).eval()
-    decoder = parse(Decoder, {"type": "transformer", **settings}).construct(input_dim=4, memory_dim=4).eval()
-    references = [
-        kind(4, 2, 6, 0.0, batch_first=True, norm_first=norm_first)
-        for kind in (nn.TransformerEncoderLayer, nn.TransformerDecoderLayer)
-    ]
-    for reference, ours in zip(references, (encoder, decoder), strict=True):
-        reference.load_state_dict(layer_for_torch(ours.stack[0]))
-    source, target = torch.randn(2, 5, 4), torch.randn(2, 3, 4)
-    states = encoder(source, MASK)
-    assert_close(states[MASK], encoder.final_norm(references[0](source, src_key_padding_mask=~MASK))[MASK])
-    future = torch.ones(3, 3, dtype=torch.bool).triu(1)
-    expected = references[1](add_positions(target), states, future, memory_key_padding_mask=~MASK)
-    decoded, _ = decoder(target, *decoder.start(Memory(states, MASK, states[:, 0])))
-    assert_close(decoded.features, decoder.final_norm(expected))

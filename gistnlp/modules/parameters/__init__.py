@@ -1,0 +1,1 @@
+"""Choosing parameters by name, to initialise or penalise them."""
