@@ -7,13 +7,15 @@ SECTIONS = ["Guides", "Reference", "Benchmarks", "Api"]
 
 
 def public_modules() -> list[str]:
-    """The modules that define `__all__` and have no leading underscore in their dotted name."""
-    names = (
-        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-        for path in (ROOT / "gistnlp").rglob("*.py")
-        if b"\n__all__ = " in path.read_bytes()
-    )
-    return sorted(name for name in names if "._" not in name)
+    """The modules that define `__all__`, except a file that its subpackage re-exports."""
+    names = []
+    for path in (ROOT / "gistnlp").rglob("*.py"):
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        if b"\n__all__ = " in path.read_bytes():
+            package = path.with_name("__init__.py").read_text(encoding="utf-8")
+            if path.stem == "__init__" or name.count(".") < 2 or f"from {name} import" not in package:
+                names.append(name)
+    return sorted(names)
 
 
 def on_files(files, config):
