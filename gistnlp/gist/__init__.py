@@ -2,10 +2,10 @@
 
 from gistnlp.gist.gist import Gist
 from gistnlp.gist.key_phrases import keywords
+from gistnlp.gist.retrieval.bm25 import retrieve
 from gistnlp.gist.retrieval.hits import SearchHit, search
 from gistnlp.gist.retrieval.index import SearchIndex
-from gistnlp.gist.retrieval.passages import Passage
-from gistnlp.gist.retrieval.tfidf import passages, retrieve
+from gistnlp.gist.retrieval.passages import Passage, document_passages
 from gistnlp.gist.scoring.exported import described_file
 from gistnlp.gist.scoring.loading import BUNDLED_FILES, exported_scorer, scorer_of
 from gistnlp.gist.scoring.network import Arrays, Network, thread_count
@@ -40,9 +40,9 @@ __all__ = [
     "WordScorer",
     "counted_features",
     "described_file",
+    "document_passages",
     "exported_scorer",
     "keywords",
-    "passages",
     "retrieve",
     "scorer_of",
     "search",

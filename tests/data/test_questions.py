@@ -2,15 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from gistnlp.config import parse
 from gistnlp.data import DatasetReader
 from gistnlp.data.cache import read_dataset
 from gistnlp.data.readers.questions import find_answers
 from gistnlp.errors import DataError
-from gistnlp.gist.retrieval.tfidf import passages, retrieve
+from gistnlp.gist import retrieve
 from tests.support import read_lines, write_lines
 
 
@@ -72,16 +70,8 @@ def test_thunlps_pair_of_files():
         read("dev.txt", kind="thunlp_openqa")
 
 
-@given(st.lists(st.tuples(st.integers(0, 300), st.sampled_from([". ", "\n\n", ".\r\n\r\n", "\n"])), max_size=6))
-def test_passages_hold_every_word_once_and_at_most_200(runs):
-    text = "".join(" ".join(map(str, range(count))) + gap for count, gap in runs)
-    parts = [text[start:end].split() for start, end in passages(text)]
-    assert [word for part in parts for word in part] == text.split()
-    assert all(20 <= len(part) <= 200 for part in parts[:-1])
-
-
 def test_retrieval_ranks_by_shared_rare_words():
-    paragraphs = ["salt town", "tin town", "sea salt town", "wool"]
+    paragraphs = ["salt town", "tin town", "sea salt town", "wool", "chalk"]
     assert list(retrieve(["Which town has SEA salt?", "the"], paragraphs, 9)) == [[2, 0, 1], []]
     assert list(retrieve(["salt"], ["the", ""], 9)) == [[]]
 

@@ -20,7 +20,7 @@ Article = list[tuple[str, list[Record]]]
 
 @Preparer.register("squad")
 class SquadPreparer(Preparer):
-    """SQuAD's answerable questions, each with the 20 paragraphs of its file that TF-IDF ranks first.
+    """SQuAD's answerable questions, each with the 20 paragraphs of its file that BM25 ranks first.
 
     The dev file's articles are halved into dev and test. A lone file is split 80/10/10 by paragraph.
     """

@@ -7,9 +7,10 @@ from pathlib import Path
 from overrides import override
 
 from gistnlp.data.preparers.preparer import Preparer, download, halves, official_json
+from gistnlp.documents import Document
 from gistnlp.errors import DataError
 from gistnlp.files import Record, read_text
-from gistnlp.gist import passages, retrieve
+from gistnlp.gist import document_passages, retrieve
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ _EVIDENCE = {"EntityPages": "wikipedia", "SearchResults": "web"}
 
 @Preparer.register("triviaqa")
 class TriviaQaPreparer(Preparer):
-    """TriviaQA's questions, each with the 50 paragraphs of its evidence that TF-IDF ranks first.
+    """TriviaQA's questions, each with the 50 paragraphs of its evidence that BM25 ranks first.
 
     Its web, Wikipedia and unfiltered files are merged, and its dev questions are halved into dev and test.
     """
@@ -60,7 +61,8 @@ def _records(questions: list[Record], evidence: Path) -> Iterator[Record]:
         files = [evidence / name for name in named if not name.is_absolute() and ".." not in name.parts]
         texts = [read_text(file) for file in files if file.is_file()]
         missing += len(named) - len(texts)
-        paragraphs = list(dict.fromkeys(text[start:end] for text in texts for start, end in passages(text)))
+        passages = (passage for text in texts for passage in document_passages(Document.from_text(text)))
+        paragraphs = list(dict.fromkeys(passage.text for passage in passages))
         (best,) = retrieve([record["question"]], paragraphs, _PARAGRAPHS)
         yield record | {"paragraphs": [paragraphs[index] for index in best]}
     if missing:

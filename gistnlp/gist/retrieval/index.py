@@ -3,19 +3,18 @@
 import contextlib
 import logging
 import os
-import re
 import sqlite3
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 from gistnlp.documents import DOCUMENT_SUFFIXES, read_document
 from gistnlp.errors import DataError, UserError
 from gistnlp.files import STANDARD_INPUT, display_name, expand_folders, input_path
+from gistnlp.gist.retrieval.bm25 import Bm25
 from gistnlp.gist.retrieval.passages import Passage, document_passages
-from gistnlp.language import content_stems
 from gistnlp.paths import StrPath, cache_folder, fingerprint
 
 logger = logging.getLogger(__name__)
@@ -26,16 +25,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, path BLOB, passage TEXT);
 CREATE INDEX IF NOT EXISTS by_path ON passages (path);
-CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (stems, tokenize = ascii);
 """
-_QUERY = """
-SELECT path, passage, score FROM
-    (SELECT rowid, -bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score DESC, rowid LIMIT ?) AS best
-JOIN passages ON id = best.rowid ORDER BY score DESC, id
-"""
-_ALSO_NOUNS = re.compile(r"\b(mine|May|US|WHO|IT)\b|\b(?:[Tt]he|[Aa]|[Hh]is|[Hh]er|[Mm]y|[Yy]our) (will|can)\b")
-"""Words that are usually stop words, but are searched for when they are nouns or names."""
-_MAX_QUESTION_STEMS = 100
 _COMMIT_SECONDS = 2
 _CLOCK_TICK_SECONDS = 2
 """A file modified this recently could change again with the same timestamp, so it is read again next time."""
@@ -68,9 +58,10 @@ class SearchIndex:
 
     def candidates(self, question: str, count: int) -> list[tuple[Passage, float]]:
         """The best passages by BM25, each with its score. One that shares no stem with the question is left out."""
-        if not (stems := list(dict.fromkeys(_stems(question)))[:_MAX_QUESTION_STEMS]):
-            return []
-        rows = self._database.execute(_QUERY, (" OR ".join(f'"{stem}"' for stem in stems), min(count, 1 << 30)))
+        rows = (
+            (*self._database.execute("SELECT path, passage FROM passages WHERE id = ?", [number]).fetchone(), score)
+            for number, score in self._terms.best(question, count)
+        )
         return [
             (Passage.from_json(passage, display_name(self._names[path])), score)
             for path, passage, score in rows
@@ -102,6 +93,7 @@ class SearchIndex:
         with contextlib.ExitStack() as on_error:
             on_error.callback(self.close)
             self._database.executescript(_SCHEMA)
+            self._terms = Bm25(self._database)
             self._refresh()
             on_error.pop_all()
 
@@ -128,27 +120,16 @@ class SearchIndex:
 
     def _replace(self, path: bytes, stamp: str | None) -> None:
         try:
-            rows = list(_rows(self._names[path]))
+            rows = list(document_passages(read_document(self._names[path])))
         except (UserError, OSError) as error:
             logger.warning("Left out: %s", error)
             self.problems.append(str(error))
             rows, stamp = [], None
         self._remove(path)
         self._database.execute("INSERT INTO files VALUES (?, ?)", [path, stamp])
-        for passage, stems in rows:
-            row = self._database.execute("INSERT INTO passages VALUES (NULL, ?, ?)", [path, passage]).lastrowid
-            self._database.execute("INSERT INTO terms (rowid, stems) VALUES (?, ?)", [row, stems])
-
-
-def _rows(name: str) -> Iterator[tuple[str, str]]:
-    """Each passage of a file, and the stems that find it: its own, its headings', and those of the file's name."""
-    title = content_stems(Path(name).stem)
-    for passage in document_passages(read_document(name)):
-        yield passage.to_json(), " ".join(title + _stems(passage.document.text))
-
-
-def _stems(text: str) -> list[str]:
-    return content_stems(text) + [(name or noun).lower() for name, noun in _ALSO_NOUNS.findall(text)]
+        for passage in rows:
+            row = self._database.execute("INSERT INTO passages VALUES (NULL, ?, ?)", [path, passage.to_json()])
+            self._terms.add(row.lastrowid or 0, f"{Path(self._names[path]).stem}\n{passage.document.text}")
 
 
 def _key(name: str) -> bytes:
