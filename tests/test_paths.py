@@ -133,11 +133,11 @@ def test_writing_leaves_the_handler_of_sigterm_as_it_was():
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("size", [3_000_000, 20_000_000])
 def test_a_text_past_the_limit_is_refused_before_it_is_held(monkeypatch, pack, size):
-    monkeypatch.setattr("gistnlp.documents.reading.MAX_TEXT_CHARACTERS", 1_000_000)
+    monkeypatch.setattr("gistnlp.documents.reading.MAX_BYTES", 1_000_000)
     Path("large.txt").write_bytes(pack(b"net\n" * (size // 4)))
     tracemalloc.start()
     try:
-        with pytest.raises(DataError, match="at most 1,000,000 characters"):
+        with pytest.raises(DataError, match="limit is 1,000,000 bytes"):
             read_document("large.txt")
         assert tracemalloc.get_traced_memory()[1] < 5_000_000
     finally:
@@ -149,7 +149,6 @@ def test_a_text_past_the_limit_is_refused_before_it_is_held(monkeypatch, pack, s
     [
         ("café\nit".encode() + b"\x92s\n", "read as Windows-1252, because line 2 is not UTF-8"),
         ("café\n\nsoufflé".encode()[:-1], "read as Windows-1252, because line 3 is not UTF-8"),
-        ("café".encode("utf-16"), "read as UTF-16"),
     ],
 )
 def test_an_encoding_other_than_utf8_is_named(data, message, caplog):

@@ -25,8 +25,8 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    if not all(map(importlib.util.find_spec, ["fastapi", "uvicorn"])):
-        raise ConfigurationError("The server needs the extra `serve`. Run: pip install fastapi uvicorn")
+    if not all(map(importlib.util.find_spec, ["fastapi", "regex", "uvicorn"])):
+        raise ConfigurationError("The server needs the extra `serve`. Run: pip install fastapi regex uvicorn")
     from gistnlp.gist import Gist
     from gistnlp.serving import API_KEY_VARIABLE, Limits, create_app, listen, serve
 

@@ -7,14 +7,13 @@ from gistnlp.documents.conversations import is_subtitles
 from gistnlp.documents.document import Document
 from gistnlp.documents.formats.subtitles import read_speech
 from gistnlp.errors import DataError
-from gistnlp.files import decode_text, display_name, format_suffix, input_path, open_bytes, text_bytes
+from gistnlp.files import decode_text, display_name, format_suffix, input_path, read_bytes
 from gistnlp.paths import StrPath
 
 DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".mdx", ".rst", ".html", ".htm", ".pdf", ".docx", ".vtt", ".srt")
 MAX_BYTES = 200_000_000
 MAX_TEXT_CHARACTERS = 50_000_000
 
-_BINARY = re.compile(rb"%PDF-|\APK\x03\x04|\A\xd0\xcf\x11\xe0")
 _PDF = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-\d")
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -24,20 +23,11 @@ _EXTRA_MODULES = ("pypdfium2", "mammoth", "markdownify", "lxml")
 
 def read_document(path: StrPath) -> Document:
     """Read text, Markdown, HTML, PDF, DOCX, WebVTT or SRT from a file, a URL, or standard input for `-`."""
-    name = display_name(os.fspath(path))
-    with open_bytes(input_path(path)) as file:
-        _check_size(os.fstat(file.fileno()).st_size, name)
-        if not _BINARY.search(file.peek(_OPENING)[:_OPENING]):
-            return document_from_bytes(text_bytes(file, name, MAX_TEXT_CHARACTERS), name)
-        data = bytearray()
-        while len(data) <= MAX_BYTES and (chunk := file.read(1 << 20)):
-            data += chunk
-    return document_from_bytes(bytes(data), name)
+    return document_from_bytes(read_bytes(input_path(path), MAX_BYTES), display_name(os.fspath(path)))
 
 
 def document_from_bytes(data: bytes, name: str) -> Document:
     """Parse a file's bytes. The format is detected from the content, but an HTML fragment needs `.html` in `name`."""
-    _check_size(len(data), name)
     try:
         return _converted(data, name)
     except ModuleNotFoundError as error:
@@ -61,7 +51,8 @@ def _converted(data: bytes, name: str) -> Document:
         return read_docx(data, name)
     if suffix == ".docx" and data.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError(f"{name} has a password, or is in Word's old format. Save it as DOCX without a password.")
-    text = decode_text(data, name)
+    if len(text := decode_text(data, name)) > MAX_TEXT_CHARACTERS:
+        raise DataError(f"{name} is too long: a text may have at most {MAX_TEXT_CHARACTERS:,} characters. Split it.")
     if len(_CONTROL.findall(text, 0, _OPENING)) > max(8, min(len(text), _OPENING) / 20):
         raise DataError(f"{name} is a binary file of an unknown format. Give text, HTML, PDF, DOCX or subtitles.")
     if suffix in (".html", ".htm") or _HTML.match(text, 0, _OPENING):
@@ -69,8 +60,3 @@ def _converted(data: bytes, name: str) -> Document:
 
         return read_web_page(text, name)
     return read_speech(text, name) if is_subtitles(text) else Document.from_text(text, name)
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_BYTES:
-        raise DataError(f"{name} is too large: a document may have at most {MAX_BYTES // 10**6} MB. Split it.")

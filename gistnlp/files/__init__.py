@@ -26,7 +26,6 @@ from gistnlp.files.text import (
     read_lines,
     read_text,
     split_lines,
-    text_bytes,
     warn_left_out,
 )
 
@@ -57,6 +56,5 @@ __all__ = [
     "read_text",
     "split_lines",
     "take_shard",
-    "text_bytes",
     "warn_left_out",
 ]

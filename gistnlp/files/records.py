@@ -4,17 +4,13 @@ import contextvars
 import io
 import itertools
 import json
-import logging
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.files.binary import require_text
-from gistnlp.files.text import display_name, open_bytes
+from gistnlp.files.text import display_name, open_bytes, require_text
 from gistnlp.paths import StrPath
-
-logger = logging.getLogger(__name__)
 
 Record = dict[str, Any]
 T = TypeVar("T")
@@ -126,11 +122,8 @@ def json_lines(path: StrPath) -> Iterator[tuple[str, str]]:
     """A file's non-blank lines, for `parse_json`, with their locations. A line over the limit is truncated."""
     name = display_name(path)
     with open_bytes(path) as file:
-        encoding = json.detect_encoding(start := file.peek(4))
-        if encoding == "utf-8":
-            require_text(start, name)
-        elif encoding != "utf-8-sig":
-            logger.info("%s is read as %s.", name, encoding[:6].upper())
+        require_text(start := file.peek(4), name)
+        encoding = json.detect_encoding(start)
         text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="\n")
         try:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), start=1):

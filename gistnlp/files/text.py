@@ -1,14 +1,12 @@
 """From a file to its bytes, its text and its lines."""
 
 import bz2
-import codecs
 import gzip
 import io
 import json
 import logging
 import lzma
-import math
-import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -17,17 +15,17 @@ from pathlib import Path
 from typing import Any
 
 from gistnlp.errors import DataError
-from gistnlp.files.binary import require_text
 from gistnlp.paths import StrPath, resolve
 
 logger = logging.getLogger(__name__)
 
 STANDARD_INPUT = Path("-")
-MAX_FILE_CHARACTERS = 1_000_000_000
+MAX_FILE_BYTES = 1_000_000_000
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
 _DECOMPRESSORS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 9)}
-_MAX_CHARACTER_BYTES = 4
+_NOT_TEXT = re.compile(rb"\0|\A(?:\s*%PDF-\d|\{\\rtf|\x89PNG|\xff\xd8\xff)")
+_OPENING_BYTES = 8192
 _CHUNK_BYTES = 1 << 20
 
 
@@ -55,55 +53,46 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
         raise DataError(f"{display_name(path)} cannot be read: {error}.") from error
 
 
-def read_bytes(path: StrPath, max_characters: int = MAX_FILE_CHARACTERS) -> bytes:
-    """The bytes of a text file. Raises a `DataError` as soon as it is known to exceed `max_characters`."""
+def read_bytes(path: StrPath, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    """The bytes of a file. Raises a `DataError` as soon as there are more than `max_bytes`."""
     with open_bytes(path) as file:
-        return text_bytes(file, display_name(path), max_characters)
-
-
-def text_bytes(file: io.BufferedReader, name: str, max_characters: int) -> bytes:
-    """What `read_bytes` gives, for a file that is already open."""
-    too_long = DataError(f"{name} is too long: a text may have at most {max_characters:,} characters. Split it.")
-    start = file.peek(4)
-    require_text(start, name)
-    if os.fstat(file.fileno()).st_size > _MAX_CHARACTER_BYTES * (max_characters + 1):
-        raise too_long
-    counter = codecs.getincrementaldecoder(json.detect_encoding(start))(errors="replace")
-    data, characters = io.BytesIO(), 0
-    while chunk := file.read(_CHUNK_BYTES):
-        characters += len(counter.decode(chunk))
-        if characters > max_characters:
-            raise too_long
-        data.write(chunk)
+        data = io.BytesIO()
+        while data.write(file.read(_CHUNK_BYTES)):
+            if data.tell() > max_bytes:
+                raise DataError(f"{display_name(path)} is too large: the limit is {max_bytes:,} bytes. Split it.")
     return data.getvalue()
 
 
-def read_text(path: StrPath, max_characters: int = MAX_FILE_CHARACTERS) -> str:
+def read_text(path: StrPath, max_bytes: int = MAX_FILE_BYTES) -> str:
     """The whole of a file that is saved as UTF-8, UTF-16 or Windows-1252."""
-    return decode_text(read_bytes(path, max_characters), display_name(path))
+    return decode_text(read_bytes(path, max_bytes), display_name(path))
 
 
-def decode_text(data: bytes, name: str) -> str:
-    """Decode UTF-8, UTF-16 or Windows-1252. An encoding other than UTF-8 is logged, under the file's `name`."""
+def decode_text(data: bytes, name: str, warn: Callable[[str], object] = logger.warning) -> str:
+    """Decode UTF-8, UTF-16 or Windows-1252. The last is only a guess, so `warn` is told of it.
+
+    charset-normalizer is not used, because it takes some valid UTF-8, such as a coloured log, for Windows-1252.
+    """
     require_text(data, name)
     try:
-        return data.decode().removeprefix("\ufeff")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False).best()
-    if match is None:
+    text = data.decode("cp1252", errors="replace")
+    if "\ufffd" in text or "\0" in text:
         raise DataError(f"{name} is not text in UTF-8 (see line {line}), UTF-16 or Windows-1252. Save it as UTF-8.")
-    if match.encoding == "cp1252":
-        logger.warning(
-            "%s is read as Windows-1252, because line %d is not UTF-8. If letters look wrong, save it as UTF-8.",
-            name,
-            line,
-        )
-    else:
-        logger.info("%s is read as UTF-16.", name)
-    return str(match)
+    warn(f"{name} is read as Windows-1252, because line {line} is not UTF-8. If letters look wrong, save it as UTF-8.")
+    return text
+
+
+def require_text(data: bytes, name: str) -> None:
+    """Refuse a file whose opening bytes are those of a known format other than text."""
+    if _NOT_TEXT.search(data, 0, _OPENING_BYTES):  # Magic numbers alone would take "BMW" for a bitmap.
+        import filetype
+
+        if kind := filetype.guess(data[:_OPENING_BYTES].lstrip()):
+            label = "an image" if kind.mime.startswith("image") else f"a {kind.extension.upper()} file"
+            raise DataError(f"{name} is {label}, and plain text is wanted here. Save its content as text or CSV.")
 
 
 def warn_left_out(name: str, reason: str, lines: Sequence[tuple[str, str]]) -> None:

@@ -126,7 +126,8 @@ class Gist:
         if unit not in get_args(Unit):
             raise ConfigurationError(f"unit is {unit!r}. Choose from: {', '.join(get_args(Unit))}.")
         try:
-            patterns = [re.compile(one) for one in ([keep] if isinstance(keep, str | re.Pattern) else keep)]
+            listed = [keep] if isinstance(keep, str | re.Pattern) else keep
+            patterns = [re.compile(one) if isinstance(one, str) else one for one in listed]
         except re.error as error:
             raise ConfigurationError(f"keep: {error.pattern!r} is not a regular expression: {error}.") from error
         if threshold is not None and checked_question(question) is None:

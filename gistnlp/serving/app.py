@@ -18,7 +18,7 @@ from gistnlp.errors import DataError, UserError
 from gistnlp.gist import Gist
 from gistnlp.serving.guards import Guards, Limits
 from gistnlp.serving.pages import front_page, reference_page
-from gistnlp.serving.patterns import check_patterns
+from gistnlp.serving.patterns import TimedPattern
 from gistnlp.serving.requests import CompressRequest, HighlightRequest, KeywordsRequest, TextRequest, explain
 
 if TYPE_CHECKING:
@@ -110,8 +110,8 @@ def _add_gist(app: FastAPI, workers: _Workers, gist: Gist, tokenizer: str | None
         if given is None or (request.text is not None and request.documents is not None):
             raise DataError("Give either text or documents, and not both.")
         patterns = [request.keep] if isinstance(request.keep, str) else request.keep
-        check_patterns(patterns, [given] if isinstance(given, str) else given, limits.pattern_seconds)
         options = request.model_dump(exclude={"id", "text", "documents"})
+        options["keep"] = [TimedPattern(one, limits.pattern_seconds / len(patterns)) for one in patterns]
         options["tokenizer"] = None if request.tokens is None else tokenizer
 
         def record(*texts: str) -> dict[str, Any]:

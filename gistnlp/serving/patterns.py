@@ -1,42 +1,42 @@
-"""Refusing regular expressions that would tie up the server."""
+"""Clients' regular expressions, which must not tie up the server."""
 
-import json
-import re
-import subprocess
-import sys
+import itertools
+import math
+import time
+from collections.abc import Iterator
+
+import regex
 
 from gistnlp.errors import ConfigurationError
 
-_PLAIN_WORDS = re.compile(r"(\(\?i\))?[\w ,|-]{0,200}")
-_TRIAL = """
-import json, re, sys
-patterns, texts = json.load(sys.stdin)
-for pattern in patterns:
-    try:
-        compiled = re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        sys.exit(f"{pattern!a} is not a regular expression: {error}")
-    for text in texts:
-        for _ in compiled.finditer(text):
-            pass
-"""
+_MAX_SIZE = 100_000
+"""The most matches in a text, and the most characters of a pattern once its repetitions are written out."""
 
 
-def check_patterns(patterns: list[str], texts: list[str], seconds: float) -> None:
-    """Try the patterns on the texts in a process that can be stopped.
+class TimedPattern:
+    """A compiled pattern whose matching, over all the texts that it is given, stops with an error after `seconds`."""
 
-    A pattern such as `(a+)+$` can backtrack for years, and `re` holds the GIL while it does.
-    """
-    if all(map(_PLAIN_WORDS.fullmatch, patterns)):
-        return
-    command = [sys.executable, "-I", "-S", "-W", "ignore", "-c", _TRIAL]
-    try:
-        trial = subprocess.run(
-            command, input=json.dumps([patterns, texts]).encode(), capture_output=True, timeout=seconds
-        )
-    except subprocess.TimeoutExpired:
-        raise ConfigurationError(
-            f"keep: matching took more than {seconds:g} seconds. Simplify the pattern, and avoid nested repetition."
-        ) from None
-    if trial.returncode:
-        raise ConfigurationError(f"keep: {trial.stderr.decode(errors='replace').strip()[-300:]}.")
+    def __init__(self, pattern: str, seconds: float) -> None:
+        # Compiling writes out the minimum count of each repetition, and has no time limit. Verbose mode can hide one.
+        counts = regex.findall(r"(\)?)\{0*([1-9]\d{0,9})", pattern.replace(")+", "){1"))
+        size = len(pattern) + sum(int(count) for _, count in counts)
+        size *= math.prod(int(count) + 1 for is_group, count in counts[:2000] if is_group)
+        if size > _MAX_SIZE or len(pattern) > 2000 or regex.search(r"\(\?[\w-]*x[\w-]*[:)]", pattern):
+            raise ConfigurationError(f"keep: {pattern[:50]!r} is too large, or is in verbose mode. Simplify it.")
+        try:
+            self._compiled, self._seconds = regex.compile(pattern, cache_pattern=False), seconds
+        except (regex.error, ValueError, KeyError, RecursionError) as error:
+            raise ConfigurationError(f"keep: {pattern!r} is not a regular expression: {error}.") from error
+
+    def finditer(self, text: str) -> Iterator[regex.Match[str]]:
+        """The matches in a text. Other threads run meanwhile."""
+        start = time.thread_time()
+        try:
+            found = self._compiled.finditer(text, timeout=max(self._seconds, 0), concurrent=True)
+            matches = list(itertools.islice(found, _MAX_SIZE + 1))
+        except (TimeoutError, MemoryError):
+            raise ConfigurationError("keep: matching took too long. Simplify the pattern.") from None
+        if len(matches) > _MAX_SIZE:
+            raise ConfigurationError(f"keep: there are over {_MAX_SIZE:,} matches. Narrow the pattern.")
+        self._seconds -= time.thread_time() - start
+        return iter(matches)

@@ -199,7 +199,7 @@ BAD_FILES = {
     "cut.pdf": (pdf([[(700, 10, "Hush")]])[:60], "damaged PDF"),
     "cut.docx": (docx("")[:60], "damaged"),
     "locked.docx": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "has a password"),
-    "program": (b"\x7fELF" + bytes(range(32)) * 9, "binary file"),
+    "program": (b"\x7fELF" + bytes(range(32)) * 9, "ELF"),
     "app.html": (b"<div id='root'></div><script>go()</script>", "no text"),
     "deep.html": (b"<div>" * 1500 + b"word", "nested too deeply"),
     "deeper.html": (b"<p>word</p>" + b"<div>" * 5000 + b"word", "cannot be read"),
@@ -216,11 +216,11 @@ def test_a_bad_file_is_named_with_the_cause(name, extra):
 def test_a_file_past_the_limit_is_refused(monkeypatch):
     with open("large.txt", "wb") as file:
         file.truncate(200_000_001)
-    with pytest.raises(DataError, match="at most 200 MB"):
+    with pytest.raises(DataError, match="200,000,000 bytes"):
         read_document("large.txt")
     monkeypatch.setattr("gistnlp.documents.reading.MAX_BYTES", 2_000_000)
     Path("large.txt.gz").write_bytes(gzip.compress(b"a" * 4_000_000))
-    with pytest.raises(DataError, match="at most 2 MB"):
+    with pytest.raises(DataError, match="2,000,000 bytes"):
         read_document("large.txt.gz")
 
 

@@ -131,3 +131,18 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(OSError, match="full"):
         fail()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("text", ["BMW’s café", "MZ is a country code", "ID3 tags", "GIF89a is a format"])
+def test_text_is_not_taken_for_a_binary_format(text, encoding):
+    assert list(read_lines(saved(text.encode(encoding)))) == [text]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(b"%PDF-1.4\n", "a PDF file"), (b"PK\x03\x04\x14\0", "a ZIP file"), ("café".encode("utf-16")[:-1], "not text")],
+)
+def test_a_binary_or_truncated_file_is_named(data, message):
+    with pytest.raises(DataError, match=message):
+        list(read_lines(saved(data)))

@@ -33,7 +33,7 @@ ASKED = {"text": "The bus is red. Tickets cost nine euros. It rains.", "question
 
 @pytest.fixture(scope="module")
 def port():
-    with running(overlap_gist(), limits=Limits(max_bytes=20_000, pattern_seconds=1.5)) as port:
+    with running(overlap_gist(), limits=Limits(max_bytes=20_000, pattern_seconds=0.3)) as port:
         yield port
 
 
@@ -94,7 +94,9 @@ def test_any_text_comes_back_as_it_was(port, text):
         ({"text": "a", "words": 5, "unit": "line"}, "unit"),
         ({"text": "a", "words": 5, "keep": "("}, "keep: '(' is not a regular expression"),
         ({"text": "a", "words": 5, "keep": "a{99999999999}"}, "keep"),
-        ({"text": "a" * 60 + "!", "words": 5, "keep": "(a+)+$"}, "keep: matching took more than"),
+        ({"text": "a" * 60 + "! It ends.", "words": 1, "keep": "(a|aa)+$"}, "keep: matching took too long"),
+        ({"text": "a", "words": 5, "keep": "((a{999}){999}){999}"}, "is too large"),
+        ({"text": "a", "words": 5, "keep": "(" * 40 + "a" + ")+" * 40}, "is too large"),
         ({"text": "a", "tokens": 5, "tokenizer": "tokenizer.json"}, "the server's option --tokenizer"),
         ({"text": "a", "words": 5, "model": "model.tar.gz"}, "the server's option --model"),
         (["a"], "a JSON object"),
