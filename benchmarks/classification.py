@@ -22,7 +22,7 @@ from sklearn.linear_model import LogisticRegression
 
 import gistnlp
 from gistnlp.config import parse
-from gistnlp.data import read_vectors
+from gistnlp.data.vocabulary.vectors import read_vectors
 from gistnlp.paths import write_text
 
 HELD_OUT, PATIENCE = 200, 4

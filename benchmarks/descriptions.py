@@ -19,8 +19,11 @@ from gistnlp.archive import load_archive
 from gistnlp.commands import keep_freed_memory
 from gistnlp.config import load_config
 from gistnlp.display import format_spread
-from gistnlp.reports import seed_tables
-from gistnlp.training import evaluator_for, seed_folders, summarize, train_seeds
+from gistnlp.reports.runs import seed_tables
+from gistnlp.training import train_seeds
+from gistnlp.training.evaluation import evaluator_for
+from gistnlp.training.run_folder import seed_folders
+from gistnlp.training.seeds import summarize
 
 BASELINES = [f"baselines/{name}" for name in ("attn_seq2seq", "pgn", "onmt_brnn", "onmt_transformer")]
 ABLATIONS = [f"ablations/{name}" for name in ("no_co_attention", "no_dense_connection", "no_memory")]

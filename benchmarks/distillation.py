@@ -24,7 +24,8 @@ from gistnlp.data import read_json_lines
 from gistnlp.display import format_spread
 from gistnlp.distillation import distill
 from gistnlp.paths import write_text
-from gistnlp.training import seed_folders, train_seeds
+from gistnlp.training import train_seeds
+from gistnlp.training.run_folder import seed_folders
 
 DEV_ARTICLES = 300
 

@@ -19,7 +19,7 @@ from _runs import trained
 import gistnlp
 from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
-from gistnlp.data.preparers import prepare
+from gistnlp.data.preparers.preparer import prepare
 from gistnlp.distillation import distill
 from gistnlp.models.style.evaluators import StyleEvaluators, Transfer
 from gistnlp.paths import write_text

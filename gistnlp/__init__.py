@@ -35,10 +35,6 @@ def __getattr__(name: str) -> Any:
 
 
 # The package's root joins the layers: it tells the registries, which know no higher layer, where their built-ins are.
-def _register_readers() -> None:
-    import gistnlp.data.readers  # noqa: F401
-
-
 def _register_models() -> None:
     import gistnlp.models  # noqa: F401
 
@@ -49,7 +45,6 @@ def _register_scorer_loaders() -> None:
 
 
 BUILT_INS.update(
-    DatasetReader=_register_readers,
     Model=_register_models,
     GistSource=_register_models,
     ScorerLoader=_register_scorer_loaders,

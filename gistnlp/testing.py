@@ -11,10 +11,12 @@ import torch
 
 from gistnlp.archive import load_archive
 from gistnlp.config import Overrides, parse
-from gistnlp.data import DatasetReader, read_dataset
+from gistnlp.data import DatasetReader
+from gistnlp.data.cache import read_dataset
 from gistnlp.inference import Predictor
 from gistnlp.paths import StrPath
-from gistnlp.training import evaluator_for, train
+from gistnlp.training import train
+from gistnlp.training.evaluation import evaluator_for
 
 __all__ = ["ensure_model_can_train_save_and_load"]
 

@@ -33,7 +33,7 @@ def test_public_classes_and_functions_have_docstrings(module):
 
 
 def test_names_are_followed_to_their_definitions():
-    assert {"gistnlp", "gistnlp.data.readers", "gistnlp.integrations.langchain"} <= set(public_modules())
+    assert {"gistnlp", "gistnlp.data.preparers", "gistnlp.integrations.langchain"} <= set(public_modules())
     assert "gistnlp.config.lazy" not in public_modules()
     assert isinstance(definition("gistnlp", "Gist"), ast.ClassDef)
     assert isinstance(definition("gistnlp", "train"), ast.FunctionDef)

@@ -8,7 +8,7 @@ from gistnlp import devices
 from gistnlp.config import load_config, parse
 from gistnlp.config.loading import bundled_configs
 from gistnlp.modules import masked
-from gistnlp.training import Experiment
+from gistnlp.training.experiment import Experiment
 from gistnlp.training.schedulers import Clock
 from gistnlp.training.updater import Updater
 from tests.support import tiny

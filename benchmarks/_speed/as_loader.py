@@ -17,7 +17,8 @@ LOADER = {"batch_sampler": {"type": "bucket", "batch_size": 16, "sorting_keys": 
 
 def with_gistnlp(path):
     from gistnlp.config import parse
-    from gistnlp.data import DataLoader, DatasetReader, Vocabulary, read_dataset
+    from gistnlp.data import DataLoader, DatasetReader, Vocabulary
+    from gistnlp.data.cache import read_dataset
 
     started = time.perf_counter()
     dataset = read_dataset(parse(DatasetReader, READER).construct(), path, "train", READER)

@@ -15,8 +15,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from gistnlp.config import parse
-from gistnlp.data import read_dataset
-from gistnlp.training import Experiment
+from gistnlp.data.cache import read_dataset
+from gistnlp.training.experiment import Experiment
 
 HERE = Path(__file__).parent
 Options = argparse.Namespace

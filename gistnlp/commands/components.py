@@ -33,7 +33,8 @@ def catalogue() -> dict[str, dict[str, Callable[..., Any]]]:
     """Every kind's constructors by name. A kind without a `type` has one, whose name is empty."""
     from gistnlp.config import Registrable
     from gistnlp.registry import Configurable
-    from gistnlp.training import Experiment, Stage
+    from gistnlp.training.experiment import Experiment
+    from gistnlp.training.schedule import Stage
 
     for package in _PACKAGES:
         importlib.import_module(f"gistnlp.{package}")

@@ -28,7 +28,7 @@ def add_to(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from gistnlp.archive import load_archive
-    from gistnlp.training import evaluator_for
+    from gistnlp.training.evaluation import evaluator_for
 
     judges = {key: name for key in _JUDGES if (name := getattr(arguments, key))}
     inputs = (arguments.archive, arguments.input, *judges.values())

@@ -16,7 +16,7 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from gistnlp.data.preparers import prepare
+    from gistnlp.data.preparers.preparer import prepare
 
     written = prepare(arguments.dataset, arguments.out, arguments.source, arguments.seed, arguments.force)
     for path, count in written.items():

@@ -35,7 +35,7 @@ def add_to(commands: Commands) -> None:
 
 
 def _sheet(arguments: argparse.Namespace) -> None:
-    from gistnlp.data.readers import read_styles
+    from gistnlp.data.readers.styles import read_styles
     from gistnlp.files import input_path, read_json_lines
     from gistnlp.metrics.ratings import COLUMNS, make_sheet
 

@@ -19,7 +19,8 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from gistnlp.reports import report, seed_tables
+    from gistnlp.reports.pages import report
+    from gistnlp.reports.runs import seed_tables
 
     if not 0 <= arguments.samples <= _MOST_SAMPLES:
         raise ConfigurationError(f"--samples is {arguments.samples}. Choose from 0 to {_MOST_SAMPLES}.")

@@ -26,7 +26,9 @@ def add_to(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int | None:
-    from gistnlp.training import TrainingInterrupted, seed_folders, summarize, train, train_seeds
+    from gistnlp.training import TrainingInterrupted, train, train_seeds
+    from gistnlp.training.run_folder import seed_folders
+    from gistnlp.training.seeds import summarize
 
     leads = os.environ.get("RANK", "0") == "0" or os.environ.get("WORLD_SIZE", "1") == "1"
     config, folder, seeds = arguments.config, arguments.serialization_dir, arguments.seeds

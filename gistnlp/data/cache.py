@@ -19,7 +19,7 @@ import numpy as np
 from gistnlp.data.columns import Column
 from gistnlp.data.dataset import Dataset, Purpose
 from gistnlp.data.held_out import HeldOut
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.documents.conversations import ChatLayout
 from gistnlp.errors import DataError
 from gistnlp.files import Record, display_name, input_path

@@ -27,6 +27,13 @@ class Column:
         start, end = self.segment_offsets[self.record_offsets[record : record + 2]]
         return np.asarray(self.values[start:end])
 
+    def frequencies(self, strings: list[str]) -> list[tuple[str, int]]:
+        """How often each string occurs, for a column whose values are indices into `strings`."""
+        totals = np.zeros(len(strings), np.int64)
+        for start in range(0, len(self.values), 1 << 22):  # In slices: bincount copies its input.
+            totals += np.bincount(self.values[start : start + (1 << 22)], minlength=len(strings))
+        return [(strings[index], int(totals[index])) for index in totals.nonzero()[0]]
+
     def gather(self, records: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Three arrays for these records: their values padded with 0, each value's segment number, and their lengths.
 

@@ -12,7 +12,7 @@ import torch
 
 from gistnlp.data.columns import Column, ColumnBuilder
 from gistnlp.data.fields.field import Encoding, Interner, Lookup, Segments
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.vocabulary.vocabulary import Counts, Vocabulary
 from gistnlp.devices import send
 from gistnlp.errors import DataError

@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gistnlp.data.fields.field import Label
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.fields.labels import Label
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import Record
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from gistnlp.data.embedded import EmbeddedParts
+from gistnlp.data.vocabulary.embedded import EmbeddedParts
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
 

@@ -14,7 +14,7 @@ from gistnlp.config import FromParent, InputFile
 from gistnlp.data import Dataset
 from gistnlp.data.hub import from_pretrained, loading_from_hub
 from gistnlp.devices import choose_device, has_bfloat16
-from gistnlp.distillation.source import Document, Mean, SalienceSource, average
+from gistnlp.distillation.salience import Excerpt, Mean, SalienceSource, average
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import Row
 
@@ -40,7 +40,7 @@ class TrainedTeacher(SalienceSource):
         self.archive = load_archive(path, cuda_device=cuda_device)
 
     @override
-    def salience(self, documents: Sequence[Document], temperature: float, mean: Mean) -> list[np.ndarray]:
+    def salience(self, documents: Sequence[Excerpt], temperature: float, mean: Mean) -> list[np.ndarray]:
         model, reader = self.archive.model, self.archive.dataset_reader
         try:
             rows = [reader.parse_row(Row({"text": one.text, "summary": one.summary}, "record")) for one in documents]
@@ -91,11 +91,11 @@ class HuggingFaceTeacher(SalienceSource):
         self.max_length = min(max_length, getattr(model.config, "max_position_embeddings", None) or max_length)
 
     @override
-    def salience(self, documents: Sequence[Document], temperature: float, mean: Mean) -> list[np.ndarray]:
+    def salience(self, documents: Sequence[Excerpt], temperature: float, mean: Mean) -> list[np.ndarray]:
         # One at a time: every layer's attention is kept, which for a batch takes gigabytes.
         return [self._weights(document, temperature, mean) for document in documents]
 
-    def _weights(self, document: Document, temperature: float, mean: Mean) -> np.ndarray:
+    def _weights(self, document: Excerpt, temperature: float, mean: Mean) -> np.ndarray:
         options = {"truncation": True, "max_length": self.max_length, "return_tensors": "pt"}
         options |= {"return_special_tokens_mask": True}
         text = self.prefix + document.text[: document.spans[-1][1]]

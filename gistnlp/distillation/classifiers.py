@@ -17,7 +17,7 @@ from gistnlp.data import Dataset, Label
 from gistnlp.data.hub import from_pretrained, loading_from_hub
 from gistnlp.devices import choose_device, has_bfloat16
 from gistnlp.distillation.attention import CudaDevice
-from gistnlp.distillation.source import Document, Mean, SalienceSource, Spans, normalize
+from gistnlp.distillation.salience import Excerpt, Mean, SalienceSource, Spans, normalize
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules import TextFieldEmbedder
 from gistnlp.paths import is_missing
@@ -121,7 +121,7 @@ class ClassifierTeacher(SalienceSource):
         self.method, self.deleted_tokens, self.power = method, deleted_tokens, power
 
     @override
-    def salience(self, documents: Sequence[Document], temperature: float, mean: Mean) -> list[np.ndarray]:
+    def salience(self, documents: Sequence[Excerpt], temperature: float, mean: Mean) -> list[np.ndarray]:
         pieces = [(index, *piece) for index, document in enumerate(documents) for piece in self._pieces(document)]
         texts, spans = [text for *_, text, _ in pieces], [own for *_, own in pieces]
         found = self._gradients(texts) if self.method == "gradients" else list(map(self._occlusion, texts, spans))
@@ -131,7 +131,7 @@ class ClassifierTeacher(SalienceSource):
             totals[index] += normalize(aligned**self.power) * len(own)
         return totals
 
-    def _pieces(self, document: Document) -> Iterator[tuple[int, str, Spans]]:
+    def _pieces(self, document: Excerpt) -> Iterator[tuple[int, str, Spans]]:
         """Each piece's offset in the document, its text, and the spans of the classifier's tokens in it."""
         offset, text = 0, document.text[: document.spans[-1][1]]
         while (spans := self.classifier.spans(text[offset:])) and (end := max(end for _, end in spans)):

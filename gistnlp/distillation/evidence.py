@@ -10,8 +10,8 @@ from overrides import override
 from pydantic import PositiveFloat
 
 from gistnlp.config import Registrable
-from gistnlp.data import EVIDENCE_TARGETS_VERSION, Mark, MarkedQuestion
 from gistnlp.data.hub import from_pretrained, loading_from_hub
+from gistnlp.data.readers.marked_question import EVIDENCE_TARGETS_VERSION, Mark, MarkedQuestion
 from gistnlp.devices import choose_device
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Record, Row

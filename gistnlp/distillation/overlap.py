@@ -9,7 +9,7 @@ import numpy as np
 from overrides import override
 from pydantic import Field, NonNegativeFloat
 
-from gistnlp.distillation.source import Document, Mean, SalienceSource
+from gistnlp.distillation.salience import Excerpt, Mean, SalienceSource
 from gistnlp.language import is_content, singular, word_set
 
 _BEFORE_NOUN = word_set("the a an its their his of in from for with at on by")
@@ -45,7 +45,7 @@ class SummaryOverlap(SalienceSource):
         self.as_verb: Counter[str] = Counter()
 
     @override
-    def prepare(self, documents: Iterable[Document]) -> None:
+    def prepare(self, documents: Iterable[Excerpt]) -> None:
         for document in itertools.islice(documents, _DOCUMENTS_COUNTED if self.noun_bias else 0):
             pairs = list(itertools.pairwise(map(str.lower, document.tokens)))
             self.as_noun.update([second for first, second in pairs if first in _BEFORE_NOUN])
@@ -53,10 +53,10 @@ class SummaryOverlap(SalienceSource):
             self.as_verb.update([first for first, second in pairs if second in _AFTER_VERB])
 
     @override
-    def salience(self, documents: Sequence[Document], temperature: float, mean: Mean) -> list[np.ndarray]:
+    def salience(self, documents: Sequence[Excerpt], temperature: float, mean: Mean) -> list[np.ndarray]:
         return list(map(self._weights, documents))
 
-    def _weights(self, document: Document) -> np.ndarray:
+    def _weights(self, document: Excerpt) -> np.ndarray:
         words = list(map(str.lower, document.tokens))
         stems, summary = _content_stems(words), _content_stems(document.tokenizer.tokenize(document.summary.lower()))
         used, phrases = set(summary) - {""}, set(filter(all, itertools.pairwise(summary)))

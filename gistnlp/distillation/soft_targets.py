@@ -13,10 +13,10 @@ import numpy as np
 from gistnlp.archive import find_archive, load_archive
 from gistnlp.config import parse
 from gistnlp.data import Record, Tokenizer
-from gistnlp.data.readers import SOFT_TARGETS_VERSION
+from gistnlp.data.readers.salience import SOFT_TARGETS_VERSION
 from gistnlp.distillation.classifiers import is_classifier, names_archive
 from gistnlp.distillation.evidence import EvidenceTeacher, evidence_targets
-from gistnlp.distillation.source import Document, Mean, SalienceSource, average, normalize
+from gistnlp.distillation.salience import Excerpt, Mean, SalienceSource, average, normalize
 from gistnlp.distillation.writing import write_targets
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row, read_json_lines, read_table
@@ -89,11 +89,11 @@ def distill(
         is_table = not for_questions and {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes}
         return read_table(path, [*text_keys, "summary"]) if is_table else read_json_lines(path)
 
-    def document_in(row: Row) -> Document:
+    def document_in(row: Row) -> Excerpt:
         if any(source.needs_summary for source in sources):
             row.require("summary", str | list, "text")
         key = next((key for key in reversed(text_keys) if row.get(key) is not None), text_keys[-1])
-        return Document(row.text(key), "\n".join(row.texts("summary")), splitter, max_tokens)
+        return Excerpt(row.text(key), "\n".join(row.texts("summary")), splitter, max_tokens)
 
     def salience_records(rows: list[Row]) -> Iterator[Record]:
         documents = list(map(document_in, rows))
@@ -156,7 +156,7 @@ def _archive_of(config: dict[str, Any]) -> str | None:
 
 
 def _targets(
-    documents: list[Document], sources: list[SalienceSource], weights: list[float], temperature: float, mean: Mean
+    documents: list[Excerpt], sources: list[SalienceSource], weights: list[float], temperature: float, mean: Mean
 ) -> Iterator[np.ndarray]:
     """Each document's mixture of the sources that find something in it."""
     needs_summary = any(source.needs_summary for source in sources)

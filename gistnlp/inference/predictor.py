@@ -12,7 +12,8 @@ from overrides import override
 
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import FromParent, Overrides, Registrable
-from gistnlp.data import BucketBatchSampler, Dataset, Record
+from gistnlp.data import Dataset, Record
+from gistnlp.data.batching import BucketBatchSampler
 from gistnlp.errors import DataError
 from gistnlp.files import BadRow, Row, display_name, input_path, past_bad_rows, take_shard
 from gistnlp.paths import StrPath

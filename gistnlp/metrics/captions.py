@@ -11,7 +11,7 @@ from pathlib import Path
 
 from overrides import override
 
-from gistnlp.data import WordTokenizer
+from gistnlp.data.tokenizers.tokenizer import WordTokenizer
 from gistnlp.metrics.scorer import TextScorer
 
 logger = logging.getLogger(__name__)

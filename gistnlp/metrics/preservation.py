@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gistnlp.data import WordTokenizer
+from gistnlp.data.tokenizers.tokenizer import WordTokenizer
 from gistnlp.language import detokenize
 
 words = WordTokenizer(split_compounds=True).tokenize

@@ -8,7 +8,8 @@ from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
 from gistnlp.config import FromParent, Lazy, Registrable
-from gistnlp.data import Interner, Record, TextBatch
+from gistnlp.data import Record, TextBatch
+from gistnlp.data.fields.field import Interner
 from gistnlp.devices import send
 from gistnlp.modules.masks import NEVER
 from gistnlp.registry import Configurable

@@ -10,7 +10,7 @@ from gistnlp.display import escaped, page, shown_value
 from gistnlp.errors import DataError, UserError
 from gistnlp.paths import is_remote, resolve
 from gistnlp.reports.charts import Line, line_chart
-from gistnlp.reports.runs import Run, Seed, difference_caption, difference_rows, metric_names, score_rows
+from gistnlp.reports.runs import Run, RunGroup, difference_caption, difference_rows, metric_names, score_rows
 from gistnlp.reports.samples import samples
 
 logger = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def report(folders: Sequence[str], data: str | None, count: int) -> str:
 
     Its samples are the first `count` records of `data`, or by default of each run's dev, test or training file.
     """
-    runs = [Run.read(folder, index) for index, folder in enumerate(folders)]
+    runs = [RunGroup.read(folder, index) for index, folder in enumerate(folders)]
     sections = {
         "Scores": _scores(runs),
         "Score differences": _differences(runs),
@@ -55,27 +55,27 @@ def _note(text: str) -> str:
     return f'<p class="note">{escaped(text)}</p>'
 
 
-def _table(kind: str, runs: list[Run], rows: Iterable[tuple[str, Sequence[str]]]) -> str:
+def _table(kind: str, runs: list[RunGroup], rows: Iterable[tuple[str, Sequence[str]]]) -> str:
     header = "".join(f"<th>{run.label}</th>" for run in runs)
     body = (f"<tr><th>{escaped(name)}</th>{''.join(f'<td>{escaped(c)}</td>' for c in row)}</tr>" for name, row in rows)
     return f'<div class="wide"><table class="{kind}"><tr><th></th>{header}</tr>\n{chr(10).join(body)}</table></div>'
 
 
-def _scores(runs: list[Run]) -> str:
+def _scores(runs: list[RunGroup]) -> str:
     note = "Validation is at the best epoch. Fractions are shown times 100."
     if any(run.planned for run in runs):
         note += " Several seeds give the mean ± standard deviation of those that have finished."
     return _table("scores", runs, score_rows(runs)) + _note(note)
 
 
-def _differences(runs: list[Run]) -> str:
+def _differences(runs: list[RunGroup]) -> str:
     compared, rows = difference_rows(runs)
     if not rows:
         return ""
     return _table("scores", compared[1:], rows) + _note(difference_caption(compared[0]))
 
 
-def _curves(runs: list[Run]) -> str:
+def _curves(runs: list[RunGroup]) -> str:
     epochs = [epoch for run in runs for seed in run.seeds for epoch in seed.epochs]
     stages = dict.fromkeys(epoch.get("stage", "") for epoch in epochs)  # Each has losses of its own.
     losses = [key for key in metric_names(epochs, "training_") if key.endswith("loss")]
@@ -85,10 +85,10 @@ def _curves(runs: list[Run]) -> str:
     return f'<p>{legend}</p>\n<div class="charts">{"".join(charts)}</div>' if charts else _note("No epoch has ended.")
 
 
-def _chart(runs: list[Run], key: str, stage: str | None) -> str:
+def _chart(runs: list[RunGroup], key: str, stage: str | None) -> str:
     """One metric's curve for each seed, in one stage or in all."""
 
-    def points(seed: Seed) -> Iterator[tuple[int, float]]:
+    def points(seed: Run) -> Iterator[tuple[int, float]]:
         for number, metrics in enumerate(seed.epochs, start=1):
             if key in metrics and stage in (None, metrics.get("stage", "")):
                 yield number, shown_value(key, metrics[key])
@@ -97,7 +97,7 @@ def _chart(runs: list[Run], key: str, stage: str | None) -> str:
     return line_chart(title, [Line(run.name, run.color, list(points(seed))) for run in runs for seed in run.seeds])
 
 
-def _configs(runs: list[Run]) -> str:
+def _configs(runs: list[RunGroup]) -> str:
     settings = [dict(_leaves(run.config, "")) for run in runs]
     rows = [(key, [one.get(key, "") for one in settings]) for key in sorted({key for one in settings for key in one})]
     shown = [(key, values) for key, values in rows if len(set(values)) > 1 or len(runs) == 1]
@@ -118,7 +118,7 @@ def _leaves(node: Any, path: str) -> Iterator[tuple[str, str]]:
         yield path, json.dumps(node, ensure_ascii=False)
 
 
-def _samples(run: Run, data: str | None, count: int) -> str:
+def _samples(run: RunGroup, data: str | None, count: int) -> str:
     folder = run.seeds[0].folder
     if not (folder / ARCHIVE_NAME).exists():
         return _note("This run has no archive yet.")

@@ -11,13 +11,14 @@ from typing import Any
 from gistnlp.display import escaped, format_metric, format_spread
 from gistnlp.errors import DataError
 from gistnlp.reports.charts import color
-from gistnlp.training import seed_folders, summarize
+from gistnlp.training.run_folder import seed_folders
+from gistnlp.training.seeds import summarize
 
 Rows = list[tuple[str, list[str]]]
 
 
 @dataclass(frozen=True)
-class Seed:
+class Run:
     """One run folder."""
 
     folder: Path
@@ -27,20 +28,20 @@ class Seed:
     has_finished: bool
 
     @classmethod
-    def read(cls, folder: Path) -> "Seed":
+    def read(cls, folder: Path) -> "Run":
         paths = sorted(folder.glob("metrics_epoch_*.json"), key=lambda path: (len(path.name), path.name))
         epochs, final = list(map(_read_object, paths)), folder / "metrics.json"
         return cls(folder, epochs, _read_object(final) if final.exists() else (epochs or [{}])[-1], final.exists())
 
 
 @dataclass(frozen=True)
-class Run:
+class RunGroup:
     """A column of the report: one run folder, or the folder of `train --seeds`."""
 
     name: str
     color: str
     config: dict[str, Any]
-    seeds: list[Seed]
+    seeds: list[Run]
     """The seeds that have started."""
     planned: int
     """The N of `--seeds N`, or 0 for a single run."""
@@ -48,10 +49,10 @@ class Run:
     """The metrics of the seeds that have finished. Until one has, the metrics so far."""
 
     @classmethod
-    def read(cls, name: str, index: int) -> "Run":
+    def read(cls, name: str, index: int) -> "RunGroup":
         folder = Path(name).expanduser()
         planned = seed_folders(folder)
-        seeds = [Seed.read(one) for one in planned or [folder] if (one / "config.json").is_file()]
+        seeds = [Run.read(one) for one in planned or [folder] if (one / "config.json").is_file()]
         if not seeds:
             raise DataError(f"{name} is not a run folder: it has no config.json. Name a folder that `train` wrote.")
         summary = summarize([seed.metrics for seed in seeds if seed.has_finished] or [seeds[0].metrics])
@@ -79,7 +80,7 @@ def metric_names(metrics: Iterable[dict[str, Any]], prefix: str) -> list[str]:
     return [key for key in dict.fromkeys(found) if key.startswith(prefix)]
 
 
-def _titles(runs: list[Run]) -> dict[str, str]:
+def _titles(runs: list[RunGroup]) -> dict[str, str]:
     """The scores that any run has, each with the title of its row."""
     return {
         key: f"{title} {key.removeprefix(prefix)}"
@@ -90,13 +91,13 @@ def _titles(runs: list[Run]) -> dict[str, str]:
     }
 
 
-def score_rows(runs: list[Run]) -> Rows:
+def score_rows(runs: list[RunGroup]) -> Rows:
     """How far each run has come, and its scores."""
 
     def row(key: str, spell: Callable[..., str]) -> list[str]:
         return [spell(**run.summary[key]) if key in run.summary else "" for run in runs]
 
-    def progress(run: Run) -> str:
+    def progress(run: RunGroup) -> str:
         return f"{run.finished} of {run.planned} seeds" if run.planned else "yes" if run.finished else "no"
 
     return [
@@ -112,7 +113,7 @@ def score_rows(runs: list[Run]) -> Rows:
     ]
 
 
-def difference_rows(runs: list[Run]) -> tuple[list[Run], Rows]:
+def difference_rows(runs: list[RunGroup]) -> tuple[list[RunGroup], Rows]:
     """The runs that have two finished seeds or more, and how each score of the others differs from the first's."""
     compared = [run for run in runs if run.finished > 1]
     rows = [
@@ -122,7 +123,7 @@ def difference_rows(runs: list[Run]) -> tuple[list[Run], Rows]:
     return compared, [(title, cells) for title, cells in rows if any(cells)]
 
 
-def difference_caption(baseline: Run) -> str:
+def difference_caption(baseline: RunGroup) -> str:
     """What the rows of differences hold."""
     return f"Each mean minus that of {baseline.name}, with its 95% interval over seeds (Welch's t)."
 
@@ -144,7 +145,7 @@ def _difference(key: str, ours: dict[str, Any] | None, theirs: dict[str, Any] | 
 
 def seed_tables(folders: Sequence[str]) -> dict[str, list[list[str]]]:
     """The tables of scores and of their differences, by caption. There are none unless a folder has several seeds."""
-    runs = [Run.read(folder, index) for index, folder in enumerate(folders)]
+    runs = [RunGroup.read(folder, index) for index, folder in enumerate(folders)]
     if not any(run.planned for run in runs):
         return {}
     tables = {"Scores are the mean ± standard deviation of the seeds that have finished.": (runs, score_rows(runs))}

@@ -10,7 +10,8 @@ from gistnlp.archive import load_archive
 from gistnlp.data import DatasetReader, Record
 from gistnlp.display import escaped
 from gistnlp.errors import ConfigurationError
-from gistnlp.inference import AttentionPredictor, Predictor
+from gistnlp.inference import Predictor
+from gistnlp.inference.predictor import AttentionPredictor
 
 _CHARACTERS, _TOKENS, _MAPS, _MAP_TOKENS = 700, 400, 4, 25
 _NOT_TEXT = ("id", "matches", "salience", "source_tokens", "output_tokens")

@@ -6,7 +6,8 @@ from typing import Any
 from gistnlp.archive import Archive
 from gistnlp.data import Field, Label, TextList
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.inference import AttentionPredictor, Predictor
+from gistnlp.inference import Predictor
+from gistnlp.inference.predictor import AttentionPredictor
 
 _MAX_RECORDS = 1000
 

@@ -7,7 +7,9 @@ import torch
 
 from gistnlp.archive import Archive, load_archive, reader_key_of
 from gistnlp.config import Overrides, parse
-from gistnlp.data import Batches, DataLoader, Dataset, Record, read_dataset
+from gistnlp.data import DataLoader, Dataset, Record
+from gistnlp.data.batching import Batches
+from gistnlp.data.cache import read_dataset
 from gistnlp.model import Model
 from gistnlp.paths import StrPath
 from gistnlp.progress import Progress

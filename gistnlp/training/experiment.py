@@ -12,7 +12,9 @@ import torch
 from pydantic import Field, PositiveFloat
 
 from gistnlp.config import InputFile, Lazy
-from gistnlp.data import CountedVocabulary, Counts, DataLoader, Dataset, DatasetReader, Vocabulary
+from gistnlp.data import DataLoader, Dataset, DatasetReader, Vocabulary
+from gistnlp.data.vocabulary.kinds import CountedVocabulary
+from gistnlp.data.vocabulary.vocabulary import Counts
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
 from gistnlp.modules import TextFieldEmbedder, TokenEmbedder

@@ -15,7 +15,8 @@ import torch
 
 from gistnlp.archive import reader_key_of, save_archive
 from gistnlp.config import Overrides, load_config, parse
-from gistnlp.data import HeldOut, read_dataset
+from gistnlp.data.cache import read_dataset
+from gistnlp.data.held_out import HeldOut
 from gistnlp.devices import choose_device, without_subnormals
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.model import Model

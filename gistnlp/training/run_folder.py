@@ -15,7 +15,8 @@ import filelock
 
 from gistnlp.archive import ARCHIVE_NAME
 from gistnlp.config import load_config
-from gistnlp.data import VOCABULARY_FOLDER, Vocabulary
+from gistnlp.data import Vocabulary
+from gistnlp.data.vocabulary.files import VOCABULARY_FOLDER
 from gistnlp.errors import ConfigurationError
 from gistnlp.paths import atomic, write_text
 from gistnlp.training.schedule import Checkpointer

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor
 
 from gistnlp.archive import copy_weights, load_weights
-from gistnlp.data import Batches, DataLoader, Dataset
+from gistnlp.data import DataLoader, Dataset
+from gistnlp.data.batching import Batches
 from gistnlp.devices import has_bfloat16
 from gistnlp.display import format_metric
 from gistnlp.errors import ConfigurationError, UserError, suggest

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from gistnlp.config import Lazy
-from gistnlp.data import Batch
+from gistnlp.data.dataset import Batch
 from gistnlp.devices import mixed_precision
 from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model

@@ -3,12 +3,11 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gistnlp.config import parse
-from gistnlp.data import Dataset, DatasetReader, Field, Label, Numbers, Text, TextList, Vocabulary
+from gistnlp.data import Dataset, DatasetReader, Label, Numbers, Text, TextList, Vocabulary
 from gistnlp.data.cache import read_dataset
 from gistnlp.data.vocabulary.kinds import CountedVocabulary
 from gistnlp.errors import ConfigurationError, DataError
@@ -112,28 +111,3 @@ def test_vocabulary_limits_and_round_trip():
     assert [vocab.get_token_index(label, "labels") for label in "xyz"] == [0, 1, 2]
     with pytest.raises(ConfigurationError, match="Did you mean 'tokens'"):
         CountedVocabulary(counts, min_count={"token": 2})
-
-
-def test_a_field_written_with_the_underscored_hooks_of_version_0_1_works():
-    class Doubled(Numbers):
-        _when_empty = "without numbers"
-
-        def _encode(self, value, encoding):
-            return super()._encode([2 * number for number in value], encoding)
-
-    class Length(Field):
-        _typecode = "f"
-
-        def _encode(self, value, encoding):
-            return [[len(value) / 2]]
-
-        def _collator(self, column, lookup, vocab):
-            return lambda records: torch.from_numpy(column.gather(records)[0][:, 0])
-
-    class Reader(DatasetReader):
-        fields = {"numbers": Doubled(), "length": Length()}
-
-    dataset = Dataset.from_records(Reader(), [{"numbers": [1, 2], "length": "abc"}], "predict")
-    batch = dataset.batcher(Vocabulary(), torch.device("cpu"))([0])
-    assert (batch["numbers"].tolist(), batch["length"].tolist()) == ([[2, 4]], [1.5])
-    assert Doubled.when_empty == "without numbers"

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp.data import read_json_lines, read_lines, read_table
+from gistnlp.data import read_json_lines, read_table
 from gistnlp.errors import DataError
-from gistnlp.files import records
+from gistnlp.files import read_lines, records
 from gistnlp.paths import atomic, resolve
 
 LINES = '{"text": "café \x85 x"}\n{"text": "b"}\n'

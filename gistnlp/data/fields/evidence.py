@@ -55,7 +55,7 @@ class EvidenceBatch:
         return type(self)(*(send(getattr(self, part.name), device) for part in fields(self)))
 
 
-class Windows(Field):
+class WindowList(Field):
     """An object whose `windows` is a list of `Window`. It becomes a `WindowBatch`."""
 
     typecode = "f"  # Subword ids are exact in float32.

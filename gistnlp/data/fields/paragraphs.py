@@ -11,7 +11,8 @@ from overrides import override
 from torch import Tensor
 
 from gistnlp.data.columns import Column
-from gistnlp.data.fields.field import Collate, Encoding, Field, Lookup, Segments, Text
+from gistnlp.data.fields.field import Collate, Encoding, Field, Lookup, Segments
+from gistnlp.data.fields.text import Text
 from gistnlp.data.fields.text_batch import TextBatch
 from gistnlp.data.vocabulary.vocabulary import Counts, Vocabulary
 from gistnlp.devices import send

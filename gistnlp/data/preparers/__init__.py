@@ -1,12 +1,6 @@
 """Turning public data sets' official files into records."""
 
-from gistnlp.data.preparers import (
-    cnndm,  # noqa: F401
-    reviews,  # noqa: F401
-    squad,  # noqa: F401
-    triviaqa,  # noqa: F401
-    visdial,  # noqa: F401
-)
-from gistnlp.data.preparers.preparer import Preparer, prepare
+from gistnlp.data.preparers import cnndm, reviews, squad, triviaqa, visdial  # noqa: F401
+from gistnlp.data.preparers.preparer import Preparer
 
-__all__ = ["Preparer", "prepare"]
+__all__ = ["Preparer"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from overrides import override
 
 from gistnlp.data.preparers.preparer import Preparer, download
-from gistnlp.data.readers import close_sentence
+from gistnlp.data.readers.summaries import close_sentence
 from gistnlp.errors import DataError
 from gistnlp.files import Record, read_lines
 from gistnlp.paths import resolve

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from overrides import override
 
-from gistnlp.data.fields.field import Label
+from gistnlp.data.fields.labels import Label
 from gistnlp.data.preparers.preparer import Preparer, download
-from gistnlp.data.readers import read_one_style, read_rows, style_file
+from gistnlp.data.readers.styles import read_one_style, read_rows, style_file
 from gistnlp.data.tokenizers.tokenizer import WordTokenizer
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row, read_json_lines

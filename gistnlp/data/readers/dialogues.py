@@ -7,9 +7,9 @@ from typing import Any
 from overrides import override
 from pydantic import PositiveInt
 
-from gistnlp.data.fields.field import Encoding, Segments, Text, TextList
-from gistnlp.data.fields.fitted_text import Cut, shortener_for
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.fields.field import Encoding, Segments
+from gistnlp.data.fields.text import Cut, Text, TextList, shortener_for
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.tokenizers.tokenizer import Tokenizer, WordTokenizer
 from gistnlp.documents import read_conversations, targets_beside, turns_of
 from gistnlp.errors import DataError

@@ -9,10 +9,10 @@ import numpy as np
 from overrides import override
 from pydantic import Field, PositiveInt
 
-from gistnlp.data.fields.evidence import Evidence, Windows
+from gistnlp.data.fields.evidence import Evidence, WindowList
 from gistnlp.data.hub import subwords_of
-from gistnlp.data.marked_question import Mark, MarkedQuestion, sentences_in
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.readers.marked_question import Mark, MarkedQuestion, sentences_in
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.tokenizers.tokenizer import WordTokenizer
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
@@ -101,7 +101,7 @@ class EvidenceReader(DatasetReader):
         evidence_windows: The maximum number of sampled windows that contain evidence.
     """
 
-    fields = {"windows": Windows(source_key="documents"), "evidence": Evidence(target=True, source_key="spans")}
+    fields = {"windows": WindowList(source_key="documents"), "evidence": Evidence(target=True, source_key="spans")}
 
     def __init__(
         self,

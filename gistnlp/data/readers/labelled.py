@@ -8,9 +8,9 @@ from typing import Any, Literal
 from overrides import override
 from pydantic import PositiveInt
 
-from gistnlp.data.fields.field import Label, NumberedLabel, Text
-from gistnlp.data.fields.fitted_text import Cut, FittedText, shortener_for
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.fields.labels import Label, NumberedLabel
+from gistnlp.data.fields.text import Cut, FittedText, Text, shortener_for
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import (
     Record,

@@ -10,10 +10,10 @@ from typing import Any
 from overrides import override
 from pydantic import PositiveInt
 
-from gistnlp.data.fields.field import Text
 from gistnlp.data.fields.paragraphs import Matches, Paragraphs
-from gistnlp.data.marked_question import find_answers
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.fields.text import Text
+from gistnlp.data.readers.marked_question import find_answers
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row, display_name, json_lines, parse_json, read_json_lines
 from gistnlp.language import first_words

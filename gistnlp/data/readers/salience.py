@@ -4,8 +4,9 @@ from typing import Any
 
 from overrides import override
 
-from gistnlp.data.fields.field import Numbers, Text
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.fields.field import Numbers
+from gistnlp.data.fields.text import Text
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.tokenizers.tokenizer import Tokenizer, WordTokenizer
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row

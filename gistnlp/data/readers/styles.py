@@ -8,9 +8,9 @@ from typing import Any, Literal
 from overrides import override
 from pydantic import PositiveInt
 
-from gistnlp.data.fields.field import Label, Text
-from gistnlp.data.reader import DatasetReader
-from gistnlp.data.readers.typed_text import TypedText
+from gistnlp.data.fields.labels import Label
+from gistnlp.data.fields.text import Text, TypedText
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.tokenizers.tokenizer import Tokenizer, WordTokenizer
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row, located_lines, read_json_lines, read_table, read_text

@@ -5,8 +5,8 @@ from typing import Any
 from overrides import override
 from pydantic import PositiveInt
 
-from gistnlp.data.fields.field import Text
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.fields.text import Text
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.tokenizers.tokenizer import Tokenizer, WordTokenizer
 from gistnlp.files import Record, Row
 from gistnlp.language import first_words

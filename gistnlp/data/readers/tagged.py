@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from overrides import override
 from pydantic import Field
 
-from gistnlp.data.fields.field import Tags, Text
-from gistnlp.data.reader import DatasetReader
+from gistnlp.data.fields.labels import Tags
+from gistnlp.data.fields.text import Text
+from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.errors import DataError
 from gistnlp.files import STANDARD_INPUT, Record, Row, bad_row, display_name, read_text
 

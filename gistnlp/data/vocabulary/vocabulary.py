@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gistnlp.config import Registrable
-from gistnlp.data.embedded import EmbeddedParts
+from gistnlp.data.vocabulary.embedded import EmbeddedParts
 from gistnlp.data.vocabulary.files import write_vocabulary
 from gistnlp.errors import ConfigurationError, DataError, suggest
 

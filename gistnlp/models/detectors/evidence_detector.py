@@ -10,9 +10,10 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from gistnlp.data import DatasetReader, EvidenceBatch, Record, Vocabulary, WindowBatch
+from gistnlp.data import DatasetReader, Record, Vocabulary
+from gistnlp.data.fields.evidence import EvidenceBatch, WindowBatch
 from gistnlp.data.hub import subwords_of
-from gistnlp.data.readers import EvidenceReader
+from gistnlp.data.readers.evidence import EvidenceReader
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist.scoring.evidence import (
     FEATURE_COUNT,

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from gistnlp.config import InputFile
-from gistnlp.data import ParagraphBatch, TextBatch, Vocabulary
+from gistnlp.data import TextBatch, Vocabulary
+from gistnlp.data.fields.paragraphs import ParagraphBatch
 from gistnlp.devices import send
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError

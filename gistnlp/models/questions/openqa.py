@@ -9,7 +9,8 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor
 
 from gistnlp.config import Lazy
-from gistnlp.data import ParagraphBatch, Record, TextBatch, Vocabulary
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data.fields.paragraphs import ParagraphBatch
 from gistnlp.errors import ConfigurationError
 from gistnlp.metrics.answers import answer_scores, ranking_scores
 from gistnlp.model import Model

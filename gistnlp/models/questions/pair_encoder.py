@@ -8,7 +8,8 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import Lazy
-from gistnlp.data import ParagraphBatch, TextBatch
+from gistnlp.data import TextBatch
+from gistnlp.data.fields.paragraphs import ParagraphBatch
 from gistnlp.modules import Dropout, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
 from gistnlp.registry import Configurable
 

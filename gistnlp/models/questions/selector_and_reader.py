@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from gistnlp.data import ParagraphBatch, TextBatch
+from gistnlp.data import TextBatch
+from gistnlp.data.fields.paragraphs import ParagraphBatch
 from gistnlp.models.questions.evidence import EvidenceSource, PairEvidence
 from gistnlp.models.questions.pair_encoder import Group, PairEncoder
 from gistnlp.modules import GistBlend, mask_value, masked

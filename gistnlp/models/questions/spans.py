@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from gistnlp.data import ParagraphBatch, Record
+from gistnlp.data import Record
+from gistnlp.data.fields.paragraphs import ParagraphBatch
 
 
 @dataclass(frozen=True)

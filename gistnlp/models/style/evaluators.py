@@ -9,7 +9,8 @@ import torch
 
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import InputFile
-from gistnlp.data import Dataset, Label, Record, read_any_vectors
+from gistnlp.data import Dataset, Label, Record
+from gistnlp.data.vocabulary.vectors import read_any_vectors
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row
 from gistnlp.metrics import preservation

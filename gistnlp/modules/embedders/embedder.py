@@ -11,17 +11,9 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import FromParent, InputFile, Lazy, Registrable, note_unneeded
-from gistnlp.data import (
-    PADDING_ID,
-    UNKNOWN_ID,
-    Dataset,
-    DatasetReader,
-    PretrainedIndexer,
-    TextBatch,
-    Vocabulary,
-    read_vectors,
-    words_with_vectors,
-)
+from gistnlp.data import PADDING_ID, UNKNOWN_ID, Dataset, DatasetReader, TextBatch, Vocabulary
+from gistnlp.data.indexers.pretrained import PretrainedIndexer
+from gistnlp.data.vocabulary.vectors import read_vectors, words_with_vectors
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.encoders.poolers import Seq2VecEncoder

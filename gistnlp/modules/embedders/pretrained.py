@@ -7,16 +7,14 @@ import torch
 from overrides import override
 from torch import Tensor, nn
 
-from gistnlp.data import (
-    DatasetReader,
+from gistnlp.data import DatasetReader, TextBatch, Vocabulary
+from gistnlp.data.hub import WindowLength, subwords_of
+from gistnlp.data.indexers.pretrained import (
     PretrainedIndexer,
     PretrainedTransformerIndexer,
     PretrainedTransformerMismatchedIndexer,
-    PretrainedTransformerTokenizer,
-    TextBatch,
-    Vocabulary,
 )
-from gistnlp.data.hub import WindowLength, subwords_of
+from gistnlp.data.tokenizers.pretrained import PretrainedTransformerTokenizer
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules.backbones import gather_rows, load_network, read_in_windows, window_of

@@ -8,9 +8,10 @@ import torch
 
 import gistnlp
 from gistnlp import Gist, Predictor
-from gistnlp.data import Dataset, EvidenceBatch, MarkedQuestion, Vocabulary
-from gistnlp.data.readers import EvidenceReader
-from gistnlp.data.readers.evidence import _sampled
+from gistnlp.data import Dataset, Vocabulary
+from gistnlp.data.fields.evidence import EvidenceBatch
+from gistnlp.data.readers.evidence import EvidenceReader, _sampled
+from gistnlp.data.readers.marked_question import MarkedQuestion
 from gistnlp.distillation import EvidenceTeacher, Opinion, distill
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import Row

@@ -11,7 +11,7 @@ from torch.testing import assert_close
 import gistnlp
 from gistnlp import Predictor
 from gistnlp.archive import load_archive
-from gistnlp.data import WordTokenizer
+from gistnlp.data.tokenizers.tokenizer import WordTokenizer
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import Hypothesis
 from gistnlp.models.style.editor.networks import Gaps

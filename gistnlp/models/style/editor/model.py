@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 
 from gistnlp.config import Lazy
 from gistnlp.data import PADDING_ID, UNKNOWN_ID, Record, TextBatch, Vocabulary
-from gistnlp.data.readers import TypedTexts
+from gistnlp.data.fields.text import TypedTexts
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
 from gistnlp.model import Model

@@ -14,7 +14,7 @@ Mean = Literal["arithmetic", "geometric"]
 Spans = Sequence[tuple[int, int]]
 
 
-class Document:
+class Excerpt:
     """The first `tokens` of a `text`, and its reference `summary`."""
 
     def __init__(self, text: str, summary: str, tokenizer: Tokenizer, max_tokens: int) -> None:
@@ -49,10 +49,10 @@ class SalienceSource(Registrable):
     text_key = "text"
     """The field or column that holds the text, where a record has no `text`."""
 
-    def prepare(self, documents: Iterable[Document]) -> None:
+    def prepare(self, documents: Iterable[Excerpt]) -> None:
         """Called first, with the whole input, for a source that needs statistics of it."""
 
-    def salience(self, documents: Sequence[Document], temperature: float, mean: Mean) -> list[np.ndarray]:
+    def salience(self, documents: Sequence[Excerpt], temperature: float, mean: Mean) -> list[np.ndarray]:
         """For each document, a weight for each token, on any scale. Documents have at least one token."""
         raise NotImplementedError
 

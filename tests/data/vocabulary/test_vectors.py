@@ -6,7 +6,8 @@ import pytest
 
 import gistnlp
 from gistnlp.archive import load_archive
-from gistnlp.data import CountedVocabulary, read_any_vectors, read_vectors
+from gistnlp.data.vocabulary.kinds import CountedVocabulary
+from gistnlp.data.vocabulary.vectors import read_any_vectors, read_vectors
 from gistnlp.errors import DataError
 from tests.support import tiny, write_lines
 

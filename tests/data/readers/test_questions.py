@@ -6,7 +6,7 @@ import pytest
 from gistnlp.config import parse
 from gistnlp.data import DatasetReader
 from gistnlp.data.cache import read_dataset
-from gistnlp.data.readers.questions import find_answers
+from gistnlp.data.readers.marked_question import find_answers
 from gistnlp.errors import DataError
 from gistnlp.gist import retrieve
 from tests.support import read_lines, write_lines
