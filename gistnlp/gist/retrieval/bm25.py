@@ -23,6 +23,14 @@ class Bm25:
         """Index a text under a number that is not in use."""
         self._database.execute("INSERT INTO terms (rowid, stems) VALUES (?, ?)", [number, " ".join(_stems(text))])
 
+    def remove(self, number: int) -> None:
+        """Stop finding a text. Its stems stay in the database until `purge`."""
+        self._database.execute("DELETE FROM terms WHERE rowid = ?", [number])
+
+    def purge(self) -> None:
+        """Rewrite the index without the stems of removed texts."""
+        self._database.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+
     def best(self, question: str, count: int) -> list[tuple[int, float]]:
         """The numbers and scores of the best texts. One that shares no stem with the question is left out."""
         stems = list(dict.fromkeys(_stems(question)))[:_MAX_QUESTION_STEMS] or [""]

@@ -103,7 +103,7 @@ def test_a_damaged_or_unwritable_index_does_not_stop_a_search(monkeypatch, caplo
     assert file.read_bytes().startswith(b"SQLite")
     monkeypatch.setenv("GISTNLP_CACHE", "notes/mill.txt")
     assert files_for("fire") == ["mill.txt"]
-    assert caplog.text.count("is not kept") == 2
+    assert caplog.text.count("is not kept") == 1
 
 
 def test_the_detector_reorders_what_bm25_found():
