@@ -64,8 +64,13 @@ def is_remote(name: str) -> bool:
 
 def is_missing(name: str) -> bool:
     """Whether `name` is certainly absent. Nothing is downloaded or unpacked to find out."""
-    name = _plain(name)
-    return not (is_remote(name) or _local(name).exists() or _local(name.partition("!")[0]).is_file())
+    return not (is_remote(name) or _local(_plain(name)).exists() or local_source(name).is_file())
+
+
+def local_source(name: str) -> Path:
+    """The file or folder that `name` is read from: for a member of an archive, the archive."""
+    whole = _local(_plain(name))
+    return whole if whole.exists() else _local(_plain(name).partition("!")[0])
 
 
 def resolve(location: StrPath, unpack: bool = False) -> Path:
@@ -129,10 +134,24 @@ def atomic(path: Path) -> Iterator[Path]:
         path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
         with _removed_afterwards(path.with_name(f".{path.name}.{os.getpid()}.partial")) as partial:
+            if path.exists():
+                partial.touch(mode=0o600)  # It must be no more readable than the file that it replaces.
             yield partial
             with partial.open("r+b") as file:
                 os.fsync(file.fileno())
-            partial.replace(path)
+            replace_file(path, partial)
+
+
+def replace_file(path: Path, new: Path) -> None:
+    """Move `new` to `path`, and give it the permissions, owner and group of the file that is there."""
+    with suppress(FileNotFoundError):
+        old = path.stat()
+        for owner in (old.st_uid, -1):
+            with suppress(OSError, AttributeError):  # Only root can set the owner, and Windows has neither.
+                os.chown(new, owner, old.st_gid)
+        with suppress(PermissionError):  # Some file systems have no permissions.
+            new.chmod(old.st_mode & (0o777 if new.stat().st_gid == old.st_gid else 0o707))
+    new.replace(path)
 
 
 @contextmanager

@@ -31,10 +31,12 @@ def _run(arguments: argparse.Namespace) -> None:
     from gistnlp.training.evaluation import evaluator_for
 
     judges = {key: name for key in _JUDGES if (name := getattr(arguments, key))}
-    inputs = (arguments.archive, arguments.input, *judges.values())
+    runs = [arguments.archive, *judges.values()]
     with (
-        output_file(arguments.output_file, *inputs, arguments.predictions_output_file) as metrics_file,
-        output_file(arguments.predictions_output_file, *inputs) as predictions_file,
+        output_file(
+            arguments.output_file, arguments.input, arguments.predictions_output_file, runs=runs
+        ) as metrics_file,
+        output_file(arguments.predictions_output_file, arguments.input, runs=runs) as predictions_file,
     ):
         archive = load_archive(arguments.archive, arguments.overrides, arguments.cuda_device)
         if judges:

@@ -2,16 +2,17 @@
 
 import io
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from gistnlp.display import format_metric, printable
 from gistnlp.errors import ConfigurationError
-from gistnlp.paths import atomic, writing
+from gistnlp.paths import atomic, local_source, writing
 
 
 class StandardErrorHandler(logging.Handler):
@@ -39,17 +40,19 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 @contextmanager
-def output_file(name: str | None, *others: str | None) -> Iterator[TextIO | None]:
-    """Open `name`, if given, to be written atomically. It must be none of the command's `others`, nor in one."""
+def output_file(name: str | None, *others: str | None, runs: Sequence[str] = ()) -> Iterator[TextIO | None]:
+    """Open `name`, if given, to be written atomically.
+
+    It must be none of the command's `others`, nor a file in one. In the folders of `runs`, only a run's own files are
+    protected, so that results can be saved there again.
+    """
     if name is None:
         yield None
         return
     path = Path(name).expanduser()
-    for other in (Path(other).expanduser() for other in others if other):
-        if path.resolve() == other.resolve() or _is_read_from(other, path):
-            raise ConfigurationError(
-                f"{name} is also another of this command's files. Choose a new name for the output."
-            )
+    protected = [(one, True) for one in ("-", *others) if one] + [(one, _is_of_a_run(path)) for one in runs]
+    if any(_would_replace(path, other, or_inside) for other, or_inside in protected):
+        raise ConfigurationError(f"{name} is also another of this command's files. Choose a new name for the output.")
     with (
         atomic(path) as partial,
         io.TextIOWrapper(io.BufferedWriter(_NamedFile(partial, name)), "utf-8", "backslashreplace", newline="") as file,
@@ -69,11 +72,20 @@ class _NamedFile(io.FileIO):
             return super().write(data)
 
 
-def _is_read_from(folder: Path, path: Path) -> bool:
-    """Whether `path` is a file that a command would read from `folder`, or that a run keeps there."""
-    if not path.is_file() or folder.resolve() not in path.resolve().parents:
-        return False
-    is_run = any((folder / name).exists() for name in ("config.json", "model.tar.gz", "seeds.json"))
-    return not is_run or bool(
-        re.fullmatch(r"(config|seeds)\.json|metrics_epoch_\d+\.json|.*\.(safetensors|tar\.gz)", path.name)
-    )
+def _would_replace(path: Path, name: str, or_inside: bool) -> bool:
+    """Whether `path` is the file that `name` reads, under whatever name, or is a file of the folder `name`."""
+    if not path.is_file():
+        return not path.exists() and path.resolve() == Path(name).expanduser().resolve()
+    with suppress(OSError, ValueError):
+        if name == "-":
+            return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+        other = local_source(name)
+        if not other.is_dir():
+            return other.samefile(path)
+        linked = (one for one in other.iterdir() if one.is_symlink() and one.is_file())
+        return or_inside and (any(map(other.samefile, path.resolve().parents)) or any(map(path.samefile, linked)))
+    return False
+
+
+def _is_of_a_run(path: Path) -> bool:
+    return bool(re.fullmatch(r"(config|seeds)\.json|metrics_epoch_\d+\.json|.*\.(safetensors|tar\.gz)", path.name))

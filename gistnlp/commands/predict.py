@@ -28,7 +28,7 @@ def _run(arguments: argparse.Namespace) -> None:
     from gistnlp.progress import Progress
 
     with contextlib.ExitStack() as stack:
-        file = stack.enter_context(output_file(arguments.output_file, arguments.archive, arguments.input))
+        file = stack.enter_context(output_file(arguments.output_file, arguments.input, runs=[arguments.archive]))
         predictor = Predictor.from_path(
             arguments.archive, arguments.predictor, arguments.cuda_device, arguments.overrides
         )

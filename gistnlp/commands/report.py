@@ -24,7 +24,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
     if not 0 <= arguments.samples <= _MOST_SAMPLES:
         raise ConfigurationError(f"--samples is {arguments.samples}. Choose from 0 to {_MOST_SAMPLES}.")
-    with output_file(arguments.output_file, arguments.input, *arguments.runs) as file:
+    with output_file(arguments.output_file, arguments.input, runs=arguments.runs) as file:
         assert file
         file.write(report(arguments.runs, arguments.input, arguments.samples))
     for caption, rows in seed_tables(arguments.runs).items():

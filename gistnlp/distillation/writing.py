@@ -13,7 +13,7 @@ import filelock
 
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Record, Row, open_bytes, take_shard
-from gistnlp.paths import cache_folder, fingerprint, writing
+from gistnlp.paths import cache_folder, fingerprint, replace_file, writing
 from gistnlp.progress import Progress
 
 logger = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def write_targets(
                 progress.advance(len(batch))
         os.fsync(file.fileno())
         file.close()
-        partial.replace(output)
+        replace_file(output, partial)
     return done
 
 
