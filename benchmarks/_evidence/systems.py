@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from gistnlp import Gist
+from gistnlp.cpus import thread_count
 from gistnlp.documents import Document
-from gistnlp.gist import ScoredText, ScoredTokens, thread_count
+from gistnlp.gist import ScoredText, ScoredTokens
 from gistnlp.language import content_stems, split_words
 
 CROSS_ENCODERS = {

@@ -28,6 +28,7 @@ from gistnlp.commands import (
 )
 from gistnlp.commands.output import StandardErrorHandler
 from gistnlp.commands.text import arguments as text_commands
+from gistnlp.cpus import cpu_quota, thread_count
 from gistnlp.display import printable
 from gistnlp.errors import UserError
 from gistnlp.paths import writing
@@ -63,6 +64,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     keep_freed_memory()
+    if cpu_quota():  # torch and BLAS would start a thread for each of the host's cores.
+        os.environ.setdefault("OMP_NUM_THREADS", str(thread_count()))
     try:
         status = int(arguments.run(arguments) or 0)
         with writing("standard output"):

@@ -8,7 +8,7 @@ from gistnlp.gist.retrieval.index import SearchIndex
 from gistnlp.gist.retrieval.passages import Passage, document_passages
 from gistnlp.gist.scoring.exported import described_file
 from gistnlp.gist.scoring.loading import BUNDLED_FILES, exported_scorer, scorer_of
-from gistnlp.gist.scoring.network import Arrays, Network, thread_count
+from gistnlp.gist.scoring.network import Arrays, Network
 from gistnlp.gist.scoring.scored_text import Ranking, ScoredText, ScoredTokens
 from gistnlp.gist.scoring.scorer import Scorer, ScorerLoader
 from gistnlp.gist.scoring.windows import Windowing
@@ -46,5 +46,4 @@ __all__ = [
     "retrieve",
     "scorer_of",
     "search",
-    "thread_count",
 ]
