@@ -1,11 +1,14 @@
 """The contract for models."""
 
+from collections.abc import Callable
 from typing import Any
 
+import torch
 from torch import nn
 
 from gistnlp.config import Registrable
-from gistnlp.data import Record, Vocabulary
+from gistnlp.data import Dataset, Record, Vocabulary
+from gistnlp.data.batching import BucketBatchSampler
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules.parameters.applicators import InitializerApplicator, RegularizerApplicator
 
@@ -55,3 +58,16 @@ class Model(nn.Module, Registrable):
     def slow_score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
         """More metrics, which validation computes only if it stops early on one of them."""
         return {}
+
+
+@torch.no_grad()
+def predict_dataset(
+    model: Model, dataset: Dataset, device: torch.device, batch_size: int, decode: Callable[..., list[Record]]
+) -> list[Record]:
+    """What `decode` gives for each record. Records of similar length share a batch, so that little of it is padding."""
+    gather = dataset.batcher(model.vocab, device)
+    found: dict[int, Record] = {}
+    for rows in BucketBatchSampler(batch_size).batches(dataset.lengths(), None):
+        batch = gather(rows)
+        found.update(zip(rows, decode(model(**batch), batch), strict=True))
+    return [found[row] for row in range(len(dataset))]

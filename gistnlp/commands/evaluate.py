@@ -5,7 +5,8 @@ import json
 from typing import TYPE_CHECKING
 
 from gistnlp.commands.options import Commands, add_archive_options, add_command, positive
-from gistnlp.commands.output import output_file, print_metrics
+from gistnlp.commands.output import output_file, print_table
+from gistnlp.display import format_metric
 from gistnlp.errors import ConfigurationError
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def _run(arguments: argparse.Namespace) -> None:
             print(json.dumps(result.metrics, indent=2), file=metrics_file)
         if predictions_file:
             predictions_file.writelines(f"{json.dumps(prediction)}\n" for prediction in result.predictions)
-    print_metrics({"value": result.metrics})
+    print_table([["metric", "value"], *([name, format_metric(name, value)] for name, value in result.metrics.items())])
 
 
 def _appoint(model: "Model", judges: dict[str, str]) -> None:

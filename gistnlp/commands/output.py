@@ -5,12 +5,12 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from gistnlp.display import format_metric, printable
+from gistnlp.display import printable
 from gistnlp.errors import ConfigurationError
 from gistnlp.paths import atomic, local_source, writing
 
@@ -23,20 +23,17 @@ class StandardErrorHandler(logging.Handler):
         print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
-def print_metrics(columns: Mapping[str, Mapping[str, float]]) -> None:
-    """A table with a row for each metric. Fractions are shown times 100, as papers give them."""
-    names = dict.fromkeys(name for column in columns.values() for name in column)
-    rows = [
-        [name, *(format_metric(name, one[name]) if name in one else "" for one in columns.values())] for name in names
-    ]
-    print_table([["metric", *columns], *rows])
-
-
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """Rows of cells, with the first column flush left and the others flush right."""
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    for name, *cells in rows:
-        print(printable("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])))
+    """A header and its rows, with the first column flush left and the others flush right. No cell is wrapped."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    header, *body = ([printable(cell) for cell in row] for row in rows)
+    columns = (Column(title, justify="right" if index else "left") for index, title in enumerate(header))
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in body:
+        table.add_row(*row)
+    Console(width=1 << 16, markup=False, emoji=False, highlight=False).print(table)
 
 
 @contextmanager

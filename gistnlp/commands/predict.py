@@ -35,8 +35,8 @@ def _run(arguments: argparse.Namespace) -> None:
         # Predictions on a terminal show the progress themselves.
         shown = arguments.silent or not sys.stdout.isatty()
         progress = stack.enter_context(Progress("Predicting", None, "records")) if shown else None
-        options = {"skip_errors": True} if arguments.skip_errors else {}  # A subclass may not know the argument.
-        for prediction in predictor.predict_file(arguments.input, arguments.batch_size, arguments.shard, **options):
+        source, size, shard = arguments.input, arguments.batch_size, arguments.shard
+        for prediction in predictor.predict_file(source, size, shard, skip_errors=arguments.skip_errors):
             line = json.dumps(prediction)
             if file:
                 print(line, file=file)

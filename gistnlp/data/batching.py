@@ -1,6 +1,7 @@
 """Choosing which records go into each batch."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from overrides import override
@@ -115,6 +116,7 @@ class MaxTokensBatchSampler(BatchSampler):
         return batches
 
 
+@dataclass
 class DataLoader(Registrable):
     """Plans an epoch's batches. The plan depends only on the seed, so a run can resume in the middle of an epoch.
 
@@ -133,28 +135,23 @@ class DataLoader(Registrable):
 
     default_implementation = "multiprocess"
 
-    def __init__(
-        self,
-        batch_size: PositiveInt | None = None,
-        shuffle: bool = False,
-        batch_sampler: BatchSampler | None = None,
-        batches_per_epoch: PositiveInt | None = None,
-        drop_last: bool = False,
-        num_workers: NonNegativeInt = 0,
-        max_instances_in_memory: PositiveInt | None = None,
-        start_method: str | None = None,
-        quiet: bool = False,
-    ) -> None:
-        workers = {"num_workers": num_workers, "start_method": start_method, "quiet": quiet}
-        note_unneeded("tokens are memory-mapped", **workers, max_instances_in_memory=max_instances_in_memory)
-        if batch_sampler and drop_last:
+    batch_size: PositiveInt | None = None
+    shuffle: bool = False
+    batch_sampler: BatchSampler | None = None
+    batches_per_epoch: PositiveInt | None = None
+    drop_last: bool = False
+    num_workers: NonNegativeInt = 0
+    max_instances_in_memory: PositiveInt | None = None
+    start_method: str | None = None
+    quiet: bool = False
+
+    def __post_init__(self) -> None:
+        unneeded = ("num_workers", "start_method", "quiet", "max_instances_in_memory")
+        note_unneeded("tokens are memory-mapped", **{name: getattr(self, name) for name in unneeded})
+        if self.batch_sampler and self.drop_last:
             raise ConfigurationError("drop_last goes inside batch_sampler.")
-        if (batch_size is None) == (batch_sampler is None):
+        if (self.batch_size is None) == (self.batch_sampler is None):
             raise ConfigurationError("give either batch_size or batch_sampler, and not both.")
-        self.batch_size = batch_size
-        self.shuffle, self.drop_last = shuffle, drop_last
-        self.batches_per_epoch = batches_per_epoch
-        self.batch_sampler = batch_sampler
 
     def batches(self, lengths: Lengths, seed: Sequence[int] | None = None) -> Batches:
         """The record numbers of each batch. The last item of `seed` is the epoch. Without a seed, nothing is random."""

@@ -7,15 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
-import torch
 from overrides import override
 
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import FromParent, Overrides, Registrable
 from gistnlp.data import Dataset, Record
-from gistnlp.data.batching import BucketBatchSampler
 from gistnlp.errors import DataError
 from gistnlp.files import BadRow, Row, display_name, input_path, past_bad_rows, take_shard
+from gistnlp.model import predict_dataset
 from gistnlp.paths import StrPath
 from gistnlp.plugins import find_component
 
@@ -99,8 +98,8 @@ class Predictor(Registrable):
 
         def predict(rows: list[Row]) -> list[Record]:
             dataset = Dataset.from_records(self.dataset_reader, rows, "predict", name)
-            pairs = zip(rows, self._predict(dataset, batch_size), strict=True)
-            predictions = list(itertools.starmap(self.dataset_reader.present, pairs))
+            found = predict_dataset(self.model, dataset, self._device, batch_size, self.decode)
+            predictions = list(itertools.starmap(self.dataset_reader.present, zip(rows, found, strict=True)))
             notes.update(dataset.notes)
             return predictions
 
@@ -113,16 +112,6 @@ class Predictor(Registrable):
                 yield outcome
         for note, count in notes.items():
             logger.warning("%s: %s (%s).", name, note, f"{count:,}")
-
-    @torch.no_grad()
-    def _predict(self, dataset: Dataset, batch_size: int) -> list[Record]:
-        """Records of similar length share a batch, so that little of it is padding."""
-        gather = dataset.batcher(self.model.vocab, self._device)
-        found: dict[int, Record] = {}
-        for rows in BucketBatchSampler(batch_size).batches(dataset.lengths(), None):
-            batch = gather(rows)
-            found.update(zip(rows, self.decode(self.model(**batch), batch), strict=True))
-        return [found[row] for row in range(len(dataset))]
 
 
 def _outcomes(predict: Callable[[list[Row]], list[Record]], rows: list[Row]) -> list[Record]:

@@ -1,7 +1,8 @@
 """torch's optimizers by name, with their fused kernels where they have them."""
 
 import re
-from typing import Annotated, Any
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, ClassVar
 
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat
@@ -15,7 +16,14 @@ Groups = list[tuple[list[re.Pattern[str]], dict[str, bool | NonNegativeFloat | t
 
 
 class Optimizer(Registrable):
-    """A function or class that takes `model_parameters` and returns a torch optimizer.
+    """A function or class that takes `model_parameters` and returns a torch optimizer."""
+
+    default_implementation = "adam"
+
+
+@dataclass(kw_only=True, eq=False)
+class _TorchOptimizer(Optimizer):
+    """Mixed into one of torch's optimizers, it hands the fields of its subclass to torch's constructor.
 
     Args:
         model_parameters: The parameters to optimise, as (name, parameter) pairs.
@@ -29,23 +37,30 @@ class Optimizer(Registrable):
         momentum: The momentum factor.
     """
 
-    default_implementation = "adam"
+    fuses_on: ClassVar[set[str]] = set()
+    """The kinds of device for which torch has a fused kernel."""
 
-    def _start(self: Any, parameters: Parameters, groups: Groups, **settings: Any) -> None:
-        """Build the parameter groups, and call the constructor of the torch optimizer that this class inherits from."""
-        chosen: list[dict[str, Any]] = [{"params": [], **options} for _, options in groups or []] + [{"params": []}]
-        known = {"requires_grad", *settings} - {"fused"}
-        for key in {key for _, options in groups or [] for key in options} - known:
+    model_parameters: Parameters
+    parameter_groups: Groups = None
+    weight_decay: NonNegativeFloat = 0.0
+
+    def __post_init__(self) -> None:
+        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        parameters, groups = settings.pop("model_parameters"), settings.pop("parameter_groups") or []
+        chosen: list[dict[str, Any]] = [{"params": [], **options} for _, options in groups] + [{"params": []}]
+        known = {"requires_grad", *settings}
+        for key in {key for _, options in groups for key in options} - known:
             raise ConfigurationError(f"parameter_groups: this optimizer has no setting {key!r}. {suggest(key, known)}")
         for name, parameter in parameters:
-            found = [index for index, (rules, _) in enumerate(groups or []) if any(rule.search(name) for rule in rules)]
+            found = [index for index, (rules, _) in enumerate(groups) if any(rule.search(name) for rule in rules)]
             if len(found) > 1:
                 raise ConfigurationError(f"parameter_groups: {name} is in groups {found[0]} and {found[1]}.")
             chosen[found[0] if found else -1]["params"].append(parameter)
         chosen = [group for group in chosen if group.pop("requires_grad", True) and group["params"]]
         if not chosen:
             raise ConfigurationError("parameter_groups freezes every parameter.")
-        self._patterns = [rule for rules, _ in groups or [] for rule in rules]
+        if all(parameter.device.type in self.fuses_on for _, parameter in parameters):
+            settings["fused"] = True
         base: Any = next(base for base in type(self).__mro__ if base.__module__.startswith("torch."))
         try:
             base.__init__(self, chosen, **settings)
@@ -53,69 +68,52 @@ class Optimizer(Registrable):
             raise ConfigurationError(f"{error}.") from error
 
 
+@dataclass(kw_only=True, eq=False)
+class _AdamSettings(_TorchOptimizer):
+    fuses_on = {"cpu", "cuda"}
+
+    lr: NonNegativeFloat = 0.001
+    betas: tuple[Rate, Rate] = (0.9, 0.999)
+    eps: PositiveFloat = 1e-8
+    amsgrad: bool = False
+
+
 @Optimizer.register("adam")
 @Optimizer.register("dense_sparse_adam")
-class Adam(torch.optim.Adam, Optimizer):
+class Adam(_AdamSettings, torch.optim.Adam):
     """Adam."""
-
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        parameter_groups: Groups = None,
-        lr: NonNegativeFloat = 0.001,
-        betas: tuple[Rate, Rate] = (0.9, 0.999),
-        eps: PositiveFloat = 1e-8,
-        weight_decay: NonNegativeFloat = 0.0,
-        amsgrad: bool = False,
-    ) -> None:
-        settings = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay, "amsgrad": amsgrad}
-        self._start(model_parameters, parameter_groups, **settings, fused=True)
 
 
 @Optimizer.register("adamw")
-class AdamW(torch.optim.AdamW, Optimizer):
+@dataclass(kw_only=True, eq=False)
+class AdamW(_AdamSettings, torch.optim.AdamW):
     """Adam with decoupled weight decay."""
 
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        parameter_groups: Groups = None,
-        lr: NonNegativeFloat = 0.001,
-        betas: tuple[Rate, Rate] = (0.9, 0.999),
-        eps: PositiveFloat = 1e-8,
-        weight_decay: NonNegativeFloat = 0.01,
-        amsgrad: bool = False,
-    ) -> None:
-        settings = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay, "amsgrad": amsgrad}
-        self._start(model_parameters, parameter_groups, **settings, fused=True)
+    weight_decay: NonNegativeFloat = 0.01
 
 
 @Optimizer.register("huggingface_adamw")
+@dataclass(kw_only=True, eq=False)
 class HuggingFaceAdamW(AdamW):
     """AdamW with Hugging Face's defaults."""
 
-    def __init__(self, lr: NonNegativeFloat = 1e-5, weight_decay: NonNegativeFloat = 0.0, **kwargs: Any) -> None:
-        super().__init__(lr=lr, weight_decay=weight_decay, **kwargs)
+    lr: NonNegativeFloat = 1e-5
+    weight_decay: NonNegativeFloat = 0.0
 
 
 @Optimizer.register("adamax")
-class Adamax(torch.optim.Adamax, Optimizer):
+@dataclass(kw_only=True, eq=False)
+class Adamax(_TorchOptimizer, torch.optim.Adamax):
     """Adam with the infinity norm."""
 
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        parameter_groups: Groups = None,
-        lr: NonNegativeFloat = 0.002,
-        betas: tuple[Rate, Rate] = (0.9, 0.999),
-        eps: PositiveFloat = 1e-8,
-        weight_decay: NonNegativeFloat = 0.0,
-    ) -> None:
-        self._start(model_parameters, parameter_groups, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay)
+    lr: NonNegativeFloat = 0.002
+    betas: tuple[Rate, Rate] = (0.9, 0.999)
+    eps: PositiveFloat = 1e-8
 
 
 @Optimizer.register("adagrad")
-class Adagrad(torch.optim.Adagrad, Optimizer):
+@dataclass(kw_only=True, eq=False)
+class Adagrad(_TorchOptimizer, torch.optim.Adagrad):
     """Adagrad.
 
     Args:
@@ -123,44 +121,31 @@ class Adagrad(torch.optim.Adagrad, Optimizer):
         initial_accumulator_value: Where the sum of squared gradients starts.
     """
 
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        parameter_groups: Groups = None,
-        lr: NonNegativeFloat = 0.01,
-        lr_decay: NonNegativeFloat = 0.0,
-        weight_decay: NonNegativeFloat = 0.0,
-        initial_accumulator_value: NonNegativeFloat = 0.0,
-        eps: PositiveFloat = 1e-10,
-    ) -> None:
-        settings = {"lr": lr, "lr_decay": lr_decay, "weight_decay": weight_decay, "eps": eps}
-        settings["initial_accumulator_value"] = initial_accumulator_value
-        fused = all(parameter.is_cpu for _, parameter in model_parameters) or None
-        self._start(model_parameters, parameter_groups, **settings, fused=fused)
+    fuses_on = {"cpu"}
+
+    lr: NonNegativeFloat = 0.01
+    lr_decay: NonNegativeFloat = 0.0
+    initial_accumulator_value: NonNegativeFloat = 0.0
+    eps: PositiveFloat = 1e-10
 
 
 @Optimizer.register("adadelta")
-class Adadelta(torch.optim.Adadelta, Optimizer):
+@dataclass(kw_only=True, eq=False)
+class Adadelta(_TorchOptimizer, torch.optim.Adadelta):
     """Adadelta.
 
     Args:
         rho: The decay rate of the moving average of squared gradients.
     """
 
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        parameter_groups: Groups = None,
-        lr: NonNegativeFloat = 1.0,
-        rho: Rate = 0.9,
-        eps: PositiveFloat = 1e-6,
-        weight_decay: NonNegativeFloat = 0.0,
-    ) -> None:
-        self._start(model_parameters, parameter_groups, lr=lr, rho=rho, eps=eps, weight_decay=weight_decay)
+    lr: NonNegativeFloat = 1.0
+    rho: Rate = 0.9
+    eps: PositiveFloat = 1e-6
 
 
 @Optimizer.register("rmsprop")
-class RmsProp(torch.optim.RMSprop, Optimizer):
+@dataclass(kw_only=True, eq=False)
+class RmsProp(_TorchOptimizer, torch.optim.RMSprop):
     """RMSprop.
 
     Args:
@@ -168,23 +153,16 @@ class RmsProp(torch.optim.RMSprop, Optimizer):
         centered: Normalise the gradient by an estimate of its variance.
     """
 
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        parameter_groups: Groups = None,
-        lr: NonNegativeFloat = 0.01,
-        alpha: Rate = 0.99,
-        eps: PositiveFloat = 1e-8,
-        weight_decay: NonNegativeFloat = 0.0,
-        momentum: Rate = 0.0,
-        centered: bool = False,
-    ) -> None:
-        settings = {"lr": lr, "alpha": alpha, "eps": eps, "weight_decay": weight_decay, "momentum": momentum}
-        self._start(model_parameters, parameter_groups, **settings, centered=centered)
+    lr: NonNegativeFloat = 0.01
+    alpha: Rate = 0.99
+    eps: PositiveFloat = 1e-8
+    momentum: Rate = 0.0
+    centered: bool = False
 
 
 @Optimizer.register("sgd")
-class Sgd(torch.optim.SGD, Optimizer):
+@dataclass(kw_only=True, eq=False)
+class Sgd(_TorchOptimizer, torch.optim.SGD):
     """Stochastic gradient descent.
 
     Args:
@@ -192,22 +170,15 @@ class Sgd(torch.optim.SGD, Optimizer):
         nesterov: Use Nesterov's momentum.
     """
 
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        lr: NonNegativeFloat,
-        parameter_groups: Groups = None,
-        momentum: Rate = 0.0,
-        dampening: NonNegativeFloat = 0.0,
-        weight_decay: NonNegativeFloat = 0.0,
-        nesterov: bool = False,
-    ) -> None:
-        settings = {"lr": lr, "momentum": momentum, "dampening": dampening, "weight_decay": weight_decay}
-        self._start(model_parameters, parameter_groups, **settings, nesterov=nesterov)
+    lr: NonNegativeFloat
+    momentum: Rate = 0.0
+    dampening: NonNegativeFloat = 0.0
+    nesterov: bool = False
 
 
 @Optimizer.register("averaged_sgd")
-class AveragedSgd(torch.optim.ASGD, Optimizer):
+@dataclass(kw_only=True, eq=False)
+class AveragedSgd(_TorchOptimizer, torch.optim.ASGD):
     """torch's averaged stochastic gradient descent.
 
     Args:
@@ -216,15 +187,7 @@ class AveragedSgd(torch.optim.ASGD, Optimizer):
         t0: The step at which averaging starts.
     """
 
-    def __init__(
-        self,
-        model_parameters: Parameters,
-        parameter_groups: Groups = None,
-        lr: NonNegativeFloat = 0.01,
-        lambd: NonNegativeFloat = 0.0001,
-        alpha: NonNegativeFloat = 0.75,
-        t0: NonNegativeFloat = 1e6,
-        weight_decay: NonNegativeFloat = 0.0,
-    ) -> None:
-        settings = {"lr": lr, "lambd": lambd, "alpha": alpha, "t0": t0, "weight_decay": weight_decay}
-        self._start(model_parameters, parameter_groups, **settings)
+    lr: NonNegativeFloat = 0.01
+    lambd: NonNegativeFloat = 0.0001
+    alpha: NonNegativeFloat = 0.75
+    t0: NonNegativeFloat = 1e6

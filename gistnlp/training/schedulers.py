@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from overrides import override
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -39,6 +39,7 @@ class LearningRateScheduler(Registrable):
 
 
 @LearningRateScheduler.register("noam")
+@dataclass(kw_only=True)
 class Noam(LearningRateScheduler):
     """The Transformer's schedule: linear warm-up, then decay with the inverse square root of the step. Ignores `lr`.
 
@@ -48,15 +49,16 @@ class Noam(LearningRateScheduler):
         factor: Multiplies the rate.
     """
 
-    def __init__(self, model_size: PositiveInt, warmup_steps: PositiveInt, factor: PositiveFloat = 1.0) -> None:
-        self.scale = factor * model_size**-0.5
-        self.warmup_steps = warmup_steps
+    model_size: PositiveInt
+    warmup_steps: PositiveInt
+    factor: PositiveFloat = 1.0
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
-        return float(self.scale * min(clock.step**-0.5, clock.step * self.warmup_steps**-1.5))
+        return float(self.factor * self.model_size**-0.5 * min(clock.step**-0.5, clock.step * self.warmup_steps**-1.5))
 
 
+@dataclass(kw_only=True)
 class _OverSteps(LearningRateScheduler):
     """A schedule that runs from the first step to the last.
 
@@ -65,8 +67,8 @@ class _OverSteps(LearningRateScheduler):
         num_steps_per_epoch: The steps in an epoch of the schedule. By default, the real number.
     """
 
-    def __init__(self, num_epochs: PositiveInt | None = None, num_steps_per_epoch: PositiveInt | None = None) -> None:
-        self.num_epochs, self.num_steps_per_epoch = num_epochs, num_steps_per_epoch
+    num_epochs: PositiveInt | None = None
+    num_steps_per_epoch: PositiveInt | None = None
 
     def _steps(self, clock: Clock, epochs: int | None = None) -> int:
         """The number of steps in `epochs`, or by default in the whole schedule."""
@@ -75,6 +77,7 @@ class _OverSteps(LearningRateScheduler):
 
 
 @LearningRateScheduler.register("linear_with_warmup")
+@dataclass(kw_only=True)
 class LinearWithWarmup(_OverSteps):
     """Linear warm-up to the optimizer's learning rate, then linear decay to zero at the end of the stage.
 
@@ -83,28 +86,24 @@ class LinearWithWarmup(_OverSteps):
         warmup_ratio: The length of the warm-up, as a fraction of all steps.
     """
 
-    def __init__(
-        self,
-        warmup_steps: NonNegativeInt | None = None,
-        warmup_ratio: Annotated[float, Field(ge=0, le=1)] | None = None,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        if warmup_steps is not None and warmup_ratio is not None:
+    warmup_steps: NonNegativeInt | None = None
+    warmup_ratio: Annotated[float, Field(ge=0, le=1)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.warmup_steps is not None and self.warmup_ratio is not None:
             raise ConfigurationError("give warmup_steps or warmup_ratio, not both.")
-        self.warmup_steps = 100 if warmup_steps is None else warmup_steps
-        self.warmup_ratio = warmup_ratio
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
-        total = self._steps(clock)
-        warmup = self.warmup_steps if self.warmup_ratio is None else round(self.warmup_ratio * total)
+        total, steps = self._steps(clock), 100 if self.warmup_steps is None else self.warmup_steps
+        warmup = steps if self.warmup_ratio is None else round(self.warmup_ratio * total)
         if clock.step <= warmup:
             return base * clock.step / warmup
         return base * max(0, total + 1 - clock.step) / max(1, total - warmup)
 
 
 @LearningRateScheduler.register("polynomial_decay")
+@dataclass(kw_only=True)
 class PolynomialDecay(_OverSteps):
     """Linear warm-up from zero to the optimizer's learning rate, then polynomial decay to `end_learning_rate`.
 
@@ -114,15 +113,9 @@ class PolynomialDecay(_OverSteps):
         end_learning_rate: The rate at the end of the schedule, and after it.
     """
 
-    def __init__(
-        self,
-        power: PositiveFloat = 1.0,
-        warmup_steps: NonNegativeInt = 0,
-        end_learning_rate: NonNegativeFloat = 0.0,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        self.power, self.warmup_steps, self.end = power, warmup_steps, end_learning_rate
+    power: PositiveFloat = 1.0
+    warmup_steps: NonNegativeInt = 0
+    end_learning_rate: NonNegativeFloat = 0.0
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
@@ -130,10 +123,11 @@ class PolynomialDecay(_OverSteps):
         if done < self.warmup_steps:
             return base * done / self.warmup_steps
         left = max(0, total - done) / max(1, total - self.warmup_steps)
-        return float(self.end + (base - self.end) * left**self.power)
+        return float(self.end_learning_rate + (base - self.end_learning_rate) * left**self.power)
 
 
 @LearningRateScheduler.register("slanted_triangular")
+@dataclass(kw_only=True)
 class SlantedTriangular(_OverSteps):
     """ULMFiT's schedule (Howard and Ruder 2018): a short linear rise to the optimizer's rate, then a long fall.
 
@@ -148,18 +142,11 @@ class SlantedTriangular(_OverSteps):
         decay_factor: The factor between the rates of neighbouring layers.
     """
 
-    def __init__(
-        self,
-        cut_frac: Annotated[float, Field(ge=0, lt=1)] = 0.1,
-        ratio: Annotated[float, Field(ge=1)] = 32,
-        gradual_unfreezing: bool = False,
-        discriminative_fine_tuning: bool = False,
-        decay_factor: PositiveFloat = 0.38,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        self.cut_frac, self.ratio, self.gradual_unfreezing = cut_frac, ratio, gradual_unfreezing
-        self.decay_factor = decay_factor if discriminative_fine_tuning else 1.0
+    cut_frac: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    ratio: Annotated[float, Field(ge=1)] = 32
+    gradual_unfreezing: bool = False
+    discriminative_fine_tuning: bool = False
+    decay_factor: PositiveFloat = 0.38
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
@@ -170,10 +157,12 @@ class SlantedTriangular(_OverSteps):
         total = max(1, self._steps(clock, clock.epoch + 1 if clock.epoch < thawing else None) - start)
         done, peak = min(max(0, clock.step - 1 - start), total), int(total * self.cut_frac)
         height = done / peak if done < peak else (total - done) / (total - peak)
-        return base * self.decay_factor**clock.depth * (1 + height * (self.ratio - 1)) / self.ratio
+        base *= self.decay_factor**clock.depth if self.discriminative_fine_tuning else 1
+        return base * (1 + height * (self.ratio - 1)) / self.ratio
 
 
 @LearningRateScheduler.register("cosine")
+@dataclass(kw_only=True)
 class CosineWithRestarts(LearningRateScheduler):
     """Cosine annealing with warm restarts (Loshchilov and Hutter 2017). The rate changes after each epoch.
 
@@ -184,14 +173,10 @@ class CosineWithRestarts(LearningRateScheduler):
         eta_mul: Multiplies the highest rate at each restart.
     """
 
-    def __init__(
-        self,
-        t_initial: PositiveInt | None = None,
-        t_mul: PositiveFloat = 1.0,
-        eta_min: NonNegativeFloat = 0.0,
-        eta_mul: PositiveFloat = 1.0,
-    ) -> None:
-        self.t_initial, self.t_mul, self.eta_min, self.eta_mul = t_initial, t_mul, eta_min, eta_mul
+    t_initial: PositiveInt | None = None
+    t_mul: PositiveFloat = 1.0
+    eta_min: NonNegativeFloat = 0.0
+    eta_mul: PositiveFloat = 1.0
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
@@ -203,6 +188,7 @@ class CosineWithRestarts(LearningRateScheduler):
 
 
 @LearningRateScheduler.register("step")
+@dataclass(kw_only=True)
 class StepDecay(LearningRateScheduler):
     """Multiplies the learning rate by `gamma` every `step_size` epochs.
 
@@ -211,9 +197,8 @@ class StepDecay(LearningRateScheduler):
         gamma: The factor.
     """
 
-    def __init__(self, step_size: PositiveInt, gamma: PositiveFloat = 0.1) -> None:
-        self.step_size = step_size
-        self.gamma = gamma
+    step_size: PositiveInt
+    gamma: PositiveFloat = 0.1
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
@@ -221,6 +206,7 @@ class StepDecay(LearningRateScheduler):
 
 
 @LearningRateScheduler.register("multi_step")
+@dataclass(kw_only=True)
 class MultiStepDecay(LearningRateScheduler):
     """Multiplies the learning rate by `gamma` at each milestone.
 
@@ -229,8 +215,8 @@ class MultiStepDecay(LearningRateScheduler):
         gamma: The factor.
     """
 
-    def __init__(self, milestones: list[NonNegativeInt], gamma: PositiveFloat = 0.1) -> None:
-        self.milestones, self.gamma = milestones, gamma
+    milestones: list[NonNegativeInt]
+    gamma: PositiveFloat = 0.1
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
@@ -238,14 +224,15 @@ class MultiStepDecay(LearningRateScheduler):
 
 
 @LearningRateScheduler.register("exponential")
+@dataclass(kw_only=True)
 class ExponentialDecay(StepDecay):
     """Multiplies the learning rate by `gamma` after every epoch."""
 
-    def __init__(self, gamma: PositiveFloat = 0.1) -> None:
-        super().__init__(1, gamma)
+    step_size: PositiveInt = 1
 
 
 @LearningRateScheduler.register("reduce_on_plateau")
+@dataclass(kw_only=True)
 class ReduceOnPlateau(LearningRateScheduler):
     """Lowers the learning rate when the validation metric has stopped improving.
 
@@ -261,25 +248,19 @@ class ReduceOnPlateau(LearningRateScheduler):
         verbose: No effect.
     """
 
-    def __init__(
-        self,
-        factor: Annotated[float, Field(gt=0, lt=1)] = 0.1,
-        patience: NonNegativeInt = 10,
-        min_lr: NonNegativeFloat = 0.0,
-        threshold: NonNegativeFloat = 1e-4,
-        threshold_mode: Literal["rel", "abs"] = "rel",
-        cooldown: NonNegativeInt = 0,
-        eps: NonNegativeFloat = 1e-8,
-        mode: Literal["min", "max"] | None = None,
-        verbose: bool = False,
-    ) -> None:
-        note_unneeded(
-            "reduce_on_plateau follows the sign of validation_metric, and logs nothing", mode=mode, verbose=verbose
-        )
-        self.threshold, self.relative, self.cooldown, self.eps = threshold, threshold_mode == "rel", cooldown, eps
-        self.factor = factor
-        self.patience = patience
-        self.min_lr = min_lr
+    factor: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    patience: NonNegativeInt = 10
+    min_lr: NonNegativeFloat = 0.0
+    threshold: NonNegativeFloat = 1e-4
+    threshold_mode: Literal["rel", "abs"] = "rel"
+    cooldown: NonNegativeInt = 0
+    eps: NonNegativeFloat = 1e-8
+    mode: Literal["min", "max"] | None = None
+    verbose: bool = False
+
+    def __post_init__(self) -> None:
+        reason = "reduce_on_plateau follows the sign of validation_metric, and logs nothing"
+        note_unneeded(reason, mode=self.mode, verbose=self.verbose)
 
     @override
     def rate(self, base: float, clock: Clock) -> float:
@@ -288,7 +269,7 @@ class ReduceOnPlateau(LearningRateScheduler):
             waited = 0 if score > to_beat or cooling else waited + 1
             cooling = max(0, cooling - 1)
             if score > to_beat:
-                to_beat = score + self.threshold * (abs(score) if self.relative else 1)
+                to_beat = score + self.threshold * (abs(score) if self.threshold_mode == "rel" else 1)
             if waited > self.patience:
                 lower = max(self.min_lr, base * self.factor)
                 base, waited, cooling = lower if base - lower > self.eps else base, 0, self.cooldown

@@ -52,7 +52,8 @@ class Updater:
         """Warn about regular expressions that match no parameter."""
         named = named_parameters(self.model)
         warn_of_unused_patterns(self.phase.no_grad or [], named, "trainer.no_grad")
-        warn_of_unused_patterns(getattr(self.optimizer, "_patterns", []), named, "parameter_groups")
+        for patterns, _ in getattr(self.optimizer, "parameter_groups", None) or []:
+            warn_of_unused_patterns(patterns, named, "parameter_groups")
         warn_of_unused_patterns(
             [pattern for pattern, _ in self.model.regularizer_applicator.regexes], named, "model.regularizer"
         )

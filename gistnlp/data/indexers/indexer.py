@@ -1,6 +1,7 @@
 """Turning distinct token strings into ids."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from gistnlp.config import Registrable, note_unneeded
 from gistnlp.data.tokenizers.tokenizer import CharacterTokenizer
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
+from gistnlp.gist.scoring.indexing import WordIndexer, padded_ids
 
 _NO_PADDING = "the cnn pooler pads short texts itself"
 
@@ -26,15 +28,28 @@ class TokenIndexer(Registrable):
 
     def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
         """One row of ids for each token, padded with 0."""
-        rows = [[vocab.get_token_index(piece, self.namespace) for piece in self.pieces(token)] for token in tokens]
-        table = np.zeros((len(rows), max([1, *map(len, rows)])), np.int32)
-        for index, row in enumerate(rows):
-            table[index, : len(row)] = row
-        return table
+        return padded_ids(self._ids(tokens, vocab))
+
+    def _ids(self, tokens: Sequence[str], vocab: Vocabulary) -> list[list[int]]:
+        return [[vocab.get_token_index(piece, self.namespace) for piece in self.pieces(token)] for token in tokens]
+
+
+class PortableIndexer(TokenIndexer):
+    """An indexer whose `rules` an exported detector can follow without torch."""
+
+    rules: WordIndexer
+
+    @override
+    def pieces(self, token: str) -> Sequence[str]:
+        return self.rules.pieces(token)
+
+    @override
+    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
+        return self.rules.table(self._ids(tokens, vocab))
 
 
 @TokenIndexer.register("single_id")
-class SingleIdTokenIndexer(TokenIndexer):
+class SingleIdTokenIndexer(PortableIndexer):
     """One id for each token.
 
     Args:
@@ -52,21 +67,11 @@ class SingleIdTokenIndexer(TokenIndexer):
         token_min_padding_length: NonNegativeInt = 0,
     ) -> None:
         note_unneeded(_NO_PADDING, token_min_padding_length=token_min_padding_length)
-        self.namespace = namespace
-        self.lowercase_tokens = lowercase_tokens
-
-    @override
-    def pieces(self, token: str) -> Sequence[str]:
-        return [token.lower() if self.lowercase_tokens else token] if token else []
-
-    @override
-    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
-        pieces = map(self.pieces, tokens)
-        return np.array([vocab.get_token_index(one[0], self.namespace) if one else 0 for one in pieces], np.int32)
+        self.namespace, self.rules = namespace, WordIndexer("single_id", lowercase_tokens)
 
 
 @TokenIndexer.register("characters")
-class TokenCharactersIndexer(TokenIndexer):
+class TokenCharactersIndexer(PortableIndexer):
     """One id for each character of a token.
 
     Args:
@@ -86,17 +91,6 @@ class TokenCharactersIndexer(TokenIndexer):
         token_min_padding_length: NonNegativeInt = 0,
     ) -> None:
         note_unneeded(_NO_PADDING, token_min_padding_length=token_min_padding_length)
-        self.character_tokenizer = character_tokenizer
+        rules = (character_tokenizer or CharacterTokenizer()).rules
         self.namespace = namespace
-        self.min_padding_length = min_padding_length
-        self.max_characters = max_characters
-
-    @override
-    def pieces(self, token: str) -> Sequence[str]:
-        start = token[: self.max_characters]
-        return self.character_tokenizer.tokenize(start) if self.character_tokenizer else start
-
-    @override
-    def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
-        table = super().index(tokens, vocab)
-        return np.pad(table, ((0, 0), (0, max(0, self.min_padding_length - table.shape[1]))))
+        self.rules = replace(rules, max_characters=max_characters, least_width=max(1, min_padding_length))

@@ -9,6 +9,7 @@ from overrides import override
 from gistnlp.data.hub import WindowLength, require_extra, subwords_of
 from gistnlp.data.indexers.indexer import TokenIndexer
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
+from gistnlp.gist.scoring.indexing import padded_ids
 
 _MAX_WORD_PIECES = 32
 
@@ -55,8 +56,4 @@ class PretrainedTransformerMismatchedIndexer(PretrainedIndexer):
     @override
     def index(self, tokens: Sequence[str], vocab: Vocabulary) -> np.ndarray:
         subwords = subwords_of(self.model_name, self._options, vocab)
-        rows = [subwords.of_word(token)[:_MAX_WORD_PIECES] for token in tokens]
-        table = np.full((len(rows), max([1, *map(len, rows)])), -1, np.int32)
-        for index, row in enumerate(rows):
-            table[index, : len(row)] = row
-        return table + 1
+        return padded_ids([index + 1 for index in subwords.of_word(token)[:_MAX_WORD_PIECES]] for token in tokens)

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from overrides import override
 from gistnlp.config import Registrable, note_unneeded
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
+from gistnlp.gist.scoring.indexing import WordIndexer
 from gistnlp.language import Tokens, is_word, respell, token_pattern
 
 
@@ -110,14 +112,12 @@ class CharacterTokenizer(_MarkingTokenizer):
         self, byte_encoding: Literal["utf-8", "utf8"] | None = None, lowercase_characters: bool = False, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        self.byte_encoding, self.lowercase_characters = byte_encoding, lowercase_characters
+        self._spelling = WordIndexer("characters", lowercase_characters, bytes=bool(byte_encoding))
+        self.rules = replace(self._spelling, start_tokens=self.start_tokens, end_tokens=self.end_tokens)
 
     @override
     def _split(self, text: str) -> list[tuple[str, int, int]]:
-        pieces = map(str.lower, text) if self.lowercase_characters else iter(text)
-        if self.byte_encoding:
-            pieces = (piece.encode(errors="replace").decode("latin-1") for piece in pieces)
-        return [(token, index, index + 1) for index, piece in enumerate(pieces) for token in piece]
+        return [(piece, index, index + 1) for index, one in enumerate(text) for piece in self._spelling.pieces(one)]
 
 
 @Tokenizer.register("spacy")

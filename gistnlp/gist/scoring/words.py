@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from gistnlp.documents import Document
+from gistnlp.gist.scoring.indexing import WordIndexer
 from gistnlp.gist.scoring.network import Arrays, Network
 from gistnlp.gist.scoring.scored_text import Ranking, ScoredText, ScoredTokens
 from gistnlp.gist.scoring.windows import Windowing
@@ -66,40 +67,22 @@ class WordInputs:
     """Makes an exported network's inputs from `strings` and `words`: `words`, `features`, and `ids_0` onwards."""
 
     def __init__(self, description: Mapping[str, Any]) -> None:
-        self._indexers, self._has_features = description["indexers"], description["features"]
-        self._ids = [_numbered(one["vocabulary"]) for one in self._indexers]
+        self._has_features, stored = description["features"], list(map(dict, description["indexers"]))
+        self._indexers = [(_numbered(one.pop("vocabulary")), WordIndexer(**one)) for one in stored]
 
     def __call__(self, inputs: Arrays) -> dict[str, np.ndarray]:
         strings, words = inputs["strings"].tolist(), inputs["words"]
         made = {"words": words}
         if self._has_features:
             made["features"] = counted_features(words, strings)
-        for number, (indexer, ids) in enumerate(zip(self._indexers, self._ids, strict=True)):
-            made[f"ids_{number}"] = _ids_of(strings[1:], indexer, ids)
+        for number, (ids, indexer) in enumerate(self._indexers):
+            rows = ([ids.get(piece, _UNKNOWN_ID) for piece in indexer.pieces(token)] for token in strings)
+            made[f"ids_{number}"] = indexer.table(rows).astype(np.int64)
         return made
 
 
 def _numbered(strings: Iterable[str]) -> dict[str, int]:
     return dict(zip(strings, itertools.count()))
-
-
-def _ids_of(tokens: list[str], indexer: Mapping[str, Any], ids: Mapping[str, int]) -> np.ndarray:
-    """A row of padding, then each token's id, or its characters' ids."""
-    if indexer["type"] == "single_id":
-        spelt = map(str.lower, tokens) if indexer["lowercase"] else tokens
-        return np.array([0, *map(ids.get, spelt, itertools.repeat(_UNKNOWN_ID))], np.int64)
-    rows = []
-    for token in tokens:
-        characters = token[: indexer["max_characters"]]
-        characters = "".join(map(str.lower, characters)) if indexer["lowercase"] else characters
-        if indexer["bytes"]:
-            characters = characters.encode(errors="replace").decode("latin-1")
-        pieces = [*indexer["start_tokens"], *characters, *indexer["end_tokens"]]
-        rows.append([ids.get(piece, _UNKNOWN_ID) for piece in pieces])
-    table = np.zeros((1 + len(rows), max(indexer["least_width"], *map(len, rows))), np.int64)
-    for target, row in zip(table[1:], rows, strict=True):
-        target[: len(row)] = row
-    return table
 
 
 class _Indexing:

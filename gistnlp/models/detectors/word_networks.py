@@ -54,28 +54,14 @@ def word_export(model: Model, reader: DatasetReader, windowing: Windowing, ranki
 
 
 def _describe(name: str, indexer: Any, model: Model) -> dict[str, Any]:
-    if type(indexer) is TokenIndexer.by_name("single_id"):
-        settings = {"type": "single_id", "lowercase": indexer.lowercase_tokens}
-    elif type(indexer) is TokenIndexer.by_name("characters"):
-        tokenizer = indexer.character_tokenizer
-        # The `cnn` pooler pads a narrow table itself, but a trace does not keep that branch.
-        filters = [module.kernel_size[0] for module in model.modules() if isinstance(module, nn.Conv1d)]
-        settings = {
-            "type": "characters",
-            "max_characters": indexer.max_characters,
-            "least_width": max([1, indexer.min_padding_length, *filters]),
-            "lowercase": bool(tokenizer and tokenizer.lowercase_characters),
-            "bytes": bool(tokenizer and tokenizer.byte_encoding),
-            "start_tokens": tokenizer.start_tokens if tokenizer else [],
-            "end_tokens": tokenizer.end_tokens if tokenizer else [],
-        }
-    else:
+    if type(indexer) not in map(TokenIndexer.by_name, ("single_id", "characters")):
         raise ConfigurationError(
             f"its indexer {name!r} is a {type(indexer).__name__}. Only `single_id` and `characters` work without torch."
         )
-    vocab = model.vocab
-    size = vocab.get_vocab_size(indexer.namespace)
-    return settings | {"vocabulary": [vocab.get_token_from_index(index, indexer.namespace) for index in range(size)]}
+    # The `cnn` pooler pads a narrow table itself, but a trace does not keep that branch.
+    filters = [module.kernel_size[0] for module in model.modules() if isinstance(module, nn.Conv1d)]
+    rules = replace(indexer.rules, least_width=max([indexer.rules.least_width, *filters]))
+    return asdict(rules) | {"vocabulary": model.vocab.get_tokens(indexer.namespace)}
 
 
 def exported_attention(attention: MultiHeadAttention, states: Tensor) -> Tensor:

@@ -5,8 +5,6 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
-
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import InputFile
 from gistnlp.data import Dataset, Label, Record
@@ -14,6 +12,7 @@ from gistnlp.data.vocabulary.vectors import read_any_vectors
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row
 from gistnlp.metrics import preservation
+from gistnlp.model import predict_dataset
 from gistnlp.models.style.language_model import LanguageModel
 from gistnlp.paths import is_missing
 from gistnlp.registry import Configurable
@@ -157,17 +156,11 @@ class StyleEvaluators(Configurable):
 
 
 def _predict(archive: Archive, texts: list[str]) -> list[Record]:
-    """What an evaluator says of each text. Texts of like length share a batch."""
+    """What an evaluator says of each text."""
     reader, model = archive.dataset_reader, archive.model
     rows = (reader.parse_row(Row({"text": text}, "an output")) for text in texts)
-    gather = Dataset.from_records(reader, rows, "predict").batcher(model.vocab)
-    order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-    found: dict[int, Record] = {}
-    with torch.no_grad():
-        for start in range(0, len(order), _BATCH_SIZE):
-            batch = gather(indices := order[start : start + _BATCH_SIZE])
-            found.update(zip(indices, model.decode(model(**batch), batch), strict=True))
-    return [found[index] for index in range(len(texts))]
+    dataset = Dataset.from_records(reader, rows, "predict")
+    return predict_dataset(model, dataset, archive.device, _BATCH_SIZE, model.decode)
 
 
 def _watch(transfers: Sequence[Transfer], metrics: dict[str, float]) -> None:
