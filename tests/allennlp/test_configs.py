@@ -54,7 +54,7 @@ def test_the_tagger_learns_and_predicts(command):
     ("name", "key", "value", "message"),
     [
         ("cnn", "distributed", {"cuda_devices": [0, 1], "num_nodes": 2}, "distributed.num_nodes"),
-        ("cnn", "trainer.moving_average", {"type": "exponential"}, "trainer.moving_average: unknown key"),
+        ("cnn", "trainer.momentum_scheduler", {}, "trainer.momentum_scheduler: unknown key"),
         ("cnn", "trainer.callbacks", [{"type": "wandb"}], "trainer.callbacks.*wandb"),
         ("cnn", "dataset_reader.segment_sentences", True, "segment_sentences"),
         ("cnn", "model.feedforward.input_dim", 9, "input_dim is 9, but it must be 5"),

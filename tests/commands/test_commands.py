@@ -53,7 +53,8 @@ def test_a_failed_prediction_leaves_the_old_output(trained, command):
 
 def test_a_cut_dialogue_is_reported(trained, command):
     write_lines("in.jsonl", [dialogue("word " * 30)] * 2)
-    assert "turn cut to 20 tokens (2)" in command("predict", trained, "in.jsonl", "--batch-size", 1)[2]
+    limit = '{"dataset_reader.max_turn_tokens": 20}'
+    assert "turn cut to 20 tokens (2)" in command("predict", trained, "in.jsonl", "--batch-size", 1, "-o", limit)[2]
 
 
 @pytest.mark.parametrize(
