@@ -2,6 +2,7 @@
 
     python benchmarks/serving.py speed FILE [--texts 96]
     python benchmarks/serving.py memory FILE [--requests 10000]
+    python benchmarks/serving.py upload DOCUMENT
 
 FILE is JSON Lines of `question` and `documents: [{text}]`. The server is started here, on a free loopback port, with
 its default settings. The clients share its cores. Memory is read from /proc, so this needs Linux.
@@ -34,8 +35,8 @@ Request = dict[str, Any]
 
 
 @contextlib.contextmanager
-def started() -> Iterator[tuple[int, int]]:
-    """The process id and port of a server."""
+def started() -> Iterator[tuple[subprocess.Popen[str], int]]:
+    """The process and port of a server."""
     command = [sys.executable, "-m", "gistnlp", "serve", "--port", "0"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | {"GISTNLP_API_KEY": ""}
@@ -43,7 +44,7 @@ def started() -> Iterator[tuple[int, int]]:
         try:
             port = int(re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
             threading.Thread(target=server.stderr.read, daemon=True).start()
-            yield server.pid, port
+            yield server, port
         finally:
             server.terminate()
 
@@ -88,13 +89,33 @@ def memory(process: int, port: int, requests: list[Request], count: int) -> None
     print(f"Resident MB after each {count // 10:,} requests: {' '.join(f'{size:.0f}' for size in sizes)}")
 
 
+def upload(document: Path) -> None:
+    """How a document that is slow to read delays small requests, and the server's exit."""
+    small = [{"text": "Rent is due monthly. The landlord pays for repairs.", "words": 5}]
+    with started() as (server, port), contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as slow:
+        slow.request("POST", f"/read?name=a{document.suffix}", document.read_bytes())
+        delays = []
+        for _ in range(20):
+            time.sleep(0.1)
+            start = time.perf_counter()
+            served(port, small)
+            delays.append(time.perf_counter() - start)
+        start = time.perf_counter()
+        server.terminate()
+        server.wait()
+        print(f"The slowest of 20 small requests took {max(delays):.2f} s.")
+        print(f"SIGTERM took {time.perf_counter() - start:.1f} s. The upload got status {slow.getresponse().status}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", choices=["speed", "memory"])
+    parser.add_argument("part", choices=["speed", "memory", "upload"])
     parser.add_argument("source", type=Path, metavar="FILE")
     parser.add_argument("--texts", type=int, default=96, help="in each timed round")
     parser.add_argument("--requests", type=int, default=10_000, help="for memory; short, and half with a question")
     arguments = parser.parse_args()
+    if arguments.part == "upload":
+        return upload(arguments.source)
     questions = {record["documents"][0]["text"]: record["question"] for record in read_json_lines(arguments.source)}
 
     def requests(words: int, with_question: bool) -> list[Request]:
@@ -105,7 +126,9 @@ def main() -> None:
 
     with started() as (process, port):
         if arguments.part == "memory":
-            return memory(process, port, requests(TINY_WORDS, False) + requests(TINY_WORDS, True), arguments.requests)
+            return memory(
+                process.pid, port, requests(TINY_WORDS, False) + requests(TINY_WORDS, True), arguments.requests
+            )
         print("| Requests | Library, words a second | Server | Share | Same answers |\n|-|-|-|-|-|")
         speed("A page", port, requests(PAGE_WORDS, False))
         speed("A page and a question", port, requests(PAGE_WORDS, True))

@@ -20,13 +20,15 @@ def add_to(commands: Commands) -> None:
     add_device(parser)
     limits = parser.add_argument_group("limits")
     limits.add_argument("--max-bytes", type=positive, metavar="N", help="of a request (default: 5000000)")
-    limits.add_argument("--max-requests", type=positive, metavar="N", help="in hand, before 503 (default: 64)")
+    limits.add_argument("--max-requests", type=positive, metavar="N", help="at once, before 503 (default: 64)")
     limits.add_argument("--threads", type=positive, metavar="N", help="requests worked on at once (default: 2)")
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    if not all(map(importlib.util.find_spec, ["fastapi", "regex", "uvicorn"])):
-        raise ConfigurationError("The server needs the extra `serve`. Run: pip install fastapi regex uvicorn")
+    if not all(map(importlib.util.find_spec, ["fastapi", "python_multipart", "regex", "uvicorn"])):
+        raise ConfigurationError(
+            "The server needs the extra `serve`: pip install 'gistnlp[serve]', or 'gistnlp-lite[serve]'."
+        )
     from gistnlp.gist import Gist
     from gistnlp.serving import API_KEY_VARIABLE, Limits, create_app, listen, serve
 

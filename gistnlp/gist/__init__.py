@@ -8,7 +8,7 @@ from gistnlp.gist.retrieval.index import SearchIndex
 from gistnlp.gist.retrieval.passages import Passage, document_passages
 from gistnlp.gist.scoring.exported import described_file
 from gistnlp.gist.scoring.loading import BUNDLED_FILES, exported_scorer, scorer_of
-from gistnlp.gist.scoring.network import Arrays, Network
+from gistnlp.gist.scoring.network import Arrays, Network, interruption
 from gistnlp.gist.scoring.scored_text import Ranking, ScoredText, ScoredTokens
 from gistnlp.gist.scoring.scorer import Scorer, ScorerLoader
 from gistnlp.gist.scoring.windows import Windowing
@@ -42,6 +42,7 @@ __all__ = [
     "described_file",
     "document_passages",
     "exported_scorer",
+    "interruption",
     "keywords",
     "retrieve",
     "scorer_of",

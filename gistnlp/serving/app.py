@@ -1,10 +1,6 @@
 """The server's routes."""
 
-import asyncio
-import json
-import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Body, FastAPI, Query, Request, Response
@@ -13,19 +9,19 @@ from starlette.requests import ClientDisconnect
 
 import gistnlp
 from gistnlp.display import selection_record
-from gistnlp.documents import Document, document_from_bytes
+from gistnlp.documents import Document
 from gistnlp.errors import DataError, UserError
 from gistnlp.gist import Gist
-from gistnlp.serving.guards import Guards, Limits
+from gistnlp.serving.guards import Guards, Waits
+from gistnlp.serving.limits import Limits
 from gistnlp.serving.pages import front_page, reference_page
 from gistnlp.serving.patterns import TimedPattern
 from gistnlp.serving.requests import CompressRequest, HighlightRequest, KeywordsRequest, TextRequest, explain
+from gistnlp.serving.uploads import FILE_BODY, uploaded
+from gistnlp.serving.workers import Workers, json_reply
 
 if TYPE_CHECKING:
     from gistnlp.archive import Archive
-
-_FILE_BODY = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}}
-_READING = threading.Lock()  # PDFium is not thread-safe.
 
 
 def create_app(
@@ -50,11 +46,12 @@ def create_app(
     limits = limits or Limits()
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(title="gistnlp", version=gistnlp.__version__, docs_url=None, redoc_url=None)
-    app.add_middleware(Guards, api_key=api_key, limits=limits)
+    workers, uploads = Workers(limits), Waits()
+    app.state.on_stop = lambda: [waits.end_in(limits.stop_seconds) for waits in (uploads, workers.readings)]
+    app.add_middleware(Guards, api_key=api_key, limits=limits, uploads=uploads)
     app.add_exception_handler(RequestValidationError, _refuse)
     app.add_exception_handler(UserError, _refuse)
     app.add_exception_handler(ClientDisconnect, _refuse)
-    workers = _Workers(limits.threads)
     _add_gist(app, workers, gist or Gist.load(), tokenizer, limits)
     if archive:
         _add_model(app, workers, archive, predictor)
@@ -75,23 +72,8 @@ def create_app(
     return app
 
 
-class _Workers:
-    """Threads that compute and encode replies, so that the event loop stays free for rejections and health checks."""
-
-    def __init__(self, threads: int) -> None:
-        self._pool = ThreadPoolExecutor(threads)
-
-    async def reply(self, work: Callable[[], Any]) -> Response:
-        return await asyncio.wrap_future(self._pool.submit(lambda: _json(work())))
-
-
-def _json(content: Any, status: int = 200) -> Response:
-    """The same JSON as the commands print. Escaping non-ASCII characters lets a lone surrogate through."""
-    return Response(json.dumps(content), status, media_type="application/json")
-
-
 async def _refuse(request: Request, error: Exception) -> Response:
-    return _json({"detail": explain(error) if isinstance(error, RequestValidationError) else str(error)}, 422)
+    return json_reply({"detail": explain(error) if isinstance(error, RequestValidationError) else str(error)}, 422)
 
 
 def _each(request: TextRequest, text: str | list[str], work: Callable[[str], dict[str, Any]]) -> Any:
@@ -104,7 +86,7 @@ def _identity(request: TextRequest) -> dict[str, Any]:
     return request.model_dump(include={"id"}, exclude_none=True)
 
 
-def _add_gist(app: FastAPI, workers: _Workers, gist: Gist, tokenizer: str | None, limits: Limits) -> None:
+def _add_gist(app: FastAPI, workers: Workers, gist: Gist, tokenizer: str | None, limits: Limits) -> None:
     def shortened(request: CompressRequest) -> Any:
         given = request.documents if request.text is None else request.text
         if given is None or (request.text is not None and request.documents is not None):
@@ -120,54 +102,51 @@ def _add_gist(app: FastAPI, workers: _Workers, gist: Gist, tokenizer: str | None
 
         return _identity(request) | record(*given) if request.text is None else _each(request, given, record)
 
-    def text_of(data: bytes, name: str) -> dict[str, str]:
-        with _READING:
-            text = document_from_bytes(data, name).text
-        if len(text) > limits.max_bytes:
-            raise DataError(f"{name} holds more than {limits.max_bytes:,} characters. Split it, or raise --max-bytes.")
-        return {"text": text}
-
     @app.post("/compress")
-    async def compress(request: CompressRequest) -> Response:
+    async def compress(request: CompressRequest, call: Request) -> Response:
         """Shortens text to one budget. The reply has text, spans, size and original_size."""
-        return await workers.reply(lambda: shortened(request))
+        return await workers.reply(call, lambda: shortened(request))
 
     @app.post("/highlight")
-    async def highlight(request: HighlightRequest) -> Response:
+    async def highlight(request: HighlightRequest, call: Request) -> Response:
         """Scores a text. The reply has tokens and sentences, each with its start, end and score."""
-        return await workers.reply(lambda: _each(request, request.text, lambda one: gist.score(one, request.question)))
-
-    @app.post("/keywords")
-    async def keywords(request: KeywordsRequest) -> Response:
-        """Lists a text's key phrases. The reply has keywords, best first."""
         return await workers.reply(
-            lambda: _each(request, request.text, lambda one: {"keywords": gist.keywords(one, request.top)})
+            call, lambda: _each(request, request.text, lambda one: gist.score(one, request.question))
         )
 
-    @app.post("/read", openapi_extra=_FILE_BODY)
+    @app.post("/keywords")
+    async def keywords(request: KeywordsRequest, call: Request) -> Response:
+        """Lists a text's key phrases. The reply has keywords, best first."""
+        return await workers.reply(
+            call, lambda: _each(request, request.text, lambda one: {"keywords": gist.keywords(one, request.top)})
+        )
+
+    @app.post("/read", openapi_extra=FILE_BODY)
     async def read(
         request: Request,
-        name: Annotated[str, Query(max_length=300, description="Its ending tells the format.")] = "file",
+        name: Annotated[str | None, Query(max_length=300, description="Its ending tells the format.")] = None,
     ) -> Response:
-        """Extracts the text of the file whose bytes are the body, such as a PDF. The reply has text."""
-        data = await request.body()
-        return await workers.reply(lambda: text_of(data, name))
+        """Extracts the text of a file, such as a PDF, which is the body or a form's one file. The reply has text."""
+        async with uploaded(request) as (parts, own_name):
+            document = await workers.read(request, parts, name or own_name or "file")
+        return await workers.reply(request, lambda: {"text": document.text})
 
 
-def _add_model(app: FastAPI, workers: _Workers, archive: "Archive", predictor: str | None) -> None:
+def _add_model(app: FastAPI, workers: Workers, archive: "Archive", predictor: str | None) -> None:
     from gistnlp.serving.model import ServedModel
 
     model = ServedModel(archive, predictor)
 
     @app.post("/predict")
     async def predict(
+        call: Request,
         records: Annotated[Any, Body()],
         attention: Annotated[bool, Query(description="Add the attention weights, if the model has any.")] = False,
     ) -> Response:
         """Predicts for one record, or a list of them, as `gistnlp predict` does."""
-        return await workers.reply(lambda: model.predict(records, attention))
+        return await workers.reply(call, lambda: model.predict(records, attention))
 
     @app.get("/model")
     async def describe() -> Response:
         """Names the model and the fields of its records."""
-        return _json(model.description())
+        return json_reply(model.description())

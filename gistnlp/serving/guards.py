@@ -1,105 +1,111 @@
 """What a request must pass before any work is done for it."""
 
 import asyncio
-import hmac
-import ipaddress
-import re
-from dataclasses import dataclass
+import contextlib
+from collections.abc import AsyncIterator
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gistnlp.serving.access import check_is_local, check_key
+from gistnlp.serving.limits import Limits
+
 _OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json")
+_FILE_FACTOR = 10
 
 
-@dataclass(frozen=True)
-class Limits:
-    """Limits on the size, number and duration of requests."""
+class Waits:
+    """Waits for what may never finish, oldest first, so that they can be cut short."""
 
-    max_bytes: int = 5_000_000
-    """The maximum size of a request's body."""
-    max_requests: int = 64
-    """How many requests may be in flight at once, whether uploading, queued or being processed."""
-    threads: int = 2
-    """How many requests are processed at once."""
-    upload_seconds: float = 60
-    """How long a body may take to arrive."""
-    pattern_seconds: float = 2
-    """How long the regular expressions in a request's `keep` may take to match."""
+    def __init__(self) -> None:
+        self._timeouts: dict[asyncio.Timeout, None] = {}
+        self._end = float("inf")
 
+    @contextlib.asynccontextmanager
+    async def until(self, deadline: float) -> AsyncIterator[None]:
+        """Raise `TimeoutError` in the block at a time of the event loop's clock, or sooner if it is cut short."""
+        async with asyncio.timeout_at(min(deadline, self._end)) as timeout:
+            self._timeouts[timeout] = None
+            try:
+                yield
+            finally:
+                self._timeouts.pop(timeout, None)
 
-def is_loopback(host: str) -> bool:
-    """Whether a name or an address can only mean this machine. Nothing is looked up."""
-    try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return False
+    def keep_newest(self, count: int) -> None:
+        """End all but the `count` newest waits."""
+        while len(self._timeouts) > count:
+            del self._timeouts[oldest := next(iter(self._timeouts))]
+            if not oldest.expired():
+                oldest.reschedule(0)
+
+    def end_in(self, seconds: float) -> None:
+        """Let no wait, now or later, go on for longer than this."""
+        self._end = asyncio.get_running_loop().time() + seconds
+        for timeout in (one for one in self._timeouts if not one.expired()):
+            timeout.reschedule(min(timeout.when() or self._end, self._end))
 
 
 class Guards:
-    """ASGI middleware that checks a request's authorisation, its size, and the server's load, in that order."""
+    """ASGI middleware that checks a request's authorisation, its size, and the server's load, in that order.
 
-    def __init__(self, app: ASGIApp, api_key: str | None, limits: Limits) -> None:
-        self._app, self._api_key, self._limits = app, api_key, limits
-        self._in_hand = 0  # Only the event loop's thread touches it.
+    A request counts towards the load only once its body has arrived, so stalled uploads keep no one out.
+    """
+
+    def __init__(self, app: ASGIApp, api_key: str | None, limits: Limits, uploads: Waits) -> None:
+        self._app, self._api_key, self._limits, self._uploads = app, api_key, limits, uploads
+        self._admitted = 0  # Only the event loop's thread touches it.
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers, has_work = Headers(scope=scope), scope["method"] == "POST"
-        try:
-            if not self._api_key:
-                _check_is_local(headers)
-            elif scope["path"].removeprefix(scope.get("root_path", "")) not in _OPEN_PATHS:
-                _check_key(headers, self._api_key)
-            self._check_size(int(headers.get("content-length", 0)))
-            if has_work and self._in_hand >= self._limits.max_requests:
-                raise HTTPException(503, "The server is busy. Try again shortly.", {"Retry-After": "1"})
-        except HTTPException as error:
-            return await JSONResponse({"detail": error.detail}, error.status_code, error.headers)(scope, receive, send)
-        self._in_hand += has_work
-        try:
-            await self._app(scope, self._limited(receive), send)
-        finally:
-            self._in_hand -= has_work
-
-    def _check_size(self, size: int) -> None:
-        if size > self._limits.max_bytes:
-            limit = f"{self._limits.max_bytes:,} bytes"
-            raise HTTPException(413, f"The request is over the limit of {limit}. Split it, or raise --max-bytes.")
-
-    def _limited(self, receive: Receive) -> Receive:
-        """Stops a body that is too slow, or that states no length and turns out too long."""
-        deadline, size = asyncio.get_running_loop().time() + self._limits.upload_seconds, 0
+        headers, path = Headers(scope=scope), scope["path"].removeprefix(scope.get("root_path", ""))
+        max_bytes = self._limits.max_bytes * (_FILE_FACTOR if path == "/read" else 1)
+        deadline, size, is_admitted = asyncio.get_running_loop().time() + self._limits.upload_seconds, 0, False
 
         async def limited() -> Message:
-            nonlocal size
-            try:
-                async with asyncio.timeout_at(deadline):
-                    message = await receive()
-            except TimeoutError:
-                detail = f"The body did not arrive in {self._limits.upload_seconds:g} seconds."
-                raise HTTPException(408, detail, {"Connection": "close"}) from None
-            size += len(message.get("body", b""))
-            self._check_size(size)
+            nonlocal size, is_admitted
+            if is_admitted:
+                return await receive()
+            message = await self._next_part(receive, deadline)
+            _check_size(size := size + len(message.get("body", b"")), max_bytes)
+            if not message.get("more_body"):
+                self._check_load()
+                self._admitted, is_admitted = self._admitted + 1, True
             return message
 
-        return limited
+        try:
+            if not self._api_key:
+                check_is_local(headers, (scope.get("client") or [""])[0])
+            elif path not in _OPEN_PATHS:
+                check_key(headers, self._api_key)
+            _check_size(int(headers.get("content-length", 0)), max_bytes)
+            if scope["method"] == "POST":
+                self._check_load()
+        except HTTPException as error:
+            return await JSONResponse({"detail": error.detail}, error.status_code, error.headers)(scope, receive, send)
+        try:
+            await self._app(scope, limited, send)
+        finally:
+            self._admitted -= is_admitted
+
+    def _check_load(self) -> None:
+        if self._admitted >= (limit := self._limits.max_requests):
+            detail = f"The limit of {limit} concurrent requests is reached. Try again shortly."
+            raise HTTPException(503, detail, {"Retry-After": "1"})
+
+    async def _next_part(self, receive: Receive, deadline: float) -> Message:
+        """Uploads hold memory, so when there are too many, the one that has been silent longest is dropped."""
+        try:
+            async with self._uploads.until(deadline):
+                self._uploads.keep_newest(2 * self._limits.max_requests)
+                return await receive()
+        except TimeoutError:
+            raise HTTPException(408, "The body did not arrive in time.", {"Connection": "close"}) from None
 
 
-def _check_is_local(headers: Headers) -> None:
-    """Reject requests from other sites' pages, which a local browser could send directly or by DNS rebinding."""
-    host = headers.get("host", "")
-    if not is_loopback(re.sub(r":\d+$", "", host)):
-        raise HTTPException(403, "The Host header must be localhost or a loopback address, unless there is an API key.")
-    if headers.get("origin", f"http://{host}") != f"http://{host}":
-        raise HTTPException(403, "The Origin header names another site. Only this server's own page may call it.")
-
-
-def _check_key(headers: Headers, api_key: str) -> None:
-    scheme, _, given = headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode("latin-1"), api_key.encode()):
-        detail = "The API key is missing or wrong. Send it in the header Authorization: Bearer KEY."
-        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        detail = f"The request is over the limit of {max_bytes:,} bytes. Split it, or raise --max-bytes."
+        raise HTTPException(413, detail)

@@ -4,12 +4,13 @@ import logging
 import os
 import signal
 import socket
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
 from gistnlp.errors import ConfigurationError
-from gistnlp.serving.guards import is_loopback
+from gistnlp.serving.access import is_loopback
 
 logger = logging.getLogger(__name__)
 
@@ -36,9 +37,18 @@ def listen(host: str, port: int, api_key: str | None) -> socket.socket:
     return listener
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Tell the application first: uvicorn waits for its requests before it sends the lifespan's last event."""
+        app: Any = self.config.app
+        getattr(app.state, "on_stop", list)()
+        await super().shutdown(sockets)
+
+
 def serve(app: FastAPI, listener: socket.socket) -> None:
-    """Serve until SIGTERM or Ctrl-C, then finish the requests in flight."""
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none", server_header=False))
+    """Serve until SIGTERM or Ctrl-C, then finish the requests whose work can be relied on to end."""
+    quiet: dict[str, Any] = {"log_config": None, "access_log": False, "server_header": False}
+    server = _Server(uvicorn.Config(app, ws="none", proxy_headers=False, **quiet))
     host, port = listener.getsockname()[:2]
     # uvicorn raises the signal again once it has stopped. With this handler, that is a clean exit.
     previous = signal.signal(signal.SIGTERM, server.handle_exit)

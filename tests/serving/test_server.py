@@ -22,7 +22,7 @@ import gistnlp
 from gistnlp.archive import load_archive
 from gistnlp.gist import Gist
 from gistnlp.serving import Limits
-from gistnlp.serving.guards import is_loopback
+from gistnlp.serving.access import is_loopback
 from tests.serving.support import RELEASED, Overlap, call, overlap_gist, running
 from tests.support import ROOT, dialogue
 
@@ -129,7 +129,9 @@ def test_a_file_is_read_from_the_body_and_never_from_its_name(port):
     assert call(port, path, "Café au lait.".encode("utf-16"), **kind) == (200, {"text": "Café au lait."})
     assert call(port, path, b"", **kind) == (200, {"text": ""})
     assert call(port, "/read?name=a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), **kind)[0] == 422
-    assert call(port, "/read?name=a.txt.gz", gzip.compress(b"word " * 10_000), **kind)[0] == 422
+    assert (
+        "20,000 characters" in call(port, "/read?name=a.txt.gz", gzip.compress(b"word " * 10_000), **kind)[1]["detail"]
+    )
 
 
 def reply_to_headers(port, length):
@@ -178,6 +180,18 @@ def test_without_a_key_other_sites_are_kept_out(port):
         ({"Origin": "http://site.example"}, 403),
         ({"Origin": f"http://127.0.0.1:{port + 1}"}, 403),
         ({"Origin": "null"}, 403),
+        # Behind a proxy on this machine. The other addresses are those that RFC 5737 and RFC 3849 keep for examples.
+        ({"X_Forwarded_For": "203.0.113.7"}, 403),
+        ({"X_Forwarded_For": "127.0.0.1, 203.0.113.7"}, 403),
+        ({"X_Forwarded_For": "203.0.113.7, 127.0.0.1"}, 403),
+        ({"X_Real_IP": "203.0.113.7"}, 403),
+        ({"Forwarded": 'proto=https;For="[2001:db8::1]:4711"'}, 403),
+        ({"X_Forwarded_Host": "gist.example"}, 403),
+        ({"Via": "1.1 proxy"}, 403),
+        ({"Origin": "https://site.example", "Sec_Fetch_Site": "same-origin"}, 403),
+        ({"Host": "localhost:8443", "Origin": "https://localhost:8443", "X_Forwarded_For": "::1", "Via": "2 p"}, 200),
+        ({"Forwarded": 'for="[::1]:5";host=localhost', "Origin": "https://localhost"}, 200),
+        ({"Origin": "https://localhost:8443", "Sec_Fetch_Site": "same-origin"}, 200),
     ]:
         assert call(port, "/compress", ASKED, **headers)[0] == status, headers
 

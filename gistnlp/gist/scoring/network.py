@@ -2,8 +2,11 @@
 
 import ctypes
 import os
+import threading
 import weakref
 from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,9 @@ from gistnlp.cpus import thread_count
 Arrays = Mapping[str, np.ndarray]
 Network = Callable[[Arrays], Arrays]
 """A function from named inputs to named outputs. It ignores inputs that it does not need, and is thread-safe."""
+
+interruption: ContextVar[threading.Event | None] = ContextVar("interruption", default=None)
+"""Once this event is set, a network that is called in this context raises `CancelledError`."""
 
 # ONNX Runtime's official builds send usage events to Microsoft unless this is set before they start.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -30,6 +36,8 @@ class OnnxNetwork:
         _networks.add(self)
 
     def __call__(self, inputs: Arrays) -> Arrays:
+        if (event := interruption.get()) and event.is_set():
+            raise CancelledError
         self._session = self._session or self._open()
         outputs = self._session.run(self._outputs, {name: inputs[name] for name in self._inputs})
         return dict(zip(self._outputs, outputs, strict=True))
