@@ -148,5 +148,5 @@ def _add_model(app: FastAPI, workers: Workers, archive: "Archive", predictor: st
 
     @app.get("/model")
     async def describe() -> Response:
-        """Names the model and the fields of its records."""
+        """Says what the model is for, and names the fields of its records."""
         return json_reply(model.description())

@@ -99,3 +99,19 @@ def test_a_phone_in_dark_mode_asks_for_the_key_and_shows_the_attention(browser):
 def test_each_kind_of_model_gets_a_form_that_works(browser, name, shown):
     with opened(browser, load_archive(RELEASED / f"{name}.tar.gz")) as page:
         expect(page.locator("dt").get_by_text(shown, exact=True)).to_be_visible()
+
+
+def test_a_models_page_says_what_it_is_for_and_what_it_left_out_and_its_maps_fit(browser):
+    archive = load_archive("bundled:describer", {"dataset_reader.max_turn_tokens": 20})
+    with opened(browser, archive, viewport={"width": 1150, "height": 720}) as page:
+        expect(page.locator("#model-name")).to_have_text("From dialogue to description")
+        expect(page.locator("#model-about")).to_contain_text("about a photograph")
+        turns = [f"A: is there a {number} legged animal\nB: yes there is a zebra" for number in range(10)]
+        page.get_by_label("dialogue").fill("\n".join(turns) + " in the grass" * 9)
+        page.get_by_role("button", name="Predict").click()
+        expect(page.locator("#model-warnings")).to_contain_text("a turn cut to 20 tokens")
+        expect(page.locator(".key").first).to_be_visible()
+        assert page.locator(".maps").first.locator("th[scope=col]").count() > 100
+        assert page.evaluate(
+            "[...document.querySelectorAll('.map, .panel')].every(e => e.scrollWidth <= e.clientWidth)"
+        )

@@ -29,7 +29,10 @@ _REFERENCES = 5
 
 @Preparer.register("visdial")
 class VisDialPreparer(Preparer):
-    """VisDial's dialogues with distinct captions, split 80/10/10 by image. Test has five references."""
+    """VisDial's dialogues, each of which is questions and answers about a photograph.
+
+    Those with distinct captions are split 80/10/10 by image. Test has five references.
+    """
 
     @override
     def splits(self, source: Path | None, seed: int) -> Mapping[str, Iterable[Record]]:

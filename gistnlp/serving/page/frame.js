@@ -8,6 +8,10 @@ function element(tag, properties = {}, children = []) {
   return made;
 }
 
+function showWarnings(id, warnings) {
+  $(id).replaceChildren(...[...new Set(warnings)].map((warning) => element("li", {}, [warning])));
+}
+
 // Send a file or an object, or nothing for a GET. A refusal is thrown with the server's message.
 async function call(path, body) {
   const isFile = body instanceof Blob;

@@ -7,13 +7,17 @@ const EXAMPLES = {
 };
 const HINTS = { dialogue: "one turn a line", texts: "with a blank line between two" };
 const WEIGHTS = ["weights", "salience", "source_tokens", "output_tokens", "copy_weights", "copy_probabilities"];
-const MAP_TOKENS = 120;
+const MAP_TOKENS = 300;
+const CELL_PIXELS = 18;
+const LABEL_PIXELS = 110; // For the rows' labels and the panel's padding.
 let fields = [];
 
 async function buildForm() {
   try {
     const description = await call("model");
-    $("model-name").textContent = description.model;
+    $("model-name").textContent = description.task;
+    $("model-about").textContent = description.data;
+    $("model-name").title = `${description.model}: ${description.summary}`;
     fields = description.fields;
     $("fields").replaceChildren(...fields.flatMap(control));
     await predict();
@@ -41,13 +45,14 @@ async function predict() {
     showPrediction(await call("predict?attention=true", Object.fromEntries(record)));
     $("model-problem").textContent = "";
   } catch (error) {
-    $("prediction").textContent = "";
+    $("prediction").textContent = $("model-warnings").textContent = "";
     $("model-problem").textContent = error.message;
   }
   $("prediction").ariaBusy = false;
 }
 
-function showPrediction({ co_attention, ...prediction }) {
+function showPrediction({ co_attention, warnings = [], ...prediction }) {
+  showWarnings("model-warnings", warnings);
   const { tokens, weights, source_tokens, output_tokens, copy_weights } = prediction;
   const isScored = tokens?.[0]?.score !== undefined;
   const hidden = isScored || weights ? [...WEIGHTS, "tokens"] : WEIGHTS;
@@ -56,10 +61,13 @@ function showPrediction({ co_attention, ...prediction }) {
     .map(([key, value]) => [key, plain(value, key)]);
   if (isScored) rows.push(["gist", shaded(tokens.map((token) => token.text), tokens.map((token) => token.score))]);
   else if (tokens && weights) rows.push(["gist", shaded(tokens, weights)]);
-  if (copy_weights?.length) rows.push(["attention", heatMap(output_tokens, source_tokens, copy_weights)]);
+  if (copy_weights?.length) {
+    const maps = heatMap(output_tokens, source_tokens, copy_weights);
+    rows.push(["attention", withKey("Each row is a word of the output, and each column a word of the input.", maps)]);
+  }
   if (co_attention?.length) {
-    const maps = co_attention.map((turn) => heatMap(turn.tokens, turn.partner_tokens, turn.weights));
-    rows.push(["co-attention", element("div", { className: "maps" }, maps)]);
+    const maps = co_attention.flatMap((turn) => heatMap(turn.tokens, turn.partner_tokens, turn.weights));
+    rows.push(["co-attention", withKey("Each row is a word of one turn, and each column a word of its partner.", maps)]);
   }
   const items = rows.flatMap(([key, value]) => [element("dt", {}, [key]), element("dd", {}, [value])]);
   $("prediction").replaceChildren(element("dl", {}, items));
@@ -88,16 +96,28 @@ function shaded(tokens, weights) {
   return element("div", {}, words);
 }
 
+function withKey(meaning, maps) {
+  const shades = [0, 0.25, 0.5, 0.75, 1].map((share) => cell("span", share, share, [String(100 * share)]));
+  const key = element("p", { className: "hint key" }, [`${meaning} Weight: `, ...shades]);
+  return element("div", {}, [key, element("div", { className: "maps" }, maps)]);
+}
+
+// A wide map wraps, as text does: into several tables, each with the rows' labels and as many columns as fit.
 function heatMap(rows, columns, weights) {
-  const heading = (token, scope) => element("th", { scope }, [element("span", {}, [token])]);
-  const top = [element("td"), ...columns.slice(0, MAP_TOKENS).map((token) => heading(token, "col"))];
-  const lines = rows.slice(0, MAP_TOKENS).map((token, row) => {
-    const cells = weights[row].slice(0, MAP_TOKENS).map((weight) => cell("td", weight, weight));
-    return element("tr", {}, [heading(token, "row"), ...cells]);
-  });
-  const table = element("table", {}, [element("tr", {}, top), ...lines]);
+  const heading = (token, scope) => element("th", { scope, title: token }, [element("span", {}, [token])]);
+  const width = Math.max(4, Math.floor(($("prediction").clientWidth - LABEL_PIXELS) / CELL_PIXELS));
+  const maps = [];
+  for (let start = 0; start < Math.min(columns.length, MAP_TOKENS); start += width) {
+    const part = (items) => items.slice(start, Math.min(start + width, MAP_TOKENS));
+    const top = [element("td"), ...part(columns).map((token) => heading(token, "col"))];
+    const lines = rows.slice(0, MAP_TOKENS).map((token, row) => {
+      const cells = part(weights[row]).map((weight) => cell("td", weight, weight));
+      return element("tr", {}, [heading(token, "row"), ...cells]);
+    });
+    maps.push(element("div", { className: "map" }, [element("table", {}, [element("tr", {}, top), ...lines])]));
+  }
   const isCut = Math.max(rows.length, columns.length) > MAP_TOKENS;
-  return element("div", { className: "map" }, [table, isCut ? `Only the first ${MAP_TOKENS} tokens are shown.` : ""]);
+  return isCut ? [...maps, `Only the first ${MAP_TOKENS} tokens are shown.`] : maps;
 }
 
 $("record").onsubmit = (event) => {
