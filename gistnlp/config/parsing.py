@@ -4,7 +4,7 @@ import functools
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from types import NoneType, UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import pydantic
 
@@ -87,6 +87,8 @@ class _Walker:
         if origin in (Union, UnionType):
             if value is None and NoneType in arguments:
                 return None
+            if any(value in get_args(option) for option in arguments if get_origin(option) is Literal):
+                return value
             options = list(filter(_holds_component, arguments))
             fitting = [option for option in options if (get_origin(option) is list) == isinstance(value, list)]
             return self.value((fitting or options)[0], value, path)

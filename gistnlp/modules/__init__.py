@@ -1,8 +1,8 @@
 """The parts that models are made of. Importing this package registers them."""
 
 from gistnlp.modules.activations import Activation
-from gistnlp.modules.attention import multi_head  # noqa: F401
-from gistnlp.modules.attention.attention import Attention
+from gistnlp.modules.attention import multi_head, similarities  # noqa: F401
+from gistnlp.modules.attention.attention import Attention, MatrixDim, VectorDim
 from gistnlp.modules.decoders.decoder import Decoded, Decoder, DecoderState
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.embedders import pretrained, surface_features  # noqa: F401
@@ -31,6 +31,7 @@ __all__ = [
     "GistSource",
     "Initializer",
     "Linear",
+    "MatrixDim",
     "Memory",
     "OutputHead",
     "Rate",
@@ -39,6 +40,7 @@ __all__ = [
     "Seq2VecEncoder",
     "TextFieldEmbedder",
     "TokenEmbedder",
+    "VectorDim",
     "mask_value",
     "masked",
 ]

@@ -1,7 +1,11 @@
 """Masking, and skipping the padded positions of tensors."""
 
+from typing import Self
+
 import torch
 from torch import Tensor
+
+from gistnlp.devices import send
 
 NEVER = -1e9
 """A float32 logit that stands for zero probability, and keeps gradients finite. For other dtypes, see `mask_value`."""
@@ -27,6 +31,11 @@ class Layout:
     def __init__(self, shape: tuple[int, ...], mask: Tensor | None = None) -> None:
         self.batch, self.length = shape[:2]
         self.positions = mask.flatten().nonzero()[:, 0] if mask is not None and mask.is_cpu else None
+
+    def to(self, device: torch.device) -> Self:
+        """Move a layout that was planned on the CPU, so that it skips padding on a GPU too."""
+        self.positions = None if self.positions is None else send(self.positions, device)
+        return self
 
     def flatten(self, padded: Tensor) -> Tensor:
         flat = padded.flatten(0, 1)

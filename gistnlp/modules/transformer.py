@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from gistnlp.config import InputDim
 from gistnlp.modules.activations import Activation
-from gistnlp.modules.attention.attention import Keys
+from gistnlp.modules.attention.attention import Prepared
 from gistnlp.modules.attention.multi_head import MultiHeadAttention
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.masks import Layout
@@ -84,7 +84,7 @@ class _Layer(nn.Module):
 
         return self.around_attention(states, sublayer), cache
 
-    def attend_source(self, states: Tensor, layout: Layout, source: Keys) -> tuple[Tensor, Tensor]:
+    def attend_source(self, states: Tensor, layout: Layout, source: Prepared) -> tuple[Tensor, Tensor]:
         """The new states, and the queries: (sources, heads, hypotheses * steps, width / heads)."""
         attention, queries = self.source_attention, states
 

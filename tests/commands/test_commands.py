@@ -82,7 +82,9 @@ def test_a_mistake_is_one_message_and_status_two(arguments, message, trained, co
 
 
 def test_components_show_types_defaults_and_meanings(command):
-    assert re.search(r"^attention +additive, bilinear, dot_product, multi_head, scaled", command("components")[1], re.M)
+    assert re.search(
+        r"^attention +additive, bilinear, cosine, dot_product, linear, multi_head", command("components")[1], re.M
+    )
     assert re.search(r"^gru +A GRU's state", command("components", "seq2seq_encoder")[1], re.M)
     described = command("components", "decoder", "transformer")[1]
     assert "num_attention_heads: int, default 8\n    How many heads" in described

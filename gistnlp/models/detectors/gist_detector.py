@@ -16,7 +16,7 @@ from gistnlp.gist import Ranking, Scorer, Windowing
 from gistnlp.model import Model
 from gistnlp.models.detectors.detector import Detector, Export
 from gistnlp.models.detectors.word_networks import exported_attention, torch_word_scorer, word_export
-from gistnlp.modules import Dropout, Linear, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
+from gistnlp.modules import Attention, Dropout, Linear, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
 from gistnlp.modules.attention.multi_head import MultiHeadAttention
 from gistnlp.modules.embedders.surface_features import ExportedText
 
@@ -33,7 +33,8 @@ class GistDetector(Detector):
     Args:
         text_field_embedder: Embeds the tokens.
         encoder: Reads them in order.
-        num_attention_heads: How many heads the self-attention has.
+        attention: The self-attention over the encoder's states. By default, `multi_head`.
+        num_attention_heads: How many heads the default self-attention has.
         hidden_dim: The inner width of the two-layer head.
         temperature: Softens the distribution in the loss, as the teacher's was. Scores do not use it.
         window: The most tokens that are read at once.
@@ -51,6 +52,7 @@ class GistDetector(Detector):
         vocab: Vocabulary,
         text_field_embedder: TextFieldEmbedder,
         encoder: Lazy[Seq2SeqEncoder],
+        attention: Lazy[Attention] | None = None,
         num_attention_heads: PositiveInt = 8,
         hidden_dim: PositiveInt = 256,
         temperature: PositiveFloat = 1.0,
@@ -64,7 +66,8 @@ class GistDetector(Detector):
         self.embedder = text_field_embedder
         self.encoder = encoder.construct(input_dim=text_field_embedder.get_output_dim())
         width = self.encoder.get_output_dim()
-        self.attention = MultiHeadAttention(width, width, num_attention_heads)
+        attention = attention or Lazy(MultiHeadAttention, num_heads=num_attention_heads)
+        self.attention = attention.construct(vector_dim=width, matrix_dim=width)
         self.head = nn.Sequential(Linear(width, hidden_dim), nn.ReLU(), Linear(hidden_dim, 1))
         self.dropout = Dropout(dropout)
         self.temperature = temperature
@@ -129,7 +132,7 @@ class GistDetector(Detector):
         return logits.log_softmax(-1) + text.mask.sum(1, keepdim=True).float().log()  # Equation 11, times the length.
 
     def _contexts(self, states: Tensor, text: TextBatch) -> Tensor:
-        if isinstance(text, ExportedText):
+        if isinstance(text, ExportedText) and type(self.attention) is MultiHeadAttention:
             return exported_attention(self.attention, states)
         return self.attention.contexts(states, self.attention.prepare(states, text.mask))
 

@@ -54,7 +54,7 @@ class Seq2Seq(TextGenerator):
         encoder: Encodes the source.
         decoder: Reads the target while it attends to the source.
         scorer: The metrics of the generated text.
-        head: Turns the decoder's states into words.
+        head: Turns the decoder's states into words. By default, `pointer_generator`.
         target_embedder: Embeds the target. By default, the source's `tokens` embedder does.
         beam_search: How text is generated.
         dropout: Dropout on the embeddings.
@@ -141,7 +141,7 @@ class Seq2Seq(TextGenerator):
                 gate = self.head.gate_logits(decoded.gate_features[row, :steps])
                 prediction["copy_probabilities"] = (-gate).sigmoid().tolist()
             if source.memory.co_attention is not None:
-                weights = source.memory.co_attention[row, :length, :length]
+                weights = source.memory.co_attention[row, :length, :length].float().softmax(-1)
                 prediction["co_attention"] = _co_attention(weights, text.segments[row, :length], tokens)
             predictions.append(prediction)
         return predictions

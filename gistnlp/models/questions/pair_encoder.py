@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import TextBatch
 from gistnlp.data.fields.paragraphs import ParagraphBatch
-from gistnlp.modules import Dropout, Rate, Seq2SeqEncoder, TextFieldEmbedder, masked
+from gistnlp.modules import Attention, Dropout, Rate, Seq2SeqEncoder, TextFieldEmbedder
+from gistnlp.modules.attention.similarities import DotProductAttention
 from gistnlp.registry import Configurable
 
 _GROUP_TOKENS = 3000
@@ -41,6 +42,10 @@ class PairEncoder(nn.Module, Configurable):
         num_layers: How many are stacked. Their outputs are concatenated.
         dropout: Dropout on embeddings, and on each layer's output.
         prefix_feature: Also flag words that start with the same five letters as a word of the question.
+        align_attention: Weighs the question's words for each word of a paragraph, after both are projected.
+        question_attention: Weighs the question's states for a learned query, to make one vector of them.
+        token_attention: Scores a paragraph's states for two projections of that vector: the reader's start and end.
+            Each of these three attentions is by default `dot_product`.
     """
 
     def __init__(
@@ -50,6 +55,9 @@ class PairEncoder(nn.Module, Configurable):
         num_layers: PositiveInt = 1,
         dropout: Rate = 0.0,
         prefix_feature: bool = False,
+        align_attention: Lazy[Attention] | None = None,
+        question_attention: Lazy[Attention] | None = None,
+        token_attention: Lazy[Attention] | None = None,
     ) -> None:
         super().__init__()
         self.embedder, self.dropout = embedder, Dropout(dropout)
@@ -61,20 +69,23 @@ class PairEncoder(nn.Module, Configurable):
         self.question_layers = _stack(layer, num_layers, width)
         self.paragraph_layers = _stack(layer, num_layers, 2 * width + len(self.spellings) + 1)
         self.width = sum(part.get_output_dim() for part in self.question_layers if isinstance(part, Seq2SeqEncoder))
-        self.attend = nn.Linear(self.width, 1, bias=False)
+        self.attend = nn.Linear(self.width, 1, bias=False)  # Its weight is the learned query.
+        self.align_attention = _attention(align_attention, width)
+        self.question_attention = _attention(question_attention, self.width)
+        self.token_attention = _attention(token_attention, self.width)
 
     def forward(self, question: TextBatch, paragraphs: ParagraphBatch, chosen: Tensor) -> Iterator[Group]:
         """Encode the pairs at which `chosen`, of (batch, slots), is true. They are numbered row by row."""
         asked = self.dropout(self.embedder(question))
         keys = self.align(asked).relu()
         states = self._encode(self.question_layers, asked, question.mask)
-        weights = masked(self.attend(states), question.mask[..., None]).softmax(1)
-        summary = (weights * states).sum(1)
+        query = self.attend.weight.expand(len(states), 1, -1)
+        summary = self.question_attention.contexts(query, self.question_attention.prepare(states, question.mask))[:, 0]
         owners, rows = chosen.nonzero()[:, 0], paragraphs.rows[chosen]
         for pairs, text in _groups(paragraphs.text, rows):
             own, embedded = owners[pairs], self.dropout(self.embedder(text))
-            affinity = self.align(embedded).relu() @ keys[own].mT
-            aligned = masked(affinity, question.mask[own, None]).softmax(-1) @ asked[own]
+            words = self.align_attention.prepare(keys[own], question.mask[own])
+            aligned = self.align_attention.logits(self.align(embedded).relu(), words).softmax(-1) @ asked[own]
             inputs = torch.cat([embedded, aligned, self.match_features(question, own, text)], -1)
             yield Group(pairs, text, self._encode(self.paragraph_layers, inputs, text.mask), summary[own])
 
@@ -98,6 +109,10 @@ class PairEncoder(nn.Module, Configurable):
     def _encode(self, layers: nn.ModuleList, states: Tensor, mask: Tensor) -> Tensor:
         outputs = [states := self.dropout(layer(states, mask)) for layer in layers]
         return torch.cat(outputs, -1) if len(outputs) > 1 else states
+
+
+def _attention(attention: Lazy[Attention] | None, width: int) -> Attention:
+    return (attention or Lazy(DotProductAttention)).construct(vector_dim=width, matrix_dim=width)
 
 
 def _stack(layer: Lazy[Seq2SeqEncoder], count: int, width: int) -> nn.ModuleList:

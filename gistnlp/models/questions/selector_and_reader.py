@@ -28,8 +28,8 @@ class _Part(nn.Module):
 
     def _logits(self, group: Group) -> Tensor:
         """(pairs, 2, length)"""
-        logits = self.bilinear(group.question).view(len(group.pairs), 2, -1) @ group.states.mT
-        return masked(logits.float(), group.text.mask[:, None])
+        attention, queries = self.encoder.token_attention, self.bilinear(group.question).view(len(group.pairs), 2, -1)
+        return attention.logits(queries, attention.prepare(group.states, group.text.mask)).float()
 
 
 class Selector(_Part):

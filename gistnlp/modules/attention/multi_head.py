@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules.attention.attention import Attention, Keys, MatrixDim, VectorDim
+from gistnlp.modules.attention.attention import Attention, MatrixDim, Prepared, VectorDim
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.masks import mask_value
 from gistnlp.modules.onednn import Linear
@@ -39,10 +39,10 @@ class MultiHeadAttention(Attention):
         """(batch, length, width) to (batch, heads, length, width / heads)."""
         return states.unflatten(-1, (self.num_heads, -1)).transpose(1, 2)
 
-    def split_keys(self, projected: Tensor, mask: Tensor) -> Keys:
+    def split_keys(self, projected: Tensor, mask: Tensor) -> Prepared:
         """Keys and values by head, from the output of `key_value`."""
         keys, values = projected.unflatten(-1, (2, self.num_heads, -1)).permute(2, 0, 3, 1, 4).contiguous()
-        return Keys(keys, values, mask)
+        return Prepared(keys, values, mask)
 
     def head_logits(self, queries: Tensor, keys: Tensor, allowed: Tensor) -> Tensor:
         """(batch, heads, queries, rows), from projected queries and keys that are split into heads."""
@@ -59,20 +59,20 @@ class MultiHeadAttention(Attention):
             mixed = nn.functional.scaled_dot_product_attention(queries, keys, values, allowed, rate)
         return mixed.transpose(1, 2).flatten(2)
 
-    def contexts(self, queries: Tensor, keys: Keys) -> Tensor:
-        """The context vectors that `attend` returns, without the cost of computing its logits."""
-        allowed = keys.mask[:, None, None]
-        return self.output(self.mix(self.split_heads(self.query(queries)), keys.keys, keys.values, allowed))
+    @override
+    def prepare(self, rows: Tensor, mask: Tensor) -> Prepared:
+        return self.split_keys(self.key_value(rows), mask)
 
     @override
-    def prepare(self, matrix: Tensor, mask: Tensor) -> Keys:
-        return self.split_keys(self.key_value(matrix), mask)
-
-    @override
-    def score(self, queries: Tensor, keys: Keys) -> Tensor:
-        logits = self.head_logits(self.split_heads(self.query(queries)), keys.keys, keys.mask[:, None, None])
+    def logits(self, queries: Tensor, rows: Prepared) -> Tensor:
+        logits = self.head_logits(self.split_heads(self.query(queries)), rows.keys, rows.allowed[:, None])
         return logits.log_softmax(-1).logsumexp(1)
 
     @override
-    def attend(self, queries: Tensor, keys: Keys) -> tuple[Tensor, Tensor]:
-        return self.contexts(queries, keys), self.score(queries, keys)
+    def contexts(self, queries: Tensor, rows: Prepared) -> Tensor:
+        heads = self.split_heads(self.query(queries))
+        return self.output(self.mix(heads, rows.keys, rows.values, rows.allowed[:, None]))
+
+    @override
+    def attend(self, queries: Tensor, rows: Prepared) -> tuple[Tensor, Tensor]:
+        return self.contexts(queries, rows), self.logits(queries, rows)

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from gistnlp.config import InputDim, Lazy
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules.attention.attention import AdditiveAttention, Attention, Keys
+from gistnlp.modules.attention.attention import Attention, Prepared
+from gistnlp.modules.attention.similarities import AdditiveAttention
 from gistnlp.modules.decoders.decoder import Decoded, Decoder, DecoderState, MemoryDim
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.encoders.encoder import Memory
@@ -99,7 +100,7 @@ class LstmDecoder(Decoder):
         penalties = [step.penalty for step in steps if step.penalty is not None]
         return Decoded(features, gate_features, attention, torch.cat(penalties, 1) if penalties else None), state
 
-    def _read(self, inputs: Tensor, source: Keys, state: DecoderState) -> Decoded:
+    def _read(self, inputs: Tensor, source: Prepared, state: DecoderState) -> Decoded:
         """Decode steps that do not depend on each other's attention, and update `state`."""
         if self.feeding != "none":
             inputs = self.merge(torch.cat([inputs, state["fed"]], -1))
@@ -126,7 +127,7 @@ class LstmDecoder(Decoder):
             state[f"hidden{depth}"], state[f"cell{depth}"] = hidden, cell
         return inputs
 
-    def _attend(self, query: Tensor, source: Keys, state: DecoderState) -> tuple[Tensor, Tensor, Tensor | None]:
+    def _attend(self, query: Tensor, source: Prepared, state: DecoderState) -> tuple[Tensor, Tensor, Tensor | None]:
         hypotheses, steps, width = query.shape
         sources, length = source.mask.shape
         query = query.reshape(sources, -1, width)  # (sources, hypotheses of each * steps, width)
@@ -136,8 +137,8 @@ class LstmDecoder(Decoder):
         else:
             assert isinstance(self.attention, AdditiveAttention)
             covered = state["coverage"].view(sources, -1, length)
-            logits = self.attention.score_shifted(query, source, covered[..., None] * self.coverage_vector)
-            logits = masked(logits, source.mask[:, None])
+            logits = self.attention.score_shifted(query, source.keys, covered[..., None] * self.coverage_vector)
+            logits = masked(logits, source.allowed)
             weights = logits.softmax(-1)
             context = weights @ source.values
             penalty = self.coverage_weight * torch.minimum(weights, covered).sum(-1).view(hypotheses, 1)

@@ -6,11 +6,13 @@ import torch
 from overrides import override
 from torch import Tensor
 
+from gistnlp.config import Lazy
 from gistnlp.errors import ConfigurationError
-from gistnlp.modules.attention.attention import BilinearAttention
+from gistnlp.modules.attention.attention import Attention
+from gistnlp.modules.attention.similarities import BilinearAttention
 from gistnlp.modules.decoders.decoder import Decoded, Decoder, DecoderState, MemoryDim
 from gistnlp.modules.encoders.encoder import Memory
-from gistnlp.modules.masks import Layout, masked
+from gistnlp.modules.masks import Layout
 from gistnlp.modules.transformer import TransformerStack, add_positions
 
 
@@ -20,14 +22,17 @@ class TransformerDecoder(TransformerStack, Decoder):
 
     Args:
         memory_dim: The width of the encoder's states, which must be the decoder's too.
-        pointer: What gives the copy weights: the `first_head` of the last layer's source attention,
-            the `mean` of its heads, or a `separate` one-head attention on the final states.
+        pointer: What gives the copy weights: the `first_head` of the last layer's source attention, the `mean`
+            of its heads, or any attention of the final states over the source. `separate` is a scaled `bilinear` one.
     """
 
     reads_source = True
 
     def __init__(
-        self, memory_dim: MemoryDim, pointer: Literal["first_head", "mean", "separate"] = "first_head", **kwargs: Any
+        self,
+        memory_dim: MemoryDim,
+        pointer: Literal["first_head", "mean", "separate"] | Lazy[Attention] = "first_head",
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         if memory_dim != self.output_dim:
@@ -36,7 +41,8 @@ class TransformerDecoder(TransformerStack, Decoder):
                 "A transformer decoder needs them to be equal."
             )
         self.pointer_heads = slice(1) if pointer == "first_head" else slice(None)
-        self.pointer = BilinearAttention(self.output_dim, memory_dim, scaled=True) if pointer == "separate" else None
+        own = Lazy(BilinearAttention, scaled=True) if pointer == "separate" else pointer
+        self.pointer = None if isinstance(own, str) else own.construct(vector_dim=memory_dim, matrix_dim=memory_dim)
 
     @override
     def start(self, memory: Memory) -> tuple[Any, DecoderState]:
@@ -44,12 +50,13 @@ class TransformerDecoder(TransformerStack, Decoder):
         states, attentions = layout.flatten(memory.states), [layer.source_attention for layer in self.stack]
         keys = [attention.split_keys(layout.pad(attention.key_value(states)), memory.mask) for attention in attentions]
         empty = memory.states.new_zeros(len(memory.states), 0, 2 * self.output_dim)
-        return (memory, keys), {str(depth): empty for depth in range(len(self.stack))}
+        pointed = self.pointer.prepare(memory.states, memory.mask) if self.pointer else None
+        return (memory, keys, pointed), {str(depth): empty for depth in range(len(self.stack))}
 
     def forward(
         self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
     ) -> tuple[Decoded, DecoderState]:
-        memory, keys = source
+        memory, keys, pointed = source
         layout, done = Layout(inputs.shape, mask), state["0"].size(1)
         causal = inputs.new_ones(layout.length, done + layout.length, dtype=torch.bool).tril(done)
         states, caches = layout.flatten(add_positions(inputs, done)), {}
@@ -59,9 +66,7 @@ class TransformerDecoder(TransformerStack, Decoder):
             states = layer.transform(states)
         states = layout.pad(self.final_norm(states))
         if self.pointer:
-            by_source = states.view(len(memory.mask), -1, self.output_dim)
-            logits = self.pointer.score(by_source, self.pointer.prepare(memory.states, memory.mask))
-            logits = masked(logits, memory.mask[:, None])
+            logits = self.pointer.logits(states.view(len(memory.mask), -1, self.output_dim), pointed)
         else:
             heads, allowed = self.pointer_heads, memory.mask[:, None, None]
             logits = layer.source_attention.head_logits(queries[:, heads], keys[-1].keys[:, heads], allowed)

@@ -22,7 +22,7 @@ class Memory:
     final: Tensor
     """(batch, width): one state for the whole source."""
     co_attention: Tensor | None = None
-    """(batch, length, length), from encoders that compare utterances."""
+    """(batch, length, length): the attention's logits, from encoders that compare utterances."""
 
 
 class Seq2SeqEncoder(SizedModule, Registrable):

@@ -1,11 +1,13 @@
 """From a decoder's states to words: generating, or copying from the source."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
+from overrides import override
+from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from gistnlp.config import FromParent, InputDim
+from gistnlp.config import FromParent, InputDim, Registrable
 from gistnlp.data import UNKNOWN_ID
 from gistnlp.errors import ConfigurationError
 from gistnlp.modules.decoders.decoder import Decoded
@@ -13,15 +15,15 @@ from gistnlp.modules.dropout import Rate
 from gistnlp.modules.embedders.embedder import Embedding
 from gistnlp.modules.masks import Layout, masked
 from gistnlp.modules.onednn import Linear
-from gistnlp.registry import Configurable
 
 _MAX_GATE_LOGIT = 50.0  # Keeps both sides of the mixture possible, and so the loss finite.
 
 
-class OutputHead(nn.Module, Configurable):
+class OutputHead(nn.Module, Registrable):
     """The pointer-generator's mixture (Dial2Desc's equations 16 to 19), in float32.
 
-    Ids past the vocabulary's size stand for source words that are not in it.
+    Ids past the vocabulary's size stand for source words that are not in it. A subclass overrides `word_logits` to
+    change how words are generated, or `gate_logits` to change when they are copied.
 
     Args:
         input_dim: The width of the decoder's output.
@@ -31,6 +33,8 @@ class OutputHead(nn.Module, Configurable):
         tie_embeddings: Use the target embeddings as the output projection's weights.
         label_smoothing: The weight in the training loss of a uniform target over the vocabulary.
     """
+
+    default_implementation = "pointer_generator"
 
     def __init__(
         self,
@@ -53,6 +57,10 @@ class OutputHead(nn.Module, Configurable):
         self.gate = Linear(gate_dim, 1) if copy else None
         self.label_smoothing = label_smoothing
 
+    def word_logits(self, features: Tensor) -> Tensor:
+        """(positions, vocabulary): the logits of the word to generate, from features of (positions, input_dim)."""
+        return self.words(features)
+
     def gate_logits(self, gate_features: Tensor) -> Tensor:
         """The log-odds of generating rather than copying (equation 17)."""
         assert self.gate
@@ -66,7 +74,7 @@ class OutputHead(nn.Module, Configurable):
         """
         layout = Layout(mask.shape, mask)
         words = layout.flatten(targets)
-        generated = self.words(layout.flatten(decoded.features)).float().log_softmax(-1)  # Equation 16.
+        generated = self.word_logits(layout.flatten(decoded.features)).float().log_softmax(-1)  # Equation 16.
         known = words < self.vocab_size
         log_probs = generated.gather(1, words.where(known, UNKNOWN_ID)[:, None])[:, 0]
         if self.gate:
@@ -88,7 +96,7 @@ class OutputHead(nn.Module, Configurable):
 
     def log_probs(self, decoded: Decoded, source: Tensor, size: int) -> Tensor:
         """(hypotheses, size): the last step's distribution over the extended vocabulary."""
-        logits = self.words(decoded.features[:, -1]).float()
+        logits = self.word_logits(decoded.features[:, -1]).float()
         if not self.gate:
             return logits.log_softmax(-1)
         gate = self.gate_logits(decoded.gate_features[:, -1])[:, None]
@@ -98,3 +106,26 @@ class OutputHead(nn.Module, Configurable):
         )
         probs.view(len(source), -1, size).scatter_add_(2, source[:, None].expand_as(copied), copied)
         return probs.log_()
+
+
+OutputHead.register("pointer_generator")(OutputHead)
+
+
+@OutputHead.register("mixture_of_softmaxes")
+class MixtureOfSoftmaxes(OutputHead):
+    """A pointer-generator that generates from a mixture of distributions over the vocabulary (Yang et al. 2018).
+
+    Args:
+        num_components: How many distributions are mixed.
+    """
+
+    def __init__(self, num_components: PositiveInt = 3, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        width = self.words.in_features
+        self.shares, self.components = Linear(width, num_components), Linear(width, num_components * width)
+
+    @override
+    def word_logits(self, features: Tensor) -> Tensor:
+        states = self.components(features).tanh().unflatten(-1, (-1, features.size(-1)))
+        shares = self.shares(features).float().log_softmax(-1)  # (positions, components)
+        return (shares[..., None] + self.words(states).float().log_softmax(-1)).logsumexp(-2)

@@ -23,6 +23,11 @@ def weights_for_torch(attention, prefix=""):
     [
         ("dot_product", lambda module, query, row: query @ row),
         ("scaled_dot_product", lambda module, query, row: query @ row / 2),
+        ("cosine", lambda module, query, row: torch.cosine_similarity(query, row, 0)),
+        (
+            {"type": "linear", "combination": "x, y,x*y,y-x,x+y", "activation": "tanh"},
+            lambda module, x, y: (module._weight_vector @ torch.cat([x, y, x * y, y - x, x + y])).tanh(),
+        ),
         ("bilinear", lambda module, query, row: row @ module.query.weight @ query),
         ("additive", lambda module, query, row: module.v @ torch.tanh(module.query(query) + module.key(row))),
     ],
@@ -58,7 +63,15 @@ def test_multi_head_attention_trains_in_bfloat16_with_torchs_gradients():
     assert_close(ours, theirs, atol=0.02, rtol=0.02)
 
 
-@pytest.mark.parametrize(("config", "message"), [("dot_product", "equal widths"), ("multi_head", "do not divide")])
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("dot_product", "equal widths"),
+        ({"type": "linear", "combination": "x*y"}, "equal widths"),
+        ({"type": "linear", "combination": "x/y"}, "has the term"),
+        ("multi_head", "do not divide"),
+    ],
+)
 def test_sizes_that_cannot_work(config, message):
     with pytest.raises(ConfigurationError, match=message):
         parse(Attention, config).construct(vector_dim=4, matrix_dim=6)

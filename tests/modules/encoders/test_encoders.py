@@ -10,7 +10,7 @@ from torch.testing import assert_close
 
 from gistnlp.config import parse
 from gistnlp.modules import Dropout, Seq2SeqEncoder, Seq2VecEncoder
-from gistnlp.modules.encoders.ragged_lstm import RaggedBiLstm, Sequences
+from gistnlp.modules.encoders.ragged import RaggedBiLstm, Sequences
 from gistnlp.modules.transformer import add_positions
 
 LENGTHS = st.lists(st.integers(1, 7), min_size=1, max_size=5)

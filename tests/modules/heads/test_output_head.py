@@ -3,6 +3,7 @@ import math
 import pytest
 import torch
 
+from gistnlp.config import parse
 from gistnlp.data import Vocabulary
 from gistnlp.modules import Decoded, Embedding
 from gistnlp.modules.heads.output_head import OutputHead
@@ -44,3 +45,13 @@ def test_a_gate_of_exactly_zero_or_one_gives_a_finite_loss(gate, dtype):
     loss.backward()
     assert loss < 200
     assert all(parameter.grad.isfinite().all() for parameter in head.parameters())
+
+
+def test_a_mixture_of_softmaxes_is_the_weighted_mean_of_its_distributions():
+    config = {"type": "mixture_of_softmaxes", "num_components": 2, "copy": False}
+    head = parse(OutputHead, config).construct(input_dim=3, gate_dim=3, embedding=Embedding(Vocabulary(), 3))
+    features = torch.randn(1, 1, 3)
+    shares, states = head.shares(features[0, 0]).softmax(0), head.components(features[0, 0]).tanh().chunk(2)
+    expected = sum(share * head.words(state).softmax(0) for share, state in zip(shares, states, strict=True))
+    found = head.log_probs(Decoded(features, features, features), SOURCE, 2).exp()[0]
+    torch.testing.assert_close(found, expected)

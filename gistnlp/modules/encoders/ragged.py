@@ -1,9 +1,11 @@
-"""A BiLSTM over many short sequences, with no work on padding."""
+"""Encoding many short sequences that are stored end to end, without padding."""
 
 import torch
 from torch import Tensor, nn
 
 from gistnlp.devices import send
+from gistnlp.modules.encoders.encoder import Seq2SeqEncoder
+from gistnlp.modules.masks import Layout
 from gistnlp.modules.onednn import Linear, apply_gates
 
 
@@ -23,7 +25,22 @@ class Sequences:
         orders = [(step * len(lengths) + rank).argsort() for step in (rightward, leftward)]
         self.orders = [send(order, device or order.device) for order in orders]
         self.places = [send(order.argsort(), device or order.device) for order in orders]
+        self.lengths = lengths
         self.step_sizes: list[int] = rightward.bincount().tolist()
+
+
+class EachSequence(nn.Module):
+    """Runs any encoder on each of the sequences by itself."""
+
+    def __init__(self, encoder: Seq2SeqEncoder) -> None:
+        super().__init__()
+        self.encoder, self.output_dim = encoder, encoder.get_output_dim()
+
+    def forward(self, inputs: Tensor, sequences: Sequences) -> Tensor:
+        """(tokens, input width) to (tokens, output width)."""
+        mask = torch.arange(len(sequences.step_sizes)) < sequences.lengths[:, None]
+        layout = Layout(mask.shape, mask).to(inputs.device)
+        return layout.flatten(self.encoder(layout.pad(inputs), send(mask, inputs.device)))
 
 
 class RaggedBiLstm(nn.Module):
@@ -31,6 +48,7 @@ class RaggedBiLstm(nn.Module):
 
     def __init__(self, input_dim: int, hidden_size: int) -> None:
         super().__init__()
+        self.output_dim = 2 * hidden_size
         self.inputs = Linear(input_dim, 2 * 4 * hidden_size)
         self.recurrent = nn.Parameter(torch.empty(2, hidden_size, 4 * hidden_size))
         nn.init.uniform_(self.recurrent, -(hidden_size**-0.5), hidden_size**-0.5)
