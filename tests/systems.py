@@ -9,6 +9,7 @@ from tests.support import ROOT, dialogue, read_lines, tiny
 FIXTURES = ROOT / "fixtures"
 DETECTOR = str(ROOT / "tests" / "released" / "1" / "detector.tar.gz")
 """A small stand-in for the bundled detector."""
+_TAGGED = str(ROOT / "tests" / "released" / "tagged.jsonl")
 _SOURCE = {"type": "detector", "archive_file": DETECTOR}
 
 _OVERRIDES = {
@@ -19,6 +20,9 @@ _OVERRIDES = {
     "teacher_coverage": {"model.beam_search": {"beam_size": 2, "max_steps": 6}},
     "classifier_small": {"model.gist.source": _SOURCE},
     "tagger": {},
+    "crf_tagger": dict.fromkeys(["train_data_path", "validation_data_path"], _TAGGED),
+    "esim": {"model.projection_feedforward.hidden_dims": 8, "model.output_feedforward.hidden_dims": 8},
+    "bidaf": {"model.gist": {"source": _SOURCE}},
     "openqa_small": {"model.gist_source": _SOURCE},
     "arae": {"model.gist": {"source": _SOURCE}, "model.beam_search": {"beam_size": 1, "max_steps": 8}},
     "baselines/cross_aligned": {"model.beam_search": {"beam_size": 1, "max_steps": 8}},
@@ -29,11 +33,10 @@ if HAS_EXTRA:
     _OVERRIDES["evidence"] = {}
     _OVERRIDES["pretrained/classifier"] = {"model.gist": {"source": _SOURCE}, "dataset_reader.tokenizer.max_length": 80}
     _OVERRIDES["pretrained/descriptions"] = {"model.beam_search": {"beam_size": 2, "max_steps": 6}}
-WAITLESS = ["detector", "dial2desc", "pgn", "onmt_transformer", "teacher_coverage", "tagger"]
+WAITLESS = ["detector", "dial2desc", "pgn", "onmt_transformer", "teacher_coverage", "tagger", "crf_tagger", "esim"]
 """The systems whose steps never make the host wait for a GPU."""
 SYSTEMS = [name.rpartition("/")[2] for name in _OVERRIDES]
 
-_TAGGED = str(ROOT / "tests" / "released" / "tagged.jsonl")
 _TAGGER = {
     "dataset_reader": {"type": "sequence_tagging", "tokenizer": "whitespace"},
     "train_data_path": _TAGGED,
@@ -73,7 +76,10 @@ def record_with(text, label="positive"):
         "tokens": words,
         "salience": [1] * len(words),
         "tags": ["O"] * len(words),
+        "premise": text,
+        "hypothesis": text,
         "question": text,
+        "passage": text,
         "paragraphs": [text, text[::-1]],
         "answers": words[:1],
     }

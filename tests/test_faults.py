@@ -68,9 +68,10 @@ def test_ctrl_c_and_then_a_full_disk_lose_nothing(system, monkeypatch):
 def test_an_archive_outlives_its_inputs_and_has_learned_nothing_of_dev_or_an_empty_text(system, caplog):
     Path("inputs").mkdir()
     shutil.copy(DETECTOR, "inputs/detector")
+    label = "neutral" if system == "esim" else "positive"
     paths = {
         "train_data_path": str(write_lines("inputs/train.jsonl", [record_with(""), *records_of(system)])),
-        "validation_data_path": str(write_lines("inputs/dev.jsonl", [record_with("zork " * 9)] * 2)),
+        "validation_data_path": str(write_lines("inputs/dev.jsonl", [record_with("zork " * 9, label)] * 2)),
     }
     config = json.dumps(config_of(system, records=9, **paths)).replace(DETECTOR, "inputs/detector")
     metrics = gistnlp.train(json.loads(config), "run")

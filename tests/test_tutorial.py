@@ -2,9 +2,11 @@ import os
 import re
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
+import safetensors.torch
 import torch
 
 from gistnlp import Model
@@ -16,7 +18,7 @@ def test_the_tutorial_runs_as_written():
     page = (ROOT / "docs/guides/components.md").read_text()
     for name, code in re.findall(r"Save this as `(.+?)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
         Path(name).write_text(code)
-    (commands,) = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     script = f'gistnlp() {{ "$PYTHON" -P -m gistnlp "$@"; }}\n{commands}"$PYTHON" -m pytest -q test_tickets.py\n'
     result = subprocess.run(
         ["sh", "-ec", script], env=os.environ | {"PYTHON": sys.executable}, capture_output=True, text=True
@@ -24,6 +26,9 @@ def test_the_tutorial_runs_as_written():
     assert result.returncode == 0, result.stdout + result.stderr
     for expected in ("Makes one vector of them.", '{"label": "billing"}', "1 passed"):
         assert expected in result.stdout
+    with tarfile.open("runs/distance/model.tar.gz") as archive:
+        weights = safetensors.torch.load(archive.extractfile("weights.safetensors").read())
+    assert all((weights[f"{part}.scale"] != 1).any() for part in ("encoder.attention", "decoder.pointer"))
 
 
 @Model.register("test_faulty")

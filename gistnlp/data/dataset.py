@@ -51,7 +51,7 @@ class Dataset:
             builders[_RECORDS] = ColumnBuilder("B")
         names = {key: field.source_key or key for key, field in fields.items()}
         strings = Interner()
-        encodings = {}
+        encodings, notes = {}, Counter[str]()
         for key, field in fields.items():
             tables = {table: ColumnBuilder(typecode) for table, typecode in field.tables.items()}
             builders |= {f"@{key}.{table}": builder for table, builder in tables.items()}
@@ -71,6 +71,9 @@ class Dataset:
 
         for number, read in enumerate(records, start=1):
             where = getattr(read, "where", f"{name}, record {number}")
+            if purpose != "predict" and not reader.has_target(read):
+                notes["marked as having no target, so skipped"] += 1
+                continue
             for record in reader.training_records(read) if purpose == "train" else [read]:
                 encoded = {key: encode(key, record, where) for key in fields}
                 empty = [key for key, segments in encoded.items() if not any(map(len, segments))]
@@ -82,7 +85,7 @@ class Dataset:
                     encoded[_RECORDS] = [json.dumps(kept, default=str).encode()]
                 for key, segments in encoded.items():
                     builders[key].append(segments)
-        notes = {f"{names[key]} {note}": count for key in fields for note, count in encodings[key].notes.items()}
+        notes.update({f"{names[key]} {note}": count for key in fields for note, count in encodings[key].notes.items()})
         return cls(reader, name, list(strings), {key: builder.build() for key, builder in builders.items()}, notes)
 
     def __len__(self) -> int:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib.util
+import itertools
 import json
 import os
 import re
@@ -100,6 +101,11 @@ class Subwords:
         self.first: list[int] = probe.ids[: own[0]]
         """The special tokens that go before a text."""
         self.last: list[int] = probe.ids[own[-1] + 1 :]
+        pair = self.backend.encode("a", "a")
+        self.middle: list[int] = pair.ids[own[-1] + 1 : -len(own) - len(self.last)]
+        """The special tokens that go between the two texts of a pair."""
+        self._pair_types: list[int] = pair.type_ids
+        del self._pair_types[own[0] : own[-1]], self._pair_types[-len(own) - len(self.last) : -1 - len(self.last)]
         self.special = {index for index, token in self.backend.get_added_tokens_decoder().items() if token.special}
         self.of_word = functools.lru_cache(maxsize=1 << 17)(self._of_word)
 
@@ -110,6 +116,18 @@ class Subwords:
         """The `ids` and `offsets` of a text, without special tokens."""
         # The tokenizer rejects a lone surrogate, which JSON has if it was cut in the middle of an emoji.
         return self.backend.encode(re.sub("[\ud800-\udfff]", "\ufffd", text), add_special_tokens=False)
+
+    def segment_ids(self, ids: list[int]) -> list[int] | None:
+        """Each token's `token_type_id`, if `ids` has the special tokens of a pair. No text can hold them itself."""
+        frame = self.first + self.middle + self.last
+        places = [place for place, index in enumerate(ids) if index in frame]
+        if not self.middle or [ids[place] for place in places] != frame:
+            return None
+        size = places[len(self.first)] - len(self.first)  # Of the first text.
+        # `_pair_types` has an entry for each special token, and one for each text.
+        repeats = [1] * len(self.first) + [size] + [1] * len(self.middle) + [len(ids) - len(frame) - size]
+        entries = itertools.zip_longest(self._pair_types, repeats, fillvalue=1)
+        return [kind for kind, count in entries for _ in range(count)]
 
     def _of_word(self, word: str) -> list[int]:
         """The ids of a word that follows a space. Only the empty string has none."""

@@ -128,7 +128,8 @@ def _outcomes(predict: Callable[[list[Row]], list[Record]], rows: list[Row]) -> 
     return [row if isinstance(row, BadRow) else next(predictions) for row in rows]
 
 
-for _name in ("default", "text_classifier", "sentence_tagger"):  # The last two are AllenNLP's names.
+# All but the first are AllenNLP's names.
+for _name in ("default", "text_classifier", "sentence_tagger", "textual_entailment", "reading_comprehension"):
     Predictor.register(_name)(Predictor)
 
 

@@ -3,22 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-TAG_PREFIXES = {"BIO": "BI", "IOB1": "BI", "BIOUL": "BILU", "BMES": "BMES"}
-"""For each label encoding, the letters that a tag other than `O` may start with."""
-
-
-def spans(tags: Sequence[str]) -> set[tuple[str, int, int]]:
-    """Each span's kind, first position and last position. As in conlleval, a stray inner tag opens a span."""
-    found: list[tuple[str, int, int]] = []
-    is_open = False
-    for position, tag in enumerate(tags):
-        prefix, kind = tag[0], tag[2:]
-        if is_open and prefix in "IMLE" and found[-1][0] == kind:
-            found[-1] = (kind, found[-1][1], position)
-        elif prefix != "O":
-            found.append((kind, position, position))
-        is_open = prefix in "BIM"
-    return set(found)
+from gistnlp.data.tag_schemes import spans
 
 
 def span_scores(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], by_kind: bool) -> dict[str, float]:

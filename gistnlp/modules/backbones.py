@@ -90,7 +90,7 @@ def read_in_windows(
 
     Returns the states, (positions, width), and a list of row numbers for each text. The list covers the special tokens
     before the text's first window, its own tokens, and the special tokens after its last window. If `layers` is given,
-    it mixes the states of all layers into one.
+    it mixes the states of all layers into one. A text that is a pair gets its segment ids, if the encoder has any.
     """
     first, last = subwords.first, subwords.last
     room = max(1, window - len(first) - len(last))
@@ -107,11 +107,26 @@ def read_in_windows(
     device, padding = next(encoder.parameters()).device, getattr(encoder.config, "pad_token_id", None) or 0
     ids = send(torch.tensor([row + [padding] * (width - len(row)) for row in inputs]), device)
     mask = send(torch.arange(width) < torch.tensor(list(map(len, inputs)))[:, None], device)
+    arguments = {"input_ids": ids, "attention_mask": mask.long()}
+    pairs = [(rows, subwords.segment_ids(first + text + last)) for rows, text in zip(places, texts, strict=True)]
+    if any(kinds for _, kinds in pairs) and _has_segments(encoder):
+        segments = torch.zeros(len(inputs) * width, dtype=torch.long)
+        for rows, kinds in pairs:
+            segments[rows] = torch.tensor(kinds or 0)
+        # The special tokens that close a window belong to the segment that it ends in.
+        segments = segments.view(-1, width).cummax(1).values
+        arguments["token_type_ids"] = send(segments, device)
     states, size = [], max(1, _TOKENS_AT_ONCE // width)
-    for some_ids, some_mask in zip(ids.split(size), mask.split(size), strict=True):
-        found = encoder(input_ids=some_ids, attention_mask=some_mask.long(), output_hidden_states=layers is not None)
+    for start in range(0, len(inputs), size):
+        some = {name: tensor[start : start + size] for name, tensor in arguments.items()}
+        found = encoder(**some, output_hidden_states=layers is not None)
         states.append(found.last_hidden_state if layers is None else layers(found.hidden_states[1:]))
     return torch.cat(states).flatten(0, 1), places
+
+
+def _has_segments(encoder: Any) -> bool:
+    """BERT has an embedding for each of a pair's texts. RoBERTa has only one, and DistilBERT and T5 have none."""
+    return getattr(encoder.config, "type_vocab_size", 0) > 1 or encoder.config.model_type == "xlnet"
 
 
 def gather_rows(states: Tensor, places: Sequence[Sequence[int]], length: int) -> Tensor:

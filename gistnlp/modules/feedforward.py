@@ -1,4 +1,4 @@
-"""A multi-layer perceptron."""
+"""Layers that treat each position alike: a multi-layer perceptron, and a highway network."""
 
 from itertools import pairwise
 from typing import TypeVar
@@ -47,6 +47,24 @@ class FeedForward(SizedModule, Configurable):
         """Apply the layers to the last dimension of `inputs`."""
         for layer, activation, dropout in zip(self._linear_layers, self._activations, self._dropout, strict=True):
             inputs = dropout(activation(layer(inputs)))
+        return inputs
+
+
+class Highway(nn.Module):
+    """Layers that each mix their input with a transform of it, by a learned gate (Srivastava et al. 2015)."""
+
+    def __init__(self, width: int, num_layers: int) -> None:
+        super().__init__()
+        layers = [Linear(width, 2 * width) for _ in range(num_layers)]
+        for layer in layers:
+            layer.bias.data[width:] = 1  # At first, most of the input passes through.
+        self._layers = nn.ModuleList(layers)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        for layer in self._layers:
+            transformed, gate = layer(inputs).chunk(2, -1)
+            kept = gate.sigmoid()
+            inputs = kept * inputs + (1 - kept) * transformed.relu()
         return inputs
 
 

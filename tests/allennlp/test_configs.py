@@ -23,7 +23,7 @@ HERE = Path(__file__).parent
 @pytest.fixture(autouse=True)
 def _environment(monkeypatch, tmp_path):
     texts = write_lines(tmp_path / "texts.jsonl", read_lines(ROOT / "fixtures/sentiment/train.jsonl")[:40])
-    for name, value in {"TEXTS": texts, "TAGGED": HERE / "tagged.txt", "EPOCHS": 3}.items():
+    for name, value in {"TEXTS": texts, "TAGGED": HERE / "tagged.txt", "EPOCHS": 3, "HERE": HERE}.items():
         monkeypatch.setenv(name, str(value))
 
 
@@ -32,7 +32,7 @@ def train(name, folder="run", **overrides):
     return metrics, load_archive(folder).model
 
 
-@pytest.mark.parametrize("name", ["cnn", "transformer", "tagger"])
+@pytest.mark.parametrize("name", ["cnn", "transformer", "tagger", "crf_tagger", "esim", "bidaf"])
 def test_a_config_trains_a_model_with_allennlps_parameters(name):
     ensure_model_can_train_save_and_load(HERE / f"{name}.jsonnet", "run")
     sizes = Counter()

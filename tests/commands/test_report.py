@@ -65,7 +65,9 @@ def test_every_model_shows_its_samples_and_its_weights_as_text(system, command):
     assert command("report", "run", "--input", records)[0] == 0
     page = Page()
     assert ("script" in page.tags, "\x1b" in page.source, page.source.count('class="sample"')) == (False, False, 2)
-    assert ("gist" in page.rows) == (system in ("detector", "classifier", "classifier_small", "openqa_small", "arae"))
+    assert ("gist" in page.rows) == (
+        system in ("detector", "classifier", "classifier_small", "openqa_small", "arae", "bidaf")
+    )
     assert ("co-attention" in page.rows) == (system == "dial2desc")
 
 

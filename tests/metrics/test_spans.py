@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp.metrics.spans import span_scores, spans
+from gistnlp.data.tag_schemes import spans
+from gistnlp.metrics.spans import span_scores
 
 
 @given(st.lists(st.tuples(st.sampled_from("XYO"), st.integers(1, 3))), st.sampled_from(["BIIB", "BILU", "BMES"]))

@@ -76,13 +76,18 @@ class Text(Field):
 class TextList(Text):
     """Several texts, such as a dialogue's utterances or a question's paragraphs.
 
-    They become one row of a `TextBatch`, whose `segments` tell them apart. `max_tokens` limits each.
+    They become one row of a `TextBatch`, whose `segments` tell them apart. `max_tokens` limits each. A list of two
+    strings gets the tokenizer's own encoding of a pair, such as BERT's `[CLS] first [SEP] second [SEP]`.
     """
 
     @override
     def encode(self, value: Any, encoding: Encoding) -> Segments:
         if not isinstance(value, list | tuple):
             raise DataError(f"expected a list of texts, got {reprlib.repr(value)}.")
+        if len(value) == 2 and all(isinstance(text, str) for text in value):
+            value = encoding.tokenizer.tokenize_pair(value[0], value[1], self.max_tokens)
+            if (length := sum(map(len, value))) == encoding.tokenizer._max_length:
+                encoding.notes[f"at or cut to the tokenizer's max_length of {length}"] += 1
         return [segment for text in value for segment in Text.encode(self, text, encoding)]
 
 

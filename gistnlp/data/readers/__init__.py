@@ -1,3 +1,15 @@
 """The dataset readers. Importing this package registers the built-in ones."""
 
-from gistnlp.data.readers import dialogues, evidence, labelled, questions, salience, styles, summaries, tagged  # noqa: F401
+from gistnlp.data.readers import (  # noqa: F401
+    conll,
+    dialogues,
+    evidence,
+    labelled,
+    pairs,
+    passages,
+    questions,
+    salience,
+    styles,
+    summaries,
+    tagged,
+)

@@ -48,6 +48,10 @@ class DatasetReader(Registrable):
         """The training examples that one record yields, such as a copy for each reference. By default, the record."""
         return [record]
 
+    def has_target(self, record: Record) -> bool:
+        """False for a record that its data set marks as having no target. Training and evaluation skip it."""
+        return True
+
     def present(self, record: Record, prediction: Record) -> Record:
         """Format a model's prediction for output. By default, this adds the record's `id`."""
         return ({"id": record["id"]} if "id" in record else {}) | prediction

@@ -17,8 +17,33 @@ from gistnlp.files import STANDARD_INPUT, Record, Row, bad_row, display_name, re
 Delimiter = Annotated[str, Field(min_length=1)]
 
 
+class TaggedReader(DatasetReader):
+    """Sentences in a text format that a subclass reads, or in JSON Lines."""
+
+    fields = {"tokens": Text(), "tags": Tags()}
+
+    @override
+    def _read(self, path: Path) -> Iterator[Record]:
+        is_json = path == STANDARD_INPUT or {".jsonl", ".json"} & set(map(str.lower, path.suffixes))
+        return super()._read(path) if is_json else self._read_sentences(path)
+
+    def _read_sentences(self, path: Path) -> Iterator[Record]:
+        raise NotImplementedError
+
+    @override
+    def parse(self, row: Row) -> Record:
+        if row.get("tokens") is not None:
+            tokens = row.require("tokens", list, "a list")
+        else:
+            tokens = self.tokenizer.tokenize(row.text("sentence" if row.get("text") is None else "text"))
+        tags = row.get("tags")
+        if isinstance(tags, list) and len(tags) != len(tokens):
+            raise DataError(f"{row.where}: there are {len(tokens)} tokens but {len(tags)} tags.")
+        return {"tokens": tokens, "tags": tags}
+
+
 @DatasetReader.register("sequence_tagging")
-class SequenceTaggingReader(DatasetReader):
+class SequenceTaggingReader(TaggedReader):
     """A sentence on each line, as `word###TAG` pairs.
 
     Standard input and files named `.jsonl` or `.json` hold JSON Lines instead: a `sentence` or a list of
@@ -29,8 +54,6 @@ class SequenceTaggingReader(DatasetReader):
         token_delimiter: The separator between two pairs. By default, white space.
     """
 
-    fields = {"tokens": Text(), "tags": Tags()}
-
     def __init__(
         self, word_tag_delimiter: Delimiter = "###", token_delimiter: Delimiter | None = None, **kwargs: Any
     ) -> None:
@@ -38,10 +61,7 @@ class SequenceTaggingReader(DatasetReader):
         self.word_tag_delimiter, self.token_delimiter = word_tag_delimiter, token_delimiter
 
     @override
-    def _read(self, path: Path) -> Iterator[Record]:
-        if path == STANDARD_INPUT or {".jsonl", ".json"} & set(map(str.lower, path.suffixes)):
-            yield from super()._read(path)
-            return
+    def _read_sentences(self, path: Path) -> Iterator[Record]:
         for number, line in enumerate(io.StringIO(read_text(path), newline=None), start=1):
             where = f"{display_name(path)}, line {number}"
             try:
@@ -60,14 +80,3 @@ class SequenceTaggingReader(DatasetReader):
                 "Check word_tag_delimiter and token_delimiter. JSON Lines need a name that ends in .jsonl."
             )
         return word, tag
-
-    @override
-    def parse(self, row: Row) -> Record:
-        if row.get("tokens") is not None:
-            tokens = row.require("tokens", list, "a list")
-        else:
-            tokens = self.tokenizer.tokenize(row.text("sentence" if row.get("text") is None else "text"))
-        tags = row.get("tags")
-        if isinstance(tags, list) and len(tags) != len(tokens):
-            raise DataError(f"{row.where}: there are {len(tokens)} tokens but {len(tags)} tags.")
-        return {"tokens": tokens, "tags": tags}

@@ -17,7 +17,8 @@ class PretrainedTransformerTokenizer(Tokenizer):
 
     Args:
         model_name: A name on the Hugging Face hub, or a folder.
-        add_special_tokens: Put the model's own tokens, such as `[CLS]` and `[SEP]`, around a text's.
+        add_special_tokens: Put the model's own tokens, such as `[CLS]` and `[SEP]`, around a text's. A pair always has
+            them.
         max_length: The maximum number of tokens, including the special tokens.
         tokenizer_kwargs: Passed to transformers' `AutoTokenizer`.
     """
@@ -47,6 +48,22 @@ class PretrainedTransformerTokenizer(Tokenizer):
     def tokenize(self, text: str) -> list[str]:
         own = self._subwords.encode(text).ids[self._kept]
         return list(map(self._subwords.backend.id_to_token, self._first + own + self._last)) if own else []
+
+    @override
+    def tokenize_pair(self, first: str, second: str, max_tokens: int | None = None) -> tuple[list[str], list[str]]:
+        subwords = self._subwords
+        before, between, after = subwords.first, subwords.middle, subwords.last
+        one = subwords.encode(first).ids[: max_tokens and max(0, max_tokens - len(before + between))]
+        other = subwords.encode(second).ids[: max_tokens and max(0, max_tokens - len(after))]
+        if not (one or other):
+            return [], []
+        if self._max_length:  # The longer text is cut first, as transformers does.
+            room = max(2, self._max_length - len(before + between + after))
+            shorter, longer = (one, other) if len(one) <= len(other) else (other, one)
+            del shorter[room // 2 :]
+            del longer[room - len(shorter) :]
+        spell = subwords.backend.id_to_token
+        return list(map(spell, before + one + between)), list(map(spell, other + after))
 
     @override
     def embed_in(self, vocab: Vocabulary) -> None:

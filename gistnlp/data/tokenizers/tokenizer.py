@@ -32,6 +32,10 @@ class Tokenizer(Registrable):
         """The tokens of `text`, one for each span."""
         return [text[start:end] for start, end in self.spans(text)]
 
+    def tokenize_pair(self, first: str, second: str, max_tokens: int | None = None) -> tuple[list[str], list[str]]:
+        """The tokens of two texts that a model reads together. The caller cuts each list to `max_tokens`."""
+        return self.tokenize(first), self.tokenize(second)
+
     def tokens_and_spans(self, text: str) -> Tokens:
         """The tokens of `text`, together with their spans."""
         spans = self.spans(text)

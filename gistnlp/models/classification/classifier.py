@@ -7,9 +7,10 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from gistnlp.config import Lazy
-from gistnlp.data import Label, Record, TextBatch, Vocabulary
-from gistnlp.errors import ConfigurationError, suggest
+from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.errors import ConfigurationError
 from gistnlp.model import Model
+from gistnlp.models.classification.labels import known_labels, label_predictions, label_scores
 from gistnlp.modules import Dropout, FeedForward, GistBlend, Rate, Seq2SeqEncoder, Seq2VecEncoder, TextFieldEmbedder
 
 
@@ -85,8 +86,7 @@ class BasicClassifier(Model):
 
     @override
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
-        rows = (dict(zip(self.labels, row, strict=True)) for row in outputs["logits"].float().softmax(-1).tolist())
-        return [{"label": max(probs, key=probs.__getitem__), "probs": probs} for probs in rows]
+        return label_predictions(self.labels, outputs["logits"])
 
     @override
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
@@ -97,23 +97,4 @@ class BasicClassifier(Model):
 
     @override
     def score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
-        from sklearn.metrics import accuracy_score, f1_score
-
-        truth = [Label.normalize(record["label"]) for record in records]
-        found = [Label.normalize(prediction["label"]) for prediction in predictions]
-        return {"accuracy": accuracy_score(truth, found), "macro_f1": f1_score(truth, found, average="macro")}
-
-
-def known_labels(vocab: Vocabulary, namespace: str, count: int | None = None) -> list[str]:
-    """The labels in the order of their ids. If they are numbers, any missing below `count` are added."""
-    labels = vocab.get_tokens(namespace)
-    if not labels:
-        raise ConfigurationError(
-            f"the data has no labels in {namespace!r}. {suggest(namespace, vocab.get_namespaces())}"
-        )
-    if count and count > len(labels) and all(map(str.isdecimal, labels)):
-        for number in range(count):
-            vocab.add_token_to_namespace(str(number), namespace)
-    if count and count != len(labels):
-        raise ConfigurationError(f"num_labels is {count}, but the data has {len(labels)} labels. Leave it out.")
-    return list(labels)
+        return label_scores(predictions, records)

@@ -1,6 +1,7 @@
 """The names by which configs select parameters. Where our attribute names differ from AllenNLP's, we use AllenNLP's."""
 
 import re
+from collections import OrderedDict
 from collections.abc import Iterator
 
 from torch import nn
@@ -29,6 +30,11 @@ _RENAMED: dict[type[nn.Module], dict[str, str]] = {
         r"\.around_feedforward\.norm\.": ".norm2.",
     },
 }
+
+
+def time_distributed(module: nn.Module) -> nn.Sequential:
+    """The same module, with its parameters under `_module`, as AllenNLP's `TimeDistributed` names them."""
+    return nn.Sequential(OrderedDict(_module=module))
 
 
 def named_parameters(module: nn.Module) -> list[tuple[str, nn.Parameter]]:
