@@ -40,14 +40,14 @@ class _OneDnnMatmul(torch.autograd.Function):
         return of_inputs, of_weight, gradient.sum(0) if needed[2] else None
 
 
-def _is_plain() -> bool:
+def is_plain() -> bool:
     """Whether torch is in eager mode (no tracing, compiling or functorch), with oneDNN enabled."""
     is_recorded = torch._C._is_tracing() or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
     return not is_recorded and bool(torch.backends.mkldnn.enabled)
 
 
 def _goes_to_onednn(inputs: Tensor, weight: Tensor) -> bool:
-    if not (inputs.is_cpu and _is_plain() and prefers_onednn()) or torch.is_autocast_enabled("cpu"):
+    if not (inputs.is_cpu and is_plain() and prefers_onednn()) or torch.is_autocast_enabled("cpu"):
         return False
     is_large = inputs.numel() * len(weight) >= _LEAST_WORK and min(weight.shape) >= _LEAST_WIDTH
     return is_large and inputs.dtype == weight.dtype == torch.float32

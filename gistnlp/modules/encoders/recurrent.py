@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from gistnlp.config import InputDim
 from gistnlp.modules.dropout import Dropout, Rate
 from gistnlp.modules.encoders.encoder import Seq2SeqEncoder
+from gistnlp.modules.encoders.time_blocks import TimeBlocks
 
 
 class RecurrentEncoder(Seq2SeqEncoder):
@@ -17,7 +18,7 @@ class RecurrentEncoder(Seq2SeqEncoder):
 
     On a CPU, torch's fused kernel is several times faster than its path for packed sequences, but takes only padded
     tensors. So each direction is a separate unidirectional network, and the backward one reads each row reversed within
-    its own length. The result is the same as with packing.
+    its own length. `TimeBlocks` skips most of the padding. The result is the same as with packing.
 
     Args:
         input_size: The width of the input.
@@ -64,12 +65,13 @@ class RecurrentEncoder(Seq2SeqEncoder):
         def reverse(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, order).view(length, batch, -1)
 
+        blocks = TimeBlocks(mask, self.rightward[0])
         states = inputs.transpose(0, 1).contiguous()  # (length, batch, width)
         for depth, layer in enumerate(self.rightward):
             below = self.dropout(states) if depth else states
-            states = layer(below)[0]
+            states = blocks.run(layer, below)
             if self.is_bidirectional():
-                states = torch.cat([states, reverse(self.leftward[depth](reverse(below))[0])], -1)
+                states = torch.cat([states, reverse(blocks.run(self.leftward[depth], reverse(below)))], -1)
         return states.transpose(0, 1).contiguous() * mask[..., None]
 
 
