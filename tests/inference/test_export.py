@@ -51,6 +51,17 @@ def test_an_exported_student_scores_as_its_archive_does(student):
     assert_same_scores(pickle.loads(pickle.dumps(exported)), from_archive)
 
 
+@pytest.mark.parametrize(
+    "attention",
+    ["cosine", {"type": "linear", "combination": "x*y,x-y"}, "additive", "bilinear", "scaled_dot_product"],
+    ids=str,
+)
+def test_a_student_with_another_attention_is_exported(attention):
+    gistnlp.train(tiny("detector", 8, 4, **{"model.attention": attention, "model.window": 50}), "run")
+    export("run", "student.onnx")
+    assert_same_scores(Gist.load("student.onnx"), Gist.load("run"))
+
+
 def test_the_commands_take_either_form(student, command):
     first, second = (command("keywords", "sample:texts/ferry.txt", "--model", path) for path in student)
     assert first[:2] == second[:2]

@@ -1,6 +1,7 @@
 """Questions that are each answered by a span of one passage, as in SQuAD (Rajpurkar et al. 2016)."""
 
 import json
+import re
 import reprlib
 from collections import Counter
 from collections.abc import Iterator
@@ -49,13 +50,10 @@ class SquadReader(DatasetReader):
 
     @override
     def _read(self, path: Path) -> Iterator[Record]:
-        try:
-            articles = json.loads(read_text(path))["data"] if ".json" in map(str.lower, path.suffixes) else None
-        except (ValueError, LookupError, TypeError, RecursionError):  # JSON Lines, whose reader says what is wrong.
-            articles = None
-        if articles is None:
+        text = read_text(path) if ".json" in map(str.lower, path.suffixes) else ""
+        if not re.search(r'"(qas|data)"\s*:\s*\[', text):
             return super()._read(path)
-        return map(self.parse_row, _questions(articles, display_name(path)))
+        return map(self.parse_row, _questions(text, display_name(path)))
 
     @override
     def parse(self, row: Row) -> Record:
@@ -79,14 +77,16 @@ class SquadReader(DatasetReader):
         return record.get("answers") != []
 
 
-def _questions(articles: Any, name: str) -> list[Row]:
+def _questions(text: str, name: str) -> list[Row]:
     try:
         return [
             Row({**question, "context": paragraph["context"]}, f"{name}, question {question.get('id', number)}")
-            for article in articles
+            for article in json.loads(text)["data"]
             for paragraph in article["paragraphs"]
             for number, question in enumerate(paragraph["qas"], start=1)
         ]
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{name} is not valid JSON: {error}. JSON Lines need a name that ends in .jsonl.") from error
     except (LookupError, TypeError) as error:
         raise DataError(
             f"{name} is not in SQuAD's layout ({error!r}). Its `data` lists articles, whose `paragraphs` each have a "

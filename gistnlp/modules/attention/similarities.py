@@ -1,4 +1,4 @@
-"""The built-in attentions that have a single head."""
+"""The built-in attentions that have a single head. They avoid `Tensor.mT`, which cannot be exported to ONNX."""
 
 import re
 
@@ -36,7 +36,7 @@ class DotProductAttention(Attention):
 
     @override
     def score(self, queries: Tensor, keys: Tensor) -> Tensor:
-        return queries @ keys.mT
+        return queries @ keys.transpose(-1, -2)
 
 
 @Attention.register("scaled_dot_product")
@@ -84,7 +84,7 @@ class BilinearAttention(Attention):
 
     @override
     def score(self, queries: Tensor, keys: Tensor) -> Tensor:
-        return torch.bmm(self.query(queries) * self.scale, keys.mT)
+        return torch.bmm(self.query(queries) * self.scale, keys.transpose(-1, -2))
 
 
 @Attention.register("additive")
@@ -158,7 +158,7 @@ class LinearAttention(Attention):
 
         total = self._bias.expand(*queries.shape[:2], keys.size(1))
         for term, weights in zip(self.terms, self._weight_vector.split(self.sizes), strict=True):
-            total = total + ((queries * weights) @ keys.mT if "*" in term else weighed(term[0], weights))
+            total = total + ((queries * weights) @ keys.transpose(-1, -2) if "*" in term else weighed(term[0], weights))
             if term[1:2] in ("+", "-"):
                 total = total.add(weighed(term[2], weights), alpha=1 if "+" in term else -1)
         return self.activation(total)

@@ -58,3 +58,9 @@ def test_squads_own_layout_with_an_impossible_question(indent):
 def test_mistakes(value, message):
     with pytest.raises(DataError, match=message):
         read(value, "in.json")
+
+
+def test_broken_json_is_reported_at_its_own_line():
+    Path("in.json").write_text('{"data": [\n{"paragraphs": []},\n]}')
+    with pytest.raises(DataError, match=r"not valid JSON: .* line [23]"):
+        list(reader()._read(Path("in.json")))
