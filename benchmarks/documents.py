@@ -21,10 +21,10 @@ import numpy as np
 from markdown_it import MarkdownIt
 
 from gistnlp import Gist
-from gistnlp.documents import DOCUMENT_SUFFIXES, Document, read_document
+from gistnlp.documents import Document, document_suffixes, read_document
 from gistnlp.files import expand_folders, read_json_lines
-from gistnlp.gist import ScoredText, ScoredTokens
-from gistnlp.language import split_at_spaces
+from gistnlp.gist import ScoredText, ScoredTokens, Scorer
+from gistnlp.language.tokens import split_at_spaces
 
 MARKDOWN = MarkdownIt().enable("table")
 
@@ -41,11 +41,11 @@ def seconds(work: Callable[[], object], repeats: int, clock: Callable[[], float]
 
 def texts_in(path: str) -> list[str]:
     if os.path.isdir(path):
-        return [read_document(name).text for name in expand_folders([path], DOCUMENT_SUFFIXES)]
+        return [read_document(name).text for name in expand_folders([path], document_suffixes())]
     return list(dict.fromkeys(one["text"] for row in read_json_lines(path) for one in row["documents"]))
 
 
-class Replay:
+class Replay(Scorer):
     """A detector whose scores are already known, so that everything else can be timed without it."""
 
     def __init__(self, scored: ScoredText) -> None:
@@ -56,10 +56,8 @@ class Replay:
         return [ScoredText(documents[0], lambda: ScoredTokens(known.tokens, known.spans, known.scores), known.evidence)]
 
 
-class Chance:
+class Chance(Scorer):
     """Random scores, which keep code and rows more often than a detector of prose does."""
-
-    reads_question = True
 
     def __init__(self) -> None:
         self.random = np.random.default_rng(0)

@@ -26,8 +26,8 @@ from gistnlp.archive import load_archive
 from gistnlp.config import load_config
 from gistnlp.data import read_json_lines
 from gistnlp.distillation import distill
-from gistnlp.gist import GistShortener
-from gistnlp.language import sentence_spans
+from gistnlp.gist.shortener import GistShortener
+from gistnlp.language import ENGLISH
 
 GENERATORS = {"visdial": ["dial2desc", "pretrained/descriptions"], "dialogsum": ["titles", "pretrained/titles"]}
 METRICS = ["bleu_1", "bleu_4", "rouge_l", "meteor", "cider"]
@@ -63,7 +63,7 @@ def generators(names: list[str], data: Path, runs: Path) -> None:
 
 
 def by_sentences(text: str, choose: Callable[[list[str], list[int], int], list[int]]) -> list[str]:
-    sentences = [text[start:end] for start, end in sentence_spans(text)]
+    sentences = [text[start:end] for start, end in ENGLISH.sentences(text)]
     chosen = choose(sentences, [len(sentence.split()) for sentence in sentences], BUDGET)
     return " ".join(sentences[index] for index in chosen).split()[:BUDGET]
 

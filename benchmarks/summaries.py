@@ -20,15 +20,15 @@ import numpy as np
 from gistnlp import Gist, Predictor
 from gistnlp.data import read_json_lines
 from gistnlp.documents import Document
-from gistnlp.gist import SentenceRanking
-from gistnlp.language import sentence_spans
+from gistnlp.gist.scoring.summary import SentenceRanking
+from gistnlp.language import ENGLISH
 from gistnlp.metrics import TextScorer
 
 System = Callable[[str], str]
 
 
 def sentences(text: str) -> list[str]:
-    return [text[start:end] for start, end in sentence_spans(text)]
+    return [text[start:end] for start, end in ENGLISH.sentences(text)]
 
 
 def lead(text: str) -> str:

@@ -39,13 +39,21 @@ def _register_models() -> None:
     import gistnlp.models  # noqa: F401
 
 
-def _register_scorer_loaders() -> None:
-    with needing_full_package("A training archive, unlike a file from `gistnlp export`,"):
-        import gistnlp.inference  # noqa: F401
+def _register_archives() -> None:
+    from gistnlp.gist.scoring.scorer import Scorer
+
+    del BUILT_INS["Scorer"]
+
+    @Scorer.register("archive")
+    def archive(source: Any, cuda_device: int | None = None) -> Scorer:
+        """The detector in a training archive, which runs on torch."""
+        with needing_full_package("A training archive, unlike a file from `gistnlp export`,"):
+            from gistnlp.inference.scorers import archive_scorer
+        return archive_scorer(source, cuda_device)
 
 
 BUILT_INS.update(
     Model=_register_models,
     GistSource=_register_models,
-    ScorerLoader=_register_scorer_loaders,
+    Scorer=_register_archives,
 )

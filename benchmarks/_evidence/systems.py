@@ -1,6 +1,5 @@
 """The systems that are compared. Those that rank sentences get gistnlp's own sentences and selection."""
 
-import functools
 import hashlib
 import itertools
 import math
@@ -15,8 +14,8 @@ import numpy as np
 from gistnlp import Gist
 from gistnlp.cpus import thread_count
 from gistnlp.documents import Document
-from gistnlp.gist import ScoredText, ScoredTokens
-from gistnlp.language import content_stems, split_words
+from gistnlp.gist import ScoredText, Scorer
+from gistnlp.language import ENGLISH
 
 CROSS_ENCODERS = {
     "TinyBERT-L2": "cross-encoder/ms-marco-TinyBERT-L2-v2",
@@ -33,30 +32,24 @@ Shorten = Callable[[str, list[str], Sequence[float]], list[str]]
 _BATCH_SUBWORDS = 1024
 
 
-class Ranker:
+class Ranker(Scorer):
     """A `Scorer` for a system that scores sentences. Each word has its sentence's score."""
-
-    reads_question = True
 
     def __init__(self, rank: Rank) -> None:
         self.rank = rank
 
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
-        scores = self.rank(question or "", [one.text[start:end] for one in documents for start, end in one.sentences])
+        scores = self.rank(
+            question or "", [one.readable[start:end] for one in documents for start, end in one.sentences]
+        )
         parts = np.split(scores, np.cumsum([len(one.sentences) for one in documents])[:-1])
         pairs = zip(documents, parts, strict=True)
-        return [ScoredText(one, functools.partial(self._words, one, own), own) for one, own in pairs]
-
-    @staticmethod
-    def _words(document: Document, scores: np.ndarray) -> ScoredTokens:
-        tokens, spans = split_words(document.text, lowercase=True, keep_punctuation=True, split_compounds=True)
-        ends = np.array([end for _, end in document.sentences])
-        return ScoredTokens(tokens, spans, np.append(scores, 0)[ends.searchsorted(spans[:, 0], "right")])
+        return [ScoredText(one, evidence=own) for one, own in pairs]
 
 
 def bm25(question: str, sentences: list[str], k1: float = 1.2, b: float = 0.75) -> np.ndarray:
     """Lucene's BM25 on the stems of content words, with the sentences as its documents."""
-    stems, terms = list(map(content_stems, sentences)), set(content_stems(question))
+    stems, terms = list(map(ENGLISH.stems, sentences)), set(ENGLISH.stems(question))
     counts = [Counter(filter(terms.__contains__, own)) for own in stems]
     holding, mean = Counter(itertools.chain.from_iterable(counts)), np.mean(list(map(len, stems))) or 1
     rarity = {term: math.log1p((len(stems) - count + 0.5) / (count + 0.5)) for term, count in holding.items()}
@@ -136,10 +129,8 @@ def remembered(rank: Rank, path: Path) -> Rank:
     return rank_once
 
 
-class _Scored:
+class _Scored(Scorer):
     """A `Scorer` that gives what another already found, so that all the ratios share one scoring."""
-
-    reads_question = True
 
     def __init__(self, scored: list[ScoredText]) -> None:
         self.scored = scored

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 def selection_record(
     selection: "Selection", documents: Sequence["Document | str"], *, named: bool = False
 ) -> dict[str, Any]:
-    """A selection from `documents` as JSON, with `text`, `spans`, `size` and `original_size`.
+    """A selection from `documents` as JSON, with `text`, `spans`, `size`, `original_size` and any `warnings`.
 
     A span has `document`, `start`, `end` and `score`, and its `line`, `page`, `time` or `section`. If there are several
     documents, or `named` is set, it also has its document's name as `file`, unless that is empty.
@@ -25,4 +25,5 @@ def selection_record(
         record = {"document": span.document, "start": span.start, "end": span.end, "score": round(span.score, 6)}
         file = {"file": document.name} if document.name and (named or len(documents) > 1) else {}
         spans.append(record | file | document.locate(span.start).as_dict())
-    return {"text": selection.text, "spans": spans, "size": selection.size, "original_size": selection.original_size}
+    result = {"text": selection.text, "spans": spans, "size": selection.size, "original_size": selection.original_size}
+    return result | ({"warnings": selection.warnings} if selection.warnings else {})

@@ -10,7 +10,7 @@ from overrides import override
 from pydantic import Field, NonNegativeFloat
 
 from gistnlp.distillation.salience import Excerpt, Mean, SalienceSource
-from gistnlp.language import is_content, singular, word_set
+from gistnlp.language import ENGLISH, word_set
 
 _BEFORE_NOUN = word_set("the a an its their his of in from for with at on by")
 _BEFORE_VERB = word_set(
@@ -22,7 +22,7 @@ _DOCUMENTS_COUNTED = 15_000
 
 @SalienceSource.register("summary_overlap")
 class SummaryOverlap(SalienceSource):
-    """The content words that the reference summary uses, in the singular or the plural. It needs no model.
+    """The content words that the reference summary uses, in the ENGLISH.singular or the plural. It needs no model.
 
     With all three settings at 0, every such token weighs the same. Temperature does not apply.
 
@@ -71,4 +71,4 @@ class SummaryOverlap(SalienceSource):
 
 
 def _content_stems(words: list[str]) -> list[str]:
-    return [singular(word) if is_content(word) else "" for word in words]
+    return [ENGLISH.singular(word) if ENGLISH.is_content(word) else "" for word in words]

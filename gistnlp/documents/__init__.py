@@ -1,23 +1,32 @@
 """From a file or a string to a `Document`: its text, and the blocks that give it structure."""
 
-from gistnlp.documents.blocks import Block
-from gistnlp.documents.conversations import Turn, is_subtitles, subtitle_turns
+from gistnlp.documents import formats  # noqa: F401
+from gistnlp.documents.blocks import Block, Detail, Edge, Gap, Kind
 from gistnlp.documents.document import Document
+from gistnlp.documents.format import Format, RawDocument, document_suffixes
+from gistnlp.documents.kinds import CODE, HEADER, HEADING, ITEM, LINE, PARAGRAPH, ROW, TURN
 from gistnlp.documents.places import Place
-from gistnlp.documents.reading import DOCUMENT_SUFFIXES, document_from_bytes, read_document
-from gistnlp.documents.transcripts import read_conversations, targets_beside, turns_of
+from gistnlp.documents.reading import document_from_bytes, read_document
 
 __all__ = [
-    "DOCUMENT_SUFFIXES",
+    "CODE",
+    "HEADER",
+    "HEADING",
+    "ITEM",
+    "LINE",
+    "PARAGRAPH",
+    "ROW",
+    "TURN",
     "Block",
+    "Detail",
     "Document",
+    "Edge",
+    "Format",
+    "Gap",
+    "Kind",
     "Place",
-    "Turn",
+    "RawDocument",
     "document_from_bytes",
-    "is_subtitles",
-    "read_conversations",
+    "document_suffixes",
     "read_document",
-    "subtitle_turns",
-    "targets_beside",
-    "turns_of",
 ]

@@ -1,72 +1,91 @@
-"""The parts of a document, and how they depend on each other."""
+"""The parts of a document. Each declares how it splits, how a gap beside it is written, and which others it needs."""
 
-import re
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
 
-BlockKind = Literal["heading", "prose", "item", "code", "table", "turn"]
+from gistnlp.documents.places import Lines
+from gistnlp.language import Language, Span
 
-_FINISHED = re.compile(r"""[.!?。！？][\])"'”’*_]*$""")
-_GOVERNING_HEADING = re.compile(r":[*_]*$|\b(?:not?|never|avoid|don['’]?ts?|prohibited|forbidden|exclu\w+)\b", re.I)
-_ANNOUNCES = re.compile(
-    r"\b(?:following|follows|below|these|not|never|none|\w+n['’]t)\b(?:[^.!?]|[.!?]\S)*+[.!?]?$", re.I
-)
-"""Matches a block's last sentence if it introduces or negates a list, even though it ends with a full stop."""
+MARK = "…"
+"""Stands where text is left out."""
+
+
+class Detail(IntEnum):
+    """How much of a budget may go to saying where the kept text stood. Small budgets get the lower levels."""
+
+    BARE = 0
+    """No headings, and no mark before the first kept part or after the last."""
+    BRIEF = 1
+    """Headings, and marks that do not say how much is left out."""
+    FULL = 2
+
+
+class Edge(NamedTuple):
+    """Where kept text ends or starts: in which block, and at which character."""
+
+    number: int
+    block: "Block"
+    offset: int
+
+
+class Gap:
+    """Writes what stands in place of omitted text. This one suits prose: a mark in a line, or between two blocks."""
+
+    def between(self, lines: Lines, before: Edge, after: Edge, detail: Detail) -> str:
+        """The text between two kept parts. The gap of the later one's block writes it, and it must hold `MARK`."""
+        if before.number == after.number:
+            return f" {MARK} "
+        is_spaced = lines.is_blank_after(before.block.end) or lines.is_blank_before(after.block.start)
+        is_same_list = before.block.needs == after.block.needs or before.number in after.block.needs
+        newline = lines.newline * (2 if is_spaced or not is_same_list else 1)
+        return f"{newline}{lines.indentation(after.block.start)}{MARK}{newline}"
+
+    def opening(self, lines: Lines, after: Edge, detail: Detail) -> str:
+        """The text before the first kept part."""
+        return ""
+
+    def closing(self, lines: Lines, before: Edge, detail: Detail) -> str:
+        """The text after the last kept part."""
+        return ""
 
 
 @dataclass(frozen=True)
-class Block:
-    """One part of a document, as `text[start:end]` with its own markup and indentation.
+class Kind:
+    """How a kind of block behaves. Code outside the formats reads these attributes, and never asks which kind it is."""
 
-    A table has one block for each row. Its first block holds the header and the rule beneath it.
-    """
+    name: str
+    gap: Gap = field(compare=False)
+    split: Callable[[str, Language], list[Span]] | None = None
+    """Splits the content into sentences, which a small budget may cut further. Without it, the block stays whole."""
+    is_verbatim: bool = False
+    """Whether it is code or data: it holds identifiers, and no inline markup."""
+    opens_window: float = 1.0
+    """A detector's window ends before such a block once it is this full."""
 
-    kind: BlockKind
+
+class Block(NamedTuple):
+    """One part of a document, as `text[start:end]` with its own markup and indentation. Others are named by index."""
+
+    kind: Kind
     start: int
     end: int
-    prefix_end: int
-    """Where the content begins, after a heading's or an item's marker, or a turn's `Speaker: `."""
-    parent: int | None = None
-    """The index of the block that this one cannot be read without: a row's header, or a list's introduction."""
+    prefix: int = 0
+    """The length of a marker or a speaker's label, which is written with whichever of its sentences is kept."""
+    needs: tuple[int, ...] = ()
+    """The blocks that it is never kept without: a row's header, a list's introduction, a JSON value's keys."""
     heading: int | None = None
-    """The index of the nearest heading above. For a heading, that of the section which contains it."""
+    """The block that says what it belongs to: a heading, an enclosing function, a diff's file. It is needed too,
+    unless the budget is so small that nothing is kept under any heading."""
+    wants: Sequence[int] = ()
+    """The blocks that come with it if they all fit: the rest of its function, or of its record."""
+    leads: bool = False
+    """Whether its last sentence only introduces later blocks, and so is never kept without one of them."""
+    is_aside: bool = False
+    """Whether it ranks last, as a bibliography and quoted mail do."""
 
-
-class Outline:
-    """Collects the blocks of `text` in order, and puts each under its heading."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.blocks: list[Block] = []
-        self._sections: list[tuple[int, int]] = []  # The level and the index of each heading that is still open.
-
-    def add(
-        self, kind: BlockKind, start: int, end: int, prefix_end: int, parent: int | None = None, level: int = 0
-    ) -> int:
-        """Add a block, without its trailing white space, and return its index. Only a heading has a `level`."""
-        end = start + len(self.text[start:end].rstrip())
-        while level and self._sections and self._sections[-1][0] >= level:
-            self._sections.pop()
-        heading = self._sections[-1][1] if self._sections else None
-        if level:
-            self._sections.append((level, len(self.blocks)))
-        self.blocks.append(Block(kind, start, end, min(prefix_end, end), parent, heading))
-        return len(self.blocks) - 1
-
-    def speaker(self) -> int | None:
-        """The turn that a paragraph would continue if it started now."""
-        if not self.blocks or (last := self.blocks[-1]).kind not in ("turn", "prose"):
-            return None
-        index = len(self.blocks) - 1 if last.kind == "turn" else last.parent
-        return index if index is not None and self.blocks[index].kind == "turn" else None
-
-    def governor(self) -> int | None:
-        """The index of the last block, if it would introduce a list that starts now: `You must not:`."""
-        if not self.blocks or (last := self.blocks[-1]).kind in ("code", "table"):
-            return None
-        if last.kind == "heading":
-            governs = bool(_GOVERNING_HEADING.search(self.text, last.start, last.end))
-        else:
-            governs = not _FINISHED.search(self.text, max(last.start, last.end - 6), last.end)
-            governs = governs or bool(_ANNOUNCES.search(self.text, max(last.start, last.end - 200), last.end))
-        return len(self.blocks) - 1 if governs else None
+    @property
+    def prefix_end(self) -> int:
+        """Where the content begins."""
+        return self.start + self.prefix

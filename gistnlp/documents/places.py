@@ -1,16 +1,18 @@
 """The location of a part of a document in its file."""
 
+import bisect
+import functools
+import re
 from dataclasses import asdict, dataclass
+
+_BLANK_AFTER = re.compile(r"[ \t]*+(?:\r\n?+|\n)[ \t]*+[\r\n]")
+_BLANK_BEFORE = re.compile(r"(?:\r\n?+|\n)[ \t]*+(?:\r\n?|\n)[ \t]*+\Z")
+_INDENTATION = re.compile(r"[ \t]{0,80}")
 
 
 @dataclass(frozen=True)
 class Place:
-    """Lines and pages count from 1, and a time is in seconds.
-
-    At most one attribute is set; text above the first heading has no section.
-
-    Lines and pages count from 1, and a time is in seconds. Only one is set, and none above the first heading.
-    """
+    """Lines and pages count from 1, and a time is in seconds. Text above the first heading has no section."""
 
     line: int | None = None
     page: int | None = None
@@ -33,3 +35,42 @@ class Place:
 
 Places = tuple[tuple[int, Place], ...]
 """The offsets at which the place changes, in order, each with the place that begins there."""
+
+
+class Lines:
+    """The lines of a text. They are numbered as `grep -n` and `sed` number them."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @functools.cached_property
+    def newline(self) -> str:
+        """The text's own line ending."""
+        return "\r\n" if "\r\n" in self.text else "\r" if "\n" not in self.text and "\r" in self.text else "\n"
+
+    @functools.cached_property
+    def starts(self) -> list[int]:
+        """The offset of each line."""
+        return [0, *(match.end() for match in re.finditer(self.newline[-1], self.text))]
+
+    @functools.cached_property
+    def last(self) -> int:
+        """The number of the last line that is not blank."""
+        return self.number(len(self.text.rstrip()))
+
+    def number(self, offset: int) -> int:
+        """The number of the line that holds `text[offset]`, from 1."""
+        return bisect.bisect(self.starts, offset)
+
+    def indentation(self, offset: int) -> str:
+        """The spaces and tabs that start at `offset`."""
+        match = _INDENTATION.match(self.text, offset)
+        return match[0] if match else ""
+
+    def is_blank_after(self, offset: int) -> bool:
+        """Whether a line ends at `offset`, and the next is blank."""
+        return bool(_BLANK_AFTER.match(self.text, offset))
+
+    def is_blank_before(self, offset: int) -> bool:
+        """Whether a line starts at `offset`, and the one before is blank."""
+        return bool(_BLANK_BEFORE.search(self.text, max(0, offset - 20), offset))

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from gistnlp.documents.conversations import ChatLayout, Reading, Transcript, best_reading, table_conversations
+from gistnlp.documents.conversations import ChatLayout, Reading, Transcript
+from gistnlp.documents.conversations.layout import best_reading
+from gistnlp.documents.conversations.tables import table_conversations
 from gistnlp.errors import DataError
 from gistnlp.files import (
     JSON_LINES_SUFFIXES,

@@ -95,11 +95,13 @@ def require_text(data: bytes, name: str) -> None:
             raise DataError(f"{name} is {label}, and plain text is wanted here. Save its content as text or CSV.")
 
 
-def warn_left_out(name: str, reason: str, lines: Sequence[tuple[str, str]]) -> None:
+def warn_left_out(
+    name: str, reason: str, lines: Sequence[tuple[str, str]], warn: Callable[[str], object] = logger.warning
+) -> None:
     """Warn how many lines of a file were left out, and show the first. `lines` holds (location, text) pairs."""
     if lines:
         (where, first), count = lines[0], "1 line is" if len(lines) == 1 else f"{len(lines):,} lines are"
-        logger.warning("%s: %s %s, and left out. The first is %s: %r", name, count, reason, where, first[:100])
+        warn(f"{name}: {count} {reason}, and left out. The first is {where}: {first[:100]!r}")
 
 
 def read_lines(path: StrPath) -> Iterator[str]:

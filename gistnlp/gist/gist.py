@@ -1,21 +1,19 @@
 """`Gist`: the Python API for scoring and shortening text."""
 
 import logging
-import re
 import reprlib
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, get_args, overload
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.gist.key_phrases import keywords
-from gistnlp.gist.question import checked_question, is_foreign_question, is_plainly_not_english
-from gistnlp.gist.scoring.loading import as_scorer, bundled_scorer, load_scorer
+from gistnlp.gist.options import CutOptions, Pattern, Unit, checked_question
+from gistnlp.gist.scoring.loading import bundled_scorer, load_scorer
 from gistnlp.gist.scoring.scored_text import ScoredText
 from gistnlp.gist.scoring.scorer import Scorer
-from gistnlp.gist.selection.budget import Budget
-from gistnlp.gist.selection.compression import Unit
 from gistnlp.gist.selection.result import Selection, select
+from gistnlp.language import detect_language
 from gistnlp.paths import StrPath
 
 if TYPE_CHECKING:
@@ -23,78 +21,55 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-MAX_CHARACTERS = 50_000_000
-
-Pattern = str | re.Pattern[str]
-Source = str | Document
-Scores = dict[str, list[dict[str, Any]]]
+Text = str | Document
+Scores = dict[str, Any]
+_Strings = TypeVar("_Strings", str, list[str])
 
 
 class Gist:
-    """Scores, shortens and finds the key phrases of English text. Make one with `Gist.load()`.
+    """Scores, shortens and finds the key phrases of texts. Make one with `Gist.load()`.
 
     A text is a string or a `Document`. Given a list of texts, `score`, `compress` and `keywords` return a list.
+    These and `select` log their warnings; `scored` and `cut` only return them.
 
     Args:
-        archive: A `Scorer`, or a loaded archive of a detector, to use in place of the bundled detector of its kind.
+        scorer: A `Scorer`, or a loaded archive of a detector. It scores every text, in place of the bundled scorers.
     """
 
-    def __init__(self, archive: "Scorer | Archive | None" = None) -> None:
-        self._own = None if archive is None else as_scorer(archive)
+    def __init__(self, scorer: "Scorer | Archive | None" = None) -> None:
+        self._own = scorer if scorer is None or isinstance(scorer, Scorer) else Scorer.by_name("archive")(scorer)
 
     @classmethod
     def load(cls, model: StrPath | None = None, cuda_device: int | None = None) -> "Gist":
         """Use the bundled detectors, or the one that `model` names.
 
         Args:
-            model: A file from `gistnlp export`, or a training archive, which needs torch.
+            model: A file from `gistnlp export`, a training archive, which needs torch, or a registered scorer's name.
             cuda_device: Where a training archive runs: a GPU's number, or -1 for the CPU. Bundled and exported
                 detectors always run on the CPU.
         """
         return cls(load_scorer(model, cuda_device) if model else None)
 
     @overload
-    def score(self, text: Source, question: str | None = None) -> Scores: ...
+    def score(self, text: Text, question: str | None = None) -> Scores: ...
     @overload
-    def score(self, text: list[Source] | list[str], question: str | None = None) -> list[Scores]: ...
+    def score(self, text: list[Text] | list[str], question: str | None = None) -> list[Scores]: ...
     def score(self, text: Any, question: str | None = None) -> Any:
         """Score a text. Returns `tokens: [{text, start, end, score}]` and `sentences: [{start, end, score}]`.
 
         Without a question, a score of 1 is average in a text of any length, and a sentence's score is the mean of its
         tokens'. With one, a sentence's score is the probability that it is evidence. A token's is from 0 to that
-        of its sentence, and highest where the answer is likely to be.
+        of its sentence, and highest where the answer is likely to be. If there are `warnings`, it has those too.
         """
         if isinstance(text, list | tuple):
             return [self.score(one, question) for one in text]
         (scored,) = self.scored([text], question)
-        tokens = zip(*scored.spans.T.tolist(), scored.scores.round(6).tolist(), strict=True)
-        sentences = zip(scored.sentences, scored.sentence_scores.round(6).tolist(), strict=True)
-        source = scored.text
-        shared: dict[str, str] = {}  # Equal tokens share one string, which saves memory on a long text.
-        return {
-            "tokens": [
-                {"text": shared.setdefault(word := source[start:end], word), "start": start, "end": end, "score": score}
-                for start, end, score in tokens
-            ],
-            "sentences": [{"start": start, "end": end, "score": score} for (start, end), score in sentences],
-        }
+        _log(scored.warnings)
+        return scored.as_record()
 
-    @overload
-    def compress(self, text: Source, *arguments: Any, **options: Any) -> str: ...
-    @overload
-    def compress(self, text: list[Source] | list[str], *arguments: Any, **options: Any) -> list[str]: ...
-    def compress(self, text: Any, *arguments: Any, **options: Any) -> Any:
-        """Shorten `text` to its most important parts, verbatim and in order. The other arguments are `select`'s.
-
-        Each text of a list gets the whole budget. To share one budget among them, call `select`.
-        """
-        if isinstance(text, list | tuple):
-            return [self.select([one], *arguments, **options).text for one in text]
-        return self.select([text], *arguments, **options).text
-
-    def select(
+    def compress(
         self,
-        documents: Source | Sequence[Source],
+        text: _Strings | Document,
         words: int | None = None,
         ratio: float | None = None,
         unit: Unit = "auto",
@@ -103,63 +78,76 @@ class Gist:
         question: str | None = None,
         tokens: int | None = None,
         threshold: float | None = None,
+        at_least: int | None = None,
         tokenizer: StrPath | None = None,
-    ) -> Selection:
-        """Select the best parts of the documents under one shared budget.
+        input_format: str | None = None,
+        language: str | None = None,
+    ) -> _Strings:
+        """Shorten `text` to its most important parts, verbatim and in order, with a mark for each gap.
 
-        Give exactly one of `words`, `tokens`, `ratio` and `threshold`.
-
-        Args:
-            documents: What to shorten.
-            words: The maximum number of words to keep. Words are separated by white space.
-            ratio: The fraction of the words to keep, rounded down.
-            unit: `sentence` keeps whole sentences, and `word` single words. `auto` keeps sentences, and adds clauses if
-                sentences alone would leave much of the budget unused.
-            keep: Regular expressions whose matches are always kept.
-            question: Keep what answers this, rather than what matters in general.
-            tokens: The maximum number of tokens in the result, separators included.
-            threshold: Keep each sentence whose probability of being evidence is at least this. It needs a question.
-            tokenizer: The tokenizer that counts `tokens`: a name on the Hugging Face hub, or a tokenizer.json. By
-                default, the bundled detector's.
+        Each text of a list gets the whole budget. To share one budget among them, call `select`. `CutOptions` describes
+        the other arguments.
         """
-        budget = Budget(words, tokens, ratio, threshold, None if tokenizer is None else str(tokenizer))
-        if unit not in get_args(Unit):
-            raise ConfigurationError(f"unit is {unit!r}. Choose from: {', '.join(get_args(Unit))}.")
-        try:
-            listed = [keep] if isinstance(keep, str | re.Pattern) else keep
-            patterns = [re.compile(one) if isinstance(one, str) else one for one in listed]
-        except re.error as error:
-            raise ConfigurationError(f"keep: {error.pattern!r} is not a regular expression: {error}.") from error
-        if threshold is not None and checked_question(question) is None:
-            raise ConfigurationError("threshold needs a question. Give one, or use a budget of words, tokens or ratio.")
-        scored = self.scored(documents if isinstance(documents, list | tuple) else [documents], question)
-        selection = select(scored, budget, unit, patterns)
-        if selection.original_size and not selection.text and threshold is None:
-            size = f"{budget.limit(selection.original_size)} {'words' if tokens is None else 'tokens'}"
-            hint = " Use the unit `auto` or `word`." if unit == "sentence" else ""
-            logger.warning("Nothing fits in a budget of %s.%s", size, hint)
-        return selection
+        options, is_list = CutOptions.among(locals()), isinstance(text, list | tuple)
+        kept: Any = [_logged(self.cut([one], options)).text for one in _listed(text)]
+        return kept if is_list else kept[0]
+
+    def select(
+        self,
+        documents: Text | Sequence[Text],
+        words: int | None = None,
+        ratio: float | None = None,
+        unit: Unit = "auto",
+        keep: Pattern | Sequence[Pattern] = (),
+        *,
+        question: str | None = None,
+        tokens: int | None = None,
+        threshold: float | None = None,
+        at_least: int | None = None,
+        tokenizer: StrPath | None = None,
+        input_format: str | None = None,
+        language: str | None = None,
+    ) -> Selection:
+        """Select the best parts of the documents under one shared budget. `CutOptions` describes the options."""
+        return _logged(self.cut(_listed(documents), CutOptions.among(locals())))
+
+    def cut(self, texts: Sequence[Text], options: CutOptions) -> Selection:
+        """What `select` returns, for code that holds the options as one object."""
+        if options.threshold is not None and options.question is None:
+            raise ConfigurationError("threshold needs a question. Give one, or use only words, tokens or ratio.")
+        documents = [_document(one, options.input_format, options.language) for one in texts]
+        return select(self.scored(documents, options.question), options)
 
     @overload
-    def keywords(self, text: Source, top: int = 10) -> list[str]: ...
+    def keywords(self, text: Text, top: int = 10) -> list[str]: ...
     @overload
-    def keywords(self, text: list[Source] | list[str], top: int = 10) -> list[list[str]]: ...
+    def keywords(self, text: list[Text] | list[str], top: int = 10) -> list[list[str]]: ...
     def keywords(self, text: Any, top: int = 10) -> Any:
         """The `top` key phrases, best first, as the text spells them."""
         if top < 0:
             raise ConfigurationError(f"top is {top}. It must be 0 or more.")
         if isinstance(text, list | tuple):
             return [self.keywords(one, top) for one in text]
-        return keywords(self.scored([text])[0], top)
+        (scored,) = self.scored([text])
+        _log(scored.warnings)
+        return keywords(scored, top)
 
-    def scored(self, texts: Sequence[Any], question: str | None = None) -> list[ScoredText]:
+    def scored(self, texts: Sequence[Text], question: str | None = None) -> list[ScoredText]:
         """The scores as arrays, for code that builds on them. With a question, scores are comparable across texts."""
         question, documents = checked_question(question), list(map(_document, texts))
-        if question and is_foreign_question(question):
-            logger.warning("The question does not look like English, the only language that the detector knows.")
-        if is_plainly_not_english(max((document.text for document in documents), key=len, default="")):
-            logger.warning("This does not look like English, which is all that the detector knows. Trust it less.")
-        return self._scorer(question is not None).score(documents, question)
+        scorer = self._scorer(question is not None)
+        results = scorer.score(documents, question)
+        known = " or ".join("English" if code == "en" else repr(code) for code in scorer.languages or ())
+        for one in results:
+            if one.document.is_prose and not scorer.knows(one.document.language or "en"):
+                one.warnings.append(
+                    f"This does not look like {known}, which is all that the detector knows. Trust it less."
+                )
+        if results and question and not scorer.knows(detect_language(question)):
+            results[0].warnings.append(
+                f"The question does not look like {known}, which is all that the detector knows."
+            )
+        return results
 
     def _scorer(self, reads_question: bool) -> Scorer:
         if self._own and self._own.reads_question == reads_question:
@@ -172,9 +160,21 @@ class Gist:
         return bundled_scorer(reads_question)
 
 
-def _document(source: object) -> Document:
-    if not isinstance(source, str | Document):
-        raise DataError(f"Expected text, got {reprlib.repr(source)}.")
-    if (length := len(source if isinstance(source, str) else source.text)) > MAX_CHARACTERS:
-        raise DataError(f"The text has {length:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
-    return Document.from_text(source) if isinstance(source, str) else source
+def _listed(texts: Any) -> Sequence[Any]:
+    return texts if isinstance(texts, list | tuple) else [texts]
+
+
+def _document(text: object, input_format: str | None = None, language: str | None = None) -> Document:
+    if not isinstance(text, str | Document):
+        raise DataError(f"Expected text, got {reprlib.repr(text)}.")
+    return Document.from_text(text, "", input_format, language) if isinstance(text, str) else text
+
+
+def _logged(selection: Selection) -> Selection:
+    _log(selection.warnings)
+    return selection
+
+
+def _log(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        logger.warning("%s", warning)

@@ -11,7 +11,7 @@ import numpy as np
 
 from gistnlp.gist.scoring.content import content_mask
 from gistnlp.gist.scoring.scored_text import ScoredText
-from gistnlp.language import STOP_WORDS, is_content, singular, word_set
+from gistnlp.language import Language
 
 # Chosen on CNN/Daily Mail's validation articles, against the noun phrases of their summaries.
 _MAX_WORDS = 3
@@ -33,20 +33,6 @@ _COMPOUND = re.compile(
 """A word of several tokens: `well-known`, `Node.js`, `TCP/IP`, `C++`, `.NET`, or one hyphenated across lines."""
 _BROKEN_WORD = re.compile(rf"\b(\w++){_LINE_HYPHEN}(?=(\w++))")
 _VERSION = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,2}")
-_NO_NOUN = re.compile(r"[a-z]{2,}(?:[a-df-z]ed|(?<!ami|oma|opo|emb|upp|rep|erf)ly)")
-"""A participle or an adverb, which cannot end a phrase. `family`, `supply`, `anomaly` and `assembly` are nouns."""
-
-_DATES = word_set("""
-    january february march april june july august september october november december
-    monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow
-""")
-_NEVER_ALONE = _DATES | word_set("thousand million billion figure fig table section page chapter")
-_NO_TOPIC = word_set("""
-    et al etc e.g. i.e. said says told according include includes including provide provides shown shows need needs
-    gets got makes takes gives uses goes going want wants think know like allow allows require requires yes
-""")
-_STRESSED = word_set("not no never and or all any do is are the of in to be if you must only shall may should very")
-"""In capitals these are emphasis, where `WHO` and `IT` are names."""
 
 
 class _Word(NamedTuple):
@@ -64,13 +50,14 @@ def keywords(scored: ScoredText, count: int) -> list[str]:
 
     A phrase whose words are all in a better phrase is left out, unless it is an acronym that also recurs by itself.
     """
+    never_alone = scored.document.rules.phrase_rules.never_alone
     totals: dict[str, float] = defaultdict(float)
     counts = Counter[str]()
     first: dict[str, tuple[str, set[str]]] = {}
     for phrase in (phrase for run in _runs(scored) for phrase in _phrases(run)):
         parts = [part for word in phrase for part in word.parts]
         key, written = "".join(parts), scored.text[phrase[0].start : phrase[-1].end]
-        if key not in _NEVER_ALONE:
+        if key not in never_alone:
             factor = _SINGLE_WORD_FACTOR if len(phrase) == 1 else 1 / len(phrase)
             totals[key] += factor * sum(word.strength for word in phrase)
             counts[key] += 1
@@ -114,6 +101,7 @@ def _phrases(run: list[_Word]) -> Iterator[list[_Word]]:
 def _runs(scored: ScoredText) -> Iterator[list[_Word]]:
     """Content words that follow each other inside one sentence, outside code and markup."""
     text, tokens, document = scored.text, scored.tokens, scored.document
+    language, rules = document.rules, document.rules.phrase_rules
     (starts, ends), scores, usable = scored.spans.T.tolist(), scored.scores.tolist(), content_mask(scored).tolist()
     stops = np.arange(1, len(tokens) + 1)
     firsts, lasts = scored.token_ranges([match.span() for match in _COMPOUND.finditer(text)]).T
@@ -122,25 +110,27 @@ def _runs(scored: ScoredText) -> Iterator[list[_Word]]:
     sentences = scored.token_ranges(scored.sentences).tolist()
     for (place, stop), block in zip(sentences, document.sentence_blocks, strict=True):
         run: list[_Word] = []
-        opening, place = place, stop if document.blocks[block].kind == "code" else place
+        opening, place = place, stop if document.is_prose and document.blocks[block].kind.is_verbatim else place
         while place < stop:
             after = max(place + 1, word_stops[place])
             start, end, token = starts[place], ends[after - 1], tokens[place]
             written, strength = text[start:end], max(scores[place:after])
             if not usable[place] or len(written) > _MAX_CHARACTERS:
                 is_word = False
-            elif after == place + 1 and token in STOP_WORDS:
-                is_word = written.isupper() and _is_acronym(token, text, start, end)
+            elif after == place + 1 and token in language.stop_words:
+                is_word = written.isupper() and token not in rules.stressed and _is_acronym(token, text, start, end)
                 strength = max(scores[opening:stop]) if is_word else 0  # The detector does not see letter case.
             else:
-                is_word = token not in _NO_TOPIC and any(map(str.isalpha, written))
-                is_word = is_word and any(map(is_content, tokens[place:after]))
+                is_word = token not in rules.no_topic and any(map(str.isalpha, written))
+                is_word = is_word and any(map(language.is_content, tokens[place:after]))
             if is_word:
-                is_plain = after == place + 1 and _NO_NOUN.fullmatch(written)
-                run.append(_Word(start, end, _parts(written), strength, not written.islower(), not is_plain))
+                is_plain = after == place + 1 and rules.no_noun.fullmatch(written)
+                run.append(_Word(start, end, _parts(written, language), strength, not written.islower(), not is_plain))
             elif run:
-                is_counted = after < stop and is_content(tokens[after])  # As in `In Paris 300 people met`.
-                yield _with_version(run, text, written, end, is_counted)
+                is_counted = after < stop and language.is_content(tokens[after])  # As in `In Paris 300 people met`.
+                yield (
+                    run if run[-1].parts[0] in rules.never_alone else _with_version(run, text, written, end, is_counted)
+                )
                 run = []
             place = after
         if run:
@@ -150,7 +140,7 @@ def _runs(scored: ScoredText) -> Iterator[list[_Word]]:
 def _with_version(run: list[_Word], text: str, following: str, end: int, is_counted: bool) -> list[_Word]:
     """The run, plus the number that follows it if it ends in a name: `Windows 11`."""
     last = run[-1]
-    is_version = last.is_name and _VERSION.fullmatch(following) and last.parts[0] not in _NEVER_ALONE
+    is_version = last.is_name and _VERSION.fullmatch(following)
     if is_version and (not is_counted or text.count(text[last.start : end], max(0, end - 2000), end + 2000) > 1):
         return [*run, last._replace(start=end - len(following), end=end, parts=(following,))]
     return run
@@ -159,11 +149,11 @@ def _with_version(run: list[_Word], text: str, following: str, end: int, is_coun
 def _is_acronym(token: str, text: str, start: int, end: int) -> bool:
     """Whether a function word in capitals, such as `WHO`, is a name. Next to another word in capitals, it is not."""
     neighbours = [*text[max(0, start - 20) : start].split()[-1:], *text[end : end + 20].split()[:1]]
-    return len(token) > 1 and token not in _STRESSED and not any(len(one) > 1 and one.isupper() for one in neighbours)
+    return len(token) > 1 and not any(len(one) > 1 and one.isupper() for one in neighbours)
 
 
-def _parts(written: str) -> tuple[str, ...]:
+def _parts(written: str, language: Language) -> tuple[str, ...]:
     if written.isascii() and written.isalnum():
-        return (singular(written.lower()),)
+        return (language.singular(written.lower()),)
     whole = re.sub(rf"{_LINE_HYPHEN}|\xad", "", unicodedata.normalize("NFKC", written))
-    return tuple(map(singular, re.split("[-\u2010]", whole.lower())))
+    return tuple(map(language.singular, re.split("[-\u2010]", whole.lower())))

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
+from gistnlp.documents import Document
 from gistnlp.gist.gist import Gist
-from gistnlp.gist.selection.ranking import SentenceRanking
+from gistnlp.gist.scoring.summary import SentenceRanking
 from gistnlp.paths import fingerprint
 
 
@@ -20,7 +21,9 @@ class GistShortener:
         """The indices of the parts to keep, in order. If no part fits in the budget, only the best one is returned."""
         starts = itertools.accumulate((len(part) + 1 for part in parts), initial=0)
         spans = [(start, start + len(part)) for start, part in zip(starts, parts, strict=False)]
-        ranking = SentenceRanking(Gist().scored(["\n".join(parts)])[0], spans, lead_bonus=0)
+        ranking = SentenceRanking(
+            Gist().scored([Document.from_text("\n".join(parts), input_format="text")])[0], spans, lead_bonus=0
+        )
         kept, left_out = [], []
         for index in ranking:
             if sizes[index] <= budget:

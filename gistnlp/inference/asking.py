@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from gistnlp.data import Record
-from gistnlp.documents import DOCUMENT_SUFFIXES
+from gistnlp.documents import document_suffixes
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.gist import Gist, Passage, SearchHit, SearchIndex, search
 from gistnlp.inference.extractive import ExtractiveReader
@@ -72,7 +72,7 @@ def ask(
 
 
 def _index(folder: StrPath) -> SearchIndex:
-    no_text = DataError(f"{folder} has no text in files that end in {', '.join(DOCUMENT_SUFFIXES)}.")
+    no_text = DataError(f"{folder} has no text in files that end in {', '.join(document_suffixes())}.")
     try:
         index = SearchIndex(folder)
     except DataError as error:

@@ -11,7 +11,9 @@ from gistnlp.archive import load_archive
 from gistnlp.config import Overrides
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist import Scorer, described_file, exported_scorer
+from gistnlp.gist import Scorer
+from gistnlp.gist.scoring.exported import described_file
+from gistnlp.gist.scoring.loading import exported_scorer
 from gistnlp.inference.scorers import detector_in
 from gistnlp.models.detectors.detector import Export
 from gistnlp.paths import StrPath, atomic, resolve

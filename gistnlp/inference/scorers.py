@@ -2,13 +2,12 @@
 
 from gistnlp.archive import Archive, load_archive
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist import Scorer, ScorerLoader
+from gistnlp.gist import Scorer
 from gistnlp.models.detectors.detector import Detector
 from gistnlp.paths import StrPath
 from gistnlp.plugins import without_listed_plugins
 
 
-@ScorerLoader.register("archive")
 def archive_scorer(source: StrPath | Archive, cuda_device: int | None) -> Scorer:
     """The `Scorer` of a detector's archive.
 

@@ -1,33 +1,32 @@
 """What the adapters share: their settings, and the call to `Gist.select`."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from gistnlp.gist import Gist
+from gistnlp.gist import CutOptions, Gist
+from gistnlp.gist.options import model_fields
 
 SPANS_KEY = "gist_spans"
 
+if TYPE_CHECKING:
+    _Options = BaseModel
+else:
+    _Options = create_model("_Options", **model_fields("question"))
 
-class GistSettings(BaseModel):
+
+class GistSettings(_Options):
     """The arguments of `Gist.select`. All the retrieved texts share the one budget."""
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
-    words: int | None = None
-    tokens: int | None = None
-    ratio: float | None = None
-    threshold: float | None = None
-    unit: Literal["auto", "sentence", "word"] = "auto"
-    keep: str | list[str] = []
-    tokenizer: str | None = None
     gist: Gist = Field(default_factory=Gist.load, exclude=True)
 
     def model_post_init(self, context: Any) -> None:
         """Report a wrong budget now, and not at the first query."""
         super().model_post_init(context)
-        list(self._kept([], "Why?", []))
+        self.gist.cut([""], CutOptions.among(dict(self, question="Why?")))
 
     def _kept(
         self, texts: list[str], question: str | None, offsets: list[int | None]

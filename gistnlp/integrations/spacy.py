@@ -30,9 +30,10 @@ class GistComponent:
         return GistComponent, (self._gist, self._keywords)  # Through `__init__`, which sets the extensions.
 
     def __call__(self, doc: Doc) -> Doc:
-        from gistnlp.gist import keywords
+        from gistnlp.documents import Document
+        from gistnlp.gist.key_phrases import keywords
 
-        scored = self._gist.scored([doc.text])[0]
+        scored = self._gist.scored([Document.from_text(doc.text, input_format="text")])[0]
         scores = scored.means([(token.idx, token.idx + len(token)) for token in doc])
         for token, score in zip(doc, scores.tolist(), strict=True):
             token._.gist = score

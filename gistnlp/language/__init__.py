@@ -1,35 +1,25 @@
-"""Words, sentences and what can be known of English without a model."""
+"""Words and sentences, and what can be known of each language without a model."""
 
-from gistnlp.language.english.sentences import sentence_spans, with_line_feeds
-from gistnlp.language.english.words import STOP_WORDS, content_stems, is_content, singular, stem, word_set
-from gistnlp.language.tokens import (
-    Span,
-    Tokens,
-    detokenize,
-    first_words,
-    is_word,
-    respell,
-    split_at_spaces,
-    split_words,
-    token_pattern,
-)
+from gistnlp.language.detection import detect_language, language_rules
+from gistnlp.language.english import ENGLISH
+from gistnlp.language.language import Language
+from gistnlp.language.rules import ClauseRules, DiscourseRules, PhraseRules, SentenceRules, word_set
+from gistnlp.language.tokens import Span, Tokens, detokenize, first_words, is_word, split_words
 
 __all__ = [
-    "STOP_WORDS",
+    "ENGLISH",
+    "ClauseRules",
+    "DiscourseRules",
+    "Language",
+    "PhraseRules",
+    "SentenceRules",
     "Span",
     "Tokens",
-    "content_stems",
+    "detect_language",
     "detokenize",
     "first_words",
-    "is_content",
     "is_word",
-    "respell",
-    "sentence_spans",
-    "singular",
-    "split_at_spaces",
+    "language_rules",
     "split_words",
-    "stem",
-    "token_pattern",
-    "with_line_feeds",
     "word_set",
 ]

@@ -1,4 +1,4 @@
-"""Splitting English into words with one regular expression, and joining them again."""
+"""Splitting text into words with one regular expression, and joining them again."""
 
 import functools
 import itertools
@@ -12,6 +12,10 @@ Span = tuple[int, int]
 Tokens = tuple[list[str], np.ndarray]
 """A text's tokens, and their spans as (tokens, 2)."""
 
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+"""Japanese kana and Chinese characters, as ranges for a character class."""
+WORD = re.compile(rf"[^\w\s]*+[{UNSPACED}][^\w\s\xad]*+|[^\s{UNSPACED}]+(?<!\xad)(?=\xad*+[{UNSPACED}])|\S++")
+"""What a budget counts: the text between white space, or one character of a script without spaces."""
 
 _LETTER = r"[\w\u0300-\u036f]"  # With combining accents.
 _CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from overrides import override
 
-from gistnlp.language import sentence_spans
+from gistnlp.language import ENGLISH
 from gistnlp.metrics.scorer import TextScorer
 
 _NAMES = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_lsum": "rougeLsum"}
@@ -57,5 +57,5 @@ def _other_scripts() -> re.Pattern[str]:
 def _by_sentence(text: str) -> str:
     """Put one sentence on each line, as Lsum needs, and split off `n't`, as tokenised references do."""
     if "\n" not in text.strip():
-        text = "\n".join(text[start:end] for start, end in sentence_spans(text))
+        text = "\n".join(text[start:end] for start, end in ENGLISH.sentences(text))
     return re.sub(r"(?<=\w)n['’]t\b", " n't", text)

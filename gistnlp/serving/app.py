@@ -11,7 +11,7 @@ import gistnlp
 from gistnlp.display import selection_record
 from gistnlp.documents import Document
 from gistnlp.errors import DataError, UserError
-from gistnlp.gist import Gist
+from gistnlp.gist import CutOptions, Gist
 from gistnlp.serving.guards import Guards, Waits
 from gistnlp.serving.limits import Limits
 from gistnlp.serving.pages import front_page, reference_page
@@ -94,11 +94,11 @@ def _add_gist(app: FastAPI, workers: Workers, gist: Gist, tokenizer: str | None,
         patterns = [request.keep] if isinstance(request.keep, str) else request.keep
         options = request.model_dump(exclude={"id", "text", "documents"})
         options["keep"] = [TimedPattern(one, limits.pattern_seconds / len(patterns)) for one in patterns]
-        options["tokenizer"] = None if request.tokens is None else tokenizer
+        cut = CutOptions(**options, tokenizer=None if options["tokens"] is None else tokenizer)
 
         def record(*texts: str) -> dict[str, Any]:
-            documents = list(map(Document.from_text, texts))
-            return selection_record(gist.select(documents, **options), documents)
+            documents = [Document.from_text(text, "", cut.input_format, cut.language) for text in texts]
+            return selection_record(gist.cut(documents, cut), documents)
 
         return _identity(request) | record(*given) if request.text is None else _each(request, given, record)
 

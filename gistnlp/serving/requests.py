@@ -1,9 +1,11 @@
 """The bodies of requests. Their keys are the arguments of `Gist`'s methods, and none names anything to load."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from gistnlp.gist.options import model_fields
 
 _TEXT = "A text, which may be Markdown. A list of texts gets a list of replies."
 _QUESTION = "Find what answers this, rather than what matters in general."
@@ -19,20 +21,16 @@ class TextRequest(BaseModel):
     id: str | int | None = Field(None, description="Comes back in the reply.")
 
 
-class CompressRequest(TextRequest):
+if TYPE_CHECKING:
+    _CutRequest = TextRequest
+else:
+    _CutRequest = create_model("_CutRequest", __base__=TextRequest, **model_fields(*_SERVER_OPTIONS, "keep"))
+
+
+class CompressRequest(_CutRequest):
     text: str | Texts | None = Field(None, description=_TEXT)
     documents: Texts | None = Field(None, description="In place of text: several texts that share one budget.")
-    question: str | None = Field(None, description=_QUESTION)
-    words: int | None = Field(None, ge=0, description="A budget: the most words to keep.")
-    tokens: int | None = Field(None, ge=0, description="A budget: the most tokens, by the server's tokenizer.")
-    ratio: float | None = Field(None, ge=0, le=1, description="A budget: the share of the words to keep.")
-    threshold: float | None = Field(
-        None, ge=0, le=1, description="A budget: keep each sentence that is at least this likely to be evidence."
-    )
-    unit: Literal["auto", "sentence", "word"] = Field("auto", description="What is kept whole.")
-    keep: str | Annotated[list[str], Field(max_length=20)] = Field(
-        [], description="Regular expressions whose matches are always kept."
-    )
+    keep: str | Annotated[list[str], Field(max_length=20)] = model_fields()["keep"][1]
 
 
 class HighlightRequest(TextRequest):

@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect
 
 from gistnlp.documents import Document
 from gistnlp.documents.isolated import IsolatedReader
-from gistnlp.gist import interruption
+from gistnlp.gist.scoring.network import interruption
 from gistnlp.serving.guards import Waits
 from gistnlp.serving.limits import Limits
 

@@ -44,8 +44,9 @@ def test_other_encodings_give_the_same(encoding, command):
     Path("clean.txt").write_text(text, encoding="utf-8")
     Path("saved.txt").write_text(text, encoding=encoding)
     saved, clean = (command("highlight", name, "--format", "json") for name in ("saved.txt", "clean.txt"))
-    assert saved[:2] == clean[:2]
-    assert ("saved.txt is read as" in saved[2]) == (encoding != "utf-8-sig")
+    result = json.loads(saved[1])
+    assert ("warnings" in result) == ("saved.txt is read as" in saved[2]) == (encoding == "cp1252")
+    assert (saved[0], result | {"warnings": []}) == (0, json.loads(clean[1]) | {"warnings": []})
 
 
 @given(
@@ -62,6 +63,7 @@ def test_several_documents_keep_their_order_and_ids(command):
     output = command("compress", "in.jsonl", FERRY, "--words", 3, "--format", "json")[1]
     records = list(map(json.loads, output.splitlines()))
     assert [(record.get("id"), record["text"]) for record in records[:2]] == [(5, "The ferry sank."), (None, "")]
+    assert records[1].pop("warnings") == ["There is no text to shorten."]
     assert [list(record)[-4:] for record in records] == [["text", "spans", "size", "original_size"]] * 3
     assert len(records[1]) == 4
     assert records[2]["id"] == str(FERRY)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gistnlp.gist import Gist, ScoredText, ScoredTokens
+from gistnlp.gist import Gist, ScoredText, ScoredTokens, Scorer
 from tests.documents.files import pdf
 from tests.support import write_lines
 
@@ -17,10 +17,8 @@ LEASE = "The flat is on the second floor.\nThe landlord pays for repairs.\nThe t
 RULES = "Dogs are welcome here.\n\nBins go out on Monday.\n"
 
 
-class Overlap:
+class Overlap(Scorer):
     """A stand-in for a detector: a sentence is evidence if it has the last word of the question."""
-
-    reads_question = True
 
     def score(self, documents, question):
         return [self.score_one(document, re.findall(r"\w+", question)[-1]) for document in documents]
@@ -75,7 +73,7 @@ def test_records_bring_their_own_question_and_documents(command, papers):
     )
     arguments = ["in.jsonl", "--question", "Which floor?", "--format", "json"]
     first, second = records(command("compress", *arguments, "--threshold", 0.5)[1])
-    assert (first["text"], first["tag"], first["question"]) == ("The tenant buys the fuel.", [1], "What fuel?")
+    assert (first["text"], first["tag"], first["question"]) == ("Lease:\nThe tenant buys the fuel.", [1], "What fuel?")
     assert (first["spans"][0]["document"], first["spans"][0]["file"]) == (1, "Lease")
     assert second["text"] == "The flat is on the second floor."
     assert "documents" not in first

@@ -10,9 +10,13 @@ from hypothesis import strategies as st
 from gistnlp.documents import Document
 
 
+def prose(text):
+    return Document.from_text(text, input_format="text")
+
+
 def outline(text):
     """Each block's kind, its text, and the index of its parent."""
-    return [(block.kind, text[block.start : block.end], block.parent) for block in Document.from_text(text).blocks]
+    return [(one.kind.name, text[one.start : one.end], (*one.needs, None)[0]) for one in prose(text).blocks]
 
 
 def kinds(text):
@@ -20,7 +24,7 @@ def kinds(text):
 
 
 def pieces(text, name):
-    return [text[start:end] for start, end in getattr(Document.from_text(text), name)]
+    return [text[start:end] for start, end in getattr(prose(text), name)]
 
 
 GUIDE = """---
@@ -70,11 +74,11 @@ def test_markdown(line_end):
         ("prose", "  It cracks the pots.", 2),
         ("item", "- leave", 1),
         ("code", "```sh\nkiln --stop\n\n# now wait\n```", None),
-        ("table", "| Cone | Heat |\n| --- | --- |", None),
-        ("table", "| 6 | 1222 |", 7),
+        ("header", "| Cone | Heat |\n| --- | --- |", None),
+        ("row", "| 6 | 1222 |", 7),
         ("heading", "## Cooling", None),
         ("prose", "> Wait a day. Then\n> look.", None),
-        ("code", "    kiln status", None),
+        ("code", "    kiln status", 10),
     ]
     text = GUIDE.replace("\n", line_end)
     assert outline(text) == [(kind, part.replace("\n", line_end), parent) for kind, part, parent in expected]
@@ -116,7 +120,7 @@ def test_a_contract():
         ("Getting there\n\nThe ferry leaves the north quay every hour.", "heading prose"),
         ("```\nNever closed.\n\nMore prose.", "prose prose"),
         ("# Chat\n\n[Ann]: Yes\n\n[Bo]: No", "heading turn turn"),
-        ("Name | Day\n--- | ---\nBees | Monday", "table table"),
+        ("Name | Day\n--- | ---\nBees | Monday", "header row"),
     ],
 )
 def test_kinds(text, expected):
@@ -144,7 +148,13 @@ def test_markup_and_atoms():
         "- See [the guide](http://a.org/x_(y)), <b>now</b>, or `a <b> c`, *not this*, in snake_case_name or 2 * 3 * 4."
     )
     assert pieces(text, "markup") == ["- ", "](http://a.org/x_(y))", "<b>", "</b>"]
-    assert pieces(text, "atoms") == ["[the guide](http://a.org/x_(y))", "<b>", "</b>", "`a <b> c`", "*not this*"]
+    assert [text[slice(*span)] for span in prose(text).atoms(0, len(text))] == [
+        "[the guide](http://a.org/x_(y))",
+        "<b>",
+        "</b>",
+        "`a <b> c`",
+        "*not this*",
+    ]
     assert pieces("Ann: see https://a.org/b.\nBo: no", "markup") == ["Ann: ", "https://a.org/b", "Bo: "]
 
 
@@ -180,7 +190,7 @@ LINES += [
 @given(st.lists(st.sampled_from(LINES), max_size=12), st.sampled_from(["\n", "\r\n"]))
 def test_blocks_and_sentences_are_in_order_and_lose_no_word(lines, line_end):
     text = line_end.join(lines)
-    document = Document.from_text(text)
+    document = prose(text)
     for spans in ([(block.start, block.end) for block in document.blocks], document.sentences):
         edges = [edge for span in spans for edge in span]
         assert edges == sorted(edges)
@@ -188,7 +198,7 @@ def test_blocks_and_sentences_are_in_order_and_lose_no_word(lines, line_end):
         assert sum(len(re.findall("(?i)word", text[start:end])) for start, end in spans) == text.lower().count("word")
     for index, block in enumerate(document.blocks):
         assert block.start <= block.prefix_end <= block.end
-        assert all(other is None or other < index for other in (block.parent, block.heading))
+        assert all(other is None or other < index for other in (*block.needs, block.heading))
 
 
 @pytest.mark.parametrize(
@@ -198,7 +208,7 @@ def test_blocks_and_sentences_are_in_order_and_lose_no_word(lines, line_end):
 def test_time_is_linear(start, unit):
     began = time.process_time()
     document = Document.from_text(start + unit * (40_000 // len(unit)) + "x")
-    assert all(start < end for start, end in document.sentences + document.markup + document.atoms)
+    assert all(start < end for start, end in document.sentences + document.markup + document.atoms(0, 500))
     assert time.process_time() - began < 2
 
 

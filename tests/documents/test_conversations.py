@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gistnlp import registry
-from gistnlp.documents import read_conversations, turns_of
-from gistnlp.documents.conversations import ChatLayout, Reading, Transcript, Turn, best_reading
+from gistnlp.documents.conversations import ChatLayout, Reading, Transcript, Turn
+from gistnlp.documents.conversations.layout import best_reading
+from gistnlp.documents.transcripts import read_conversations, turns_of
 from gistnlp.errors import DataError
 
 TALK = [

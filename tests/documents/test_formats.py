@@ -72,7 +72,7 @@ def test_a_pdf_has_paragraphs_without_its_line_breaks_and_running_headers(extra)
         *second[1:],
         "The co-op had asked for a longer pier, which the members of the co-op would have paid for.",
     ]
-    assert [block.parent for block in document.blocks] == [None, None, None, None, 3, 3, None]
+    assert [block.needs for block in document.blocks] == [(), (), (), (), (3,), (3,), ()]
     pages = [place_of(document, word).page for word in ("certainly", "charged", "minutes", "Owners", "pier")]
     assert pages == [1, 2, 1, 2, 3]
     assert pickle.loads(pickle.dumps(document)) == document
@@ -83,10 +83,10 @@ def test_lines_that_differ_in_their_figures_are_not_running_headers(extra):
     assert document_from_bytes(pdf(pages), "").text.count("pounds") == 3
 
 
-def test_a_page_without_text_is_reported(extra, caplog):
+def test_a_page_without_text_is_reported(extra):
     document = document_from_bytes(pdf([[(700, 10, "Some text.")], "0 0 99 99 re f", ""]), "part.pdf")
     assert contents(document) == ["Some text."]
-    assert "part.pdf: these pages have no text, and need OCR if they are scans: 2." in caplog.text
+    assert document.warnings == ("These pages have no text, and need OCR if they are scans: 2.",)
 
 
 PAPER = """On Tides
@@ -115,13 +115,13 @@ We counted the tides by hand in 2012.
 def test_a_papers_addresses_and_bibliography_are_not_content():
     document = Document.from_text(PAPER)
     expected = ["On Tides", "Abstract", "The tide comes in twice a day.", "Appendix", PAPER.splitlines()[-1]]
-    assert contents(document) == expected
-    assert document.blocks[-1].heading == 3
+    assert [PAPER[block.start : block.end] for block in document.blocks if not block.is_aside] == expected
+    assert document.blocks[-1].heading == len(document.blocks) - 2
 
 
 def test_other_sections_called_references_are_content():
     text = "# Pointers\n\nThey hold addresses.\n\n# References\n\nThey came in 1985, and changed in 1998 and 2011."
-    assert len(Document.from_text(text).blocks) == 4
+    assert [block.is_aside for block in Document.from_text(text).blocks] == [False] * 4
 
 
 PAGE = """<!DOCTYPE html><html><head><title>Site</title><style>p {color: red}</style></head><body>

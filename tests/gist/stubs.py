@@ -4,11 +4,11 @@ import zlib
 
 import numpy as np
 
-from gistnlp.gist import ScoredText, ScoredTokens
+from gistnlp.gist import ScoredText, ScoredTokens, Scorer
 from gistnlp.language import split_words
 
 
-class Named:
+class Named(Scorer):
     """Each token scores 1, unless it is named."""
 
     reads_question = False
@@ -17,7 +17,7 @@ class Named:
         self.scores = scores
 
     def score(self, documents, question=None):
-        return [self.score_one(document, *split_words(document.text, True, True, True)) for document in documents]
+        return [self.score_one(document, *split_words(document.readable, True, True, True)) for document in documents]
 
     def score_one(self, document, tokens, spans):
         return ScoredText(document, ScoredTokens(tokens, spans, np.array([self.scores.get(t, 1.0) for t in tokens])))

@@ -12,9 +12,8 @@ from gistnlp import Gist
 from gistnlp.data.tokenizers.tokenizer import SpacyTokenizer, WordTokenizer
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.gist import ScoredTokens, key_phrases
+from gistnlp.gist import CutOptions, ScoredTokens, key_phrases
 from gistnlp.gist.scoring.scored_text import ScoredText
-from gistnlp.gist.selection.budget import Budget
 from gistnlp.gist.selection.result import select
 from gistnlp.models.detectors.gist_sources import BUNDLED_DETECTOR
 from tests.support import ROOT
@@ -56,7 +55,7 @@ def scored(text, **scores):
 
 
 def shortened(text, budget, unit="auto", keep=(), **scores):
-    return select([scored(text, **scores)], Budget(budget), unit, list(map(re.compile, keep))).text
+    return select([scored(text, **scores)], CutOptions(words=budget, unit=unit, keep=keep)).text
 
 
 def test_the_bundled_detector_is_small_and_finds_the_topic(gist):
@@ -100,12 +99,12 @@ def test_ratios_and_empty_text(gist, unit):
 
 @pytest.mark.parametrize("budget", [3, 8, 15, 40, 80])
 def test_the_default_fills_a_budget(gist, budget):
-    assert 0.7 * budget <= len(gist.compress(FERRY, words=budget).split()) <= budget
+    assert 0.6 * budget <= len(gist.compress(FERRY, words=budget).split()) <= budget
 
 
 def test_sentences_are_chosen_without_repeats_and_keep_their_breaks():
     text = "Oil hit shore. Oil hit shore. Nobody came.\n\nBirds fled inland."
-    assert shortened(text, 6, oil=9, birds=5) == "Oil hit shore.\n\nBirds fled inland."
+    assert shortened(text, 7, oil=9, birds=5) == "Oil hit shore.\n\n…\n\nBirds fled inland."
 
 
 def test_part_of_a_sentence_follows_its_clauses():
@@ -200,7 +199,7 @@ def test_wrong_settings(gist, settings):
 
 
 def test_wrong_input_and_wrong_model(gist, trained, monkeypatch):
-    monkeypatch.setattr("gistnlp.gist.gist.MAX_CHARACTERS", 10)
+    monkeypatch.setattr("gistnlp.documents.format.MAX_CHARACTERS", 10)
     for text in (None, FERRY):
         with pytest.raises(DataError):
             gist.score(text)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gistnlp.config import parse
 from gistnlp.data import Dataset, DatasetReader, Vocabulary
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist import GistShortener
+from gistnlp.gist.shortener import GistShortener
 from tests.hub import folder_of
 from tests.support import write_lines
 

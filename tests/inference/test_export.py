@@ -14,7 +14,7 @@ from gistnlp import Gist
 from gistnlp.archive import load_archive
 from gistnlp.commands import main
 from gistnlp.errors import ArchiveError
-from gistnlp.gist import Windowing
+from gistnlp.gist.scoring.windows import Windowing
 from gistnlp.inference import export
 from gistnlp.models.detectors.gist_sources import BUNDLED_DETECTOR
 from tests.support import ROOT, tiny

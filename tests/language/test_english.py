@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistnlp.data.tokenizers.tokenizer import SpacyTokenizer, WordTokenizer
-from gistnlp.language.english.sentences import sentence_spans
-from gistnlp.language.english.words import content_stems, singular
+from gistnlp.language import ENGLISH
 
 
 @pytest.mark.parametrize(
@@ -31,35 +30,41 @@ from gistnlp.language.english.words import content_stems, singular
 )
 def test_sentences(sentences):
     text = "".join(sentence if sentence.endswith(("\n", "。")) else f"{sentence} " for sentence in sentences)
-    assert [text[start:end] for start, end in sentence_spans(text)] == [sentence.strip() for sentence in sentences]
+    assert [text[start:end] for start, end in ENGLISH.sentences(text)] == [sentence.strip() for sentence in sentences]
 
 
 def test_a_missing_space_and_a_sentence_without_end():
-    assert sentence_spans("It has a fan.Con: it is loud.It is cheap.") == [(0, 13), (13, 29), (29, 41)]
+    assert ENGLISH.sentences("It has a fan.Con: it is loud.It is cheap.") == [(0, 13), (13, 29), (29, 41)]
     text = "word " * 59 + "end; " + "word " * 160
-    assert [len(text[start:end].split()) for start, end in sentence_spans(text)] == [60, 100, 60]
+    assert [len(text[start:end].split()) for start, end in ENGLISH.sentences(text)] == [60, 100, 60]
 
 
 def test_stems():
-    assert content_stems("When was the FIRE? It's the first café's refunds.") == ["fire", "first", "cafe", "refund"]
-    assert content_stems("ﬂooded_fields 北京") == ["flood", "field", "北", "京"]
+    assert ENGLISH.stems("When was the FIRE? It's the first café's refunds.") == ["fire", "first", "cafe", "refund"]
+    assert ENGLISH.stems("ﬂooded_fields 北京") == ["flood", "field", "北", "京"]
 
 
 @given(st.text('aA1 .?"\n。', max_size=40))
 def test_sentences_lose_nothing(text):
-    assert "".join("".join(text[start:end].split()) for start, end in sentence_spans(text)) == "".join(text.split())
+    assert "".join("".join(text[start:end].split()) for start, end in ENGLISH.sentences(text)) == "".join(text.split())
 
 
 @pytest.mark.parametrize("unit", [".", " ", "\n", "a", "1", "1.", "a.", "' ", "a'", "a-", ". ", ".[1]", "a, "])
 def test_runs_of_one_thing_take_linear_time(unit):
     text, started = unit * 60_000 + "é", time.process_time()
-    sentence_spans(text)
+    ENGLISH.sentences(text)
     WordTokenizer(split_compounds=True).tokenize(text)
     assert time.process_time() - started < 3
 
 
 def test_singulars():
-    assert list(map(singular, ["ferries", "cars", "glass", "bus", "ties"])) == ["ferry", "car", "glass", "bus", "tie"]
+    assert list(map(ENGLISH.singular, ["ferries", "cars", "glass", "bus", "ties"])) == [
+        "ferry",
+        "car",
+        "glass",
+        "bus",
+        "tie",
+    ]
 
 
 def test_raw_text_gives_the_tokens_of_the_training_text():

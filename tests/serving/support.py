@@ -9,17 +9,15 @@ import time
 
 import numpy as np
 
-from gistnlp.gist import Gist, ScoredText, ScoredTokens
-from gistnlp.language import content_stems
+from gistnlp.gist import Gist, ScoredText, ScoredTokens, Scorer
+from gistnlp.language import ENGLISH
 from tests.support import ROOT
 
 RELEASED = ROOT / "tests" / "released" / "1"
 
 
-class Overlap:
+class Overlap(Scorer):
     """A sentence's evidence is the share of the question's stems that it holds. It waits while `gate` is closed."""
-
-    reads_question = True
 
     def __init__(self):
         self.gate, self.entered = threading.Event(), threading.Semaphore(0)
@@ -28,11 +26,11 @@ class Overlap:
     def score(self, documents, question=None):
         self.entered.release()
         assert self.gate.wait(30)
-        return [self._scored(document, set(content_stems(question))) for document in documents]
+        return [self._scored(document, set(ENGLISH.stems(question))) for document in documents]
 
     def _scored(self, document, asked):
         text = document.text
-        held = [len(asked.intersection(content_stems(text[start:end]))) for start, end in document.sentences]
+        held = [len(asked.intersection(ENGLISH.stems(text[start:end]))) for start, end in document.sentences]
         evidence = (np.array(held, float) + 0.01) / (len(asked) + 0.02)
         words = [
             (match, score)

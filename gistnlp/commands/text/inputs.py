@@ -1,12 +1,14 @@
 """What the text commands read: files, folders, and the records of JSON Lines."""
 
+import contextlib
 import dataclasses
+import itertools
 import reprlib
 import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gistnlp.documents import DOCUMENT_SUFFIXES, Document, read_document
+from gistnlp.documents import Document, document_suffixes, read_document
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import (
     JSON_LINES_SUFFIXES,
@@ -19,8 +21,10 @@ from gistnlp.files import (
     parse_json,
 )
 
+_OPENING_RECORDS = 20
 
-class Source(NamedTuple):
+
+class Input(NamedTuple):
     """A file, or a `line` of JSON Lines. It is cheap to find and to send to another process, which then reads it."""
 
     name: str
@@ -45,39 +49,62 @@ def input_names(names: list[str], no_ignore: bool) -> list[str]:
     """The files to read. A name that is not there is a mistake in the command, so it is refused before any work."""
     if not names and sys.stdin.isatty():
         raise ConfigurationError("Name a file, or pipe text in. To type it here, name - and end with Ctrl-D.")
-    return expand_folders(names or ["-"], (*DOCUMENT_SUFFIXES, *JSON_LINES_SUFFIXES), no_ignore)
+    return expand_folders(names or ["-"], (*document_suffixes(), *JSON_LINES_SUFFIXES), no_ignore)
 
 
-def holds_records(name: str, all_json: bool) -> bool:
-    """Whether a file is to be read as JSON Lines."""
-    return all_json or format_suffix(name) in JSON_LINES_SUFFIXES
+@dataclasses.dataclass(frozen=True)
+class Reader:
+    """How the inputs are read. `question` is for those that bring none of their own."""
+
+    question: str | None
+    input_format: str | None
+    language: str | None
+
+    def document(self, text: str, title: str = "") -> Document:
+        document = Document.from_text(text, "", self.input_format, self.language)
+        return dataclasses.replace(document, name=title, title=title) if title else document
 
 
-def sources(names: list[str], all_json: bool, is_alone: bool) -> Iterator[Source | DataError]:
+def inputs(names: list[str], all_json: bool, is_alone: bool, input_format: str | None) -> Iterator[Input | DataError]:
     """Each file or record in order, and in its place the error for a file of records that cannot be read further."""
     for name in names:
-        if not holds_records(name, all_json):
-            yield Source(name, is_alone=is_alone)
-            continue
         try:
-            yield from (Source(where, line) for line, where in json_lines(input_path(name)))
+            if all_json or (not input_format and holds_records(name)):
+                yield from (Input(where, line) for line, where in json_lines(input_path(name)))
+            else:
+                yield Input(name, is_alone=is_alone)
         except DataError as error:
             yield error
 
 
-def read_request(source: Source, question: str | None) -> Request:
-    """Read a file or parse a record. `question` is for those that bring none of their own."""
+def holds_records(name: str) -> bool:
+    """Whether a file is JSON Lines of texts. If none of its first records has one, it is a log or other data."""
+    if format_suffix(name) not in JSON_LINES_SUFFIXES or not input_path(name).is_file():
+        return format_suffix(name) in JSON_LINES_SUFFIXES
+    is_data = False
+    for line, where in itertools.islice(json_lines(input_path(name)), _OPENING_RECORDS):
+        with contextlib.suppress(DataError):
+            row = Row(parse_json(line, where), where)
+            if row.get("text") is not None or row.get("documents") is not None:
+                return True
+            is_data = True
+    return not is_data
+
+
+def read_request(source: Input, reader: Reader) -> Request:
+    """Read a file or parse a record."""
+    question = reader.question
     if source.line is None:
-        document = read_document(source.name)
+        document = read_document(source.name, reader.input_format, reader.language)
         identity = {} if source.is_alone else {"id": source.name}
         return Request(document.name, [document], source.is_alone, identity, question)
     row = Row(parse_json(source.line, source.name), source.name)
     is_list = row.get("text") is None and row.get("documents") is not None
     if is_list:
         listed = enumerate(row.require("documents", list, "a list of texts or of {title, text}"), start=1)
-        documents = [_listed_document(value, f"{row.where}, document {number}") for number, value in listed]
+        documents = [_listed_document(value, f"{row.where}, document {number}", reader) for number, value in listed]
     else:
-        documents = [Document.from_text(row.text("text"))]
+        documents = [dataclasses.replace(reader.document(row.text("text"), _title(row)), name="")]
     if row.get("question") is not None:
         question = row.text("question").strip() or question
     used = ("text", "id", "documents") if is_list else ("text", "id")
@@ -99,10 +126,14 @@ def pooled(requests: Iterable[Request], question: str | None) -> Request:
     return Request("the documents together", documents, True, {}, next(filter(None, questions), question), True)
 
 
-def _listed_document(value: object, where: str) -> Document:
+def _listed_document(value: object, where: str, reader: Reader) -> Document:
     if isinstance(value, str):
-        return Document.from_text(value)
+        return reader.document(value)
     if not isinstance(value, dict):
         raise DataError(f"{where}: expected text, or an object with `text`, not {reprlib.repr(value)}.")
     row = Row(value, where)
-    return Document.from_text(row.text("text"), "" if row.get("title") is None else str(row.get("title")))
+    return reader.document(row.text("text"), _title(row))
+
+
+def _title(row: Row) -> str:
+    return "" if row.get("title") is None else str(row.get("title"))

@@ -9,34 +9,36 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO, TypeVar
 
 from gistnlp.commands.output import output_file
-from gistnlp.commands.text.inputs import holds_records, input_names, pooled, sources
+from gistnlp.commands.text.inputs import Reader, input_names, inputs, pooled
 from gistnlp.commands.text.results import Compress, Highlight, Job, Keywords
 from gistnlp.display import page, printable, shading
 from gistnlp.errors import ConfigurationError, DataError, UserError
-from gistnlp.gist import Gist
+from gistnlp.files import JSON_LINES_SUFFIXES, format_suffix
+from gistnlp.gist import CutOptions, Gist
 from gistnlp.plugins import import_plugins
 
 T = TypeVar("T")
-
-_SELECT_OPTIONS = ("words", "tokens", "ratio", "threshold", "tokenizer", "unit", "keep")
 
 
 def highlight(arguments: argparse.Namespace) -> int:
     suits_color = _to_terminal(arguments) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     in_color = arguments.color == "always" or (arguments.color == "auto" and suits_color)
-    return _run(Highlight(arguments.format, arguments.question, in_color), arguments)
+    return _run(Highlight(arguments.format, _reader(arguments), in_color), arguments)
 
 
 def compress(arguments: argparse.Namespace) -> int:
     if arguments.together and arguments.workers > 1:
         raise ConfigurationError("--together makes one result, so --workers has nothing to share out. Leave one out.")
-    options = {name: getattr(arguments, name) for name in _SELECT_OPTIONS}
-    job = Compress(arguments.format, arguments.question, options, _to_terminal(arguments))
+    job = Compress(arguments.format, _reader(arguments), CutOptions.among(vars(arguments)), _to_terminal(arguments))
     return _run(job, arguments, arguments.together, arguments.workers)
 
 
 def keywords(arguments: argparse.Namespace) -> int:
-    return _run(Keywords(arguments.format, None, arguments.top), arguments)
+    return _run(Keywords(arguments.format, _reader(arguments), arguments.top), arguments)
+
+
+def _reader(arguments: argparse.Namespace) -> Reader:
+    return Reader(getattr(arguments, "question", None), arguments.input_format, arguments.language)
 
 
 def _to_terminal(arguments: argparse.Namespace) -> bool:
@@ -45,13 +47,14 @@ def _to_terminal(arguments: argparse.Namespace) -> bool:
 
 def _run(job: Job, arguments: argparse.Namespace, together: bool = False, workers: int = 1) -> int:
     names, tally = input_names(arguments.files, arguments.no_ignore), _Tally()
-    found = sources(names, arguments.jsonl, is_alone=len(names) == 1 and names == (arguments.files or ["-"]))
+    is_alone = len(names) == 1 and names == (arguments.files or ["-"])
+    found = inputs(names, arguments.jsonl, is_alone, arguments.input_format)
     load = functools.partial(_load, arguments.model, arguments.cuda_device, arguments.include_package)
     with output_file(arguments.output_file, arguments.model, *arguments.files) as file:
         gist = load()
-        job.check(gist, any(holds_records(name, arguments.jsonl) for name in names))
+        job.check(gist, arguments.jsonl or any(format_suffix(name) in JSON_LINES_SUFFIXES for name in names))
         if together:
-            results: Iterable[str] = [job.result(gist, pooled(tally.good(map(job.read, found)), job.question))]
+            results: Iterable[str] = [job.result(gist, pooled(tally.good(map(job.read, found)), job.reader.question))]
         elif workers > 1:
             from gistnlp.commands.text.workers import in_workers
 

@@ -11,12 +11,12 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 from gistnlp.commands.output import StandardErrorHandler
-from gistnlp.commands.text.inputs import Source
+from gistnlp.commands.text.inputs import Input
 from gistnlp.commands.text.results import Job
 from gistnlp.errors import UserError
 from gistnlp.gist import Gist
 
-Batch = list[Source | UserError]
+Batch = list[Input | UserError]
 Results = list[str | UserError]
 
 _BATCH_CHARACTERS = 50_000
@@ -29,7 +29,7 @@ _gist: Gist  # A worker's own.
 
 
 def in_workers(
-    job: Job, gist: Gist, load: Callable[[], Gist], sources: Iterable[Source | UserError], workers: int
+    job: Job, gist: Gist, load: Callable[[], Gist], sources: Iterable[Input | UserError], workers: int
 ) -> Iterator[str | UserError]:
     """`job.attempt` for each source. Each worker calls `load` once, and `gist` serves for what only we can read."""
     # Spawned on every platform: a fork would copy ONNX Runtime's threads in whatever state they are.
@@ -52,12 +52,12 @@ def in_workers(
         pool.shutdown(wait=not waiting, cancel_futures=True)
 
 
-def _batches(sources: Iterable[Source | UserError]) -> Iterator[Batch]:
+def _batches(sources: Iterable[Input | UserError]) -> Iterator[Batch]:
     """A file is a batch by itself."""
     batch: Batch = []
     size = 0
     for source in sources:
-        length = len(source.line) if isinstance(source, Source) and source.line else _BATCH_CHARACTERS
+        length = len(source.line) if isinstance(source, Input) and source.line else _BATCH_CHARACTERS
         if batch and (size + length > _BATCH_CHARACTERS or len(batch) == _BATCH_RECORDS):
             yield batch
             batch, size = [], 0
@@ -67,9 +67,9 @@ def _batches(sources: Iterable[Source | UserError]) -> Iterator[Batch]:
         yield batch
 
 
-def _is_pipe(source: Source | UserError) -> bool:
+def _is_pipe(source: Input | UserError) -> bool:
     """Whether a source is standard input or the like, which a worker does not inherit."""
-    return isinstance(source, Source) and source.line is None and source.name.startswith(("-", "/dev/", "/proc/"))
+    return isinstance(source, Input) and source.line is None and source.name.startswith(("-", "/dev/", "/proc/"))
 
 
 def _start(load: Callable[[], Gist]) -> None:

@@ -14,8 +14,8 @@ from gistnlp.data.fields.text_batch import TextBatch
 from gistnlp.data.tokenizers.tokenizer import Tokenizer
 from gistnlp.data.vocabulary.vocabulary import Counts, Vocabulary
 from gistnlp.errors import DataError
-from gistnlp.gist import GistShortener
-from gistnlp.language import Span, sentence_spans
+from gistnlp.gist.shortener import GistShortener
+from gistnlp.language import ENGLISH, Span
 
 Cut = Literal["end", "gist"]
 
@@ -107,7 +107,7 @@ class FittedText(Text):
         assert self.max_tokens
         if isinstance(value, str):
             tokenizer = encoding.tokenizer
-            sentences = [value[start:end] for start, end in sentence_spans(value)]
+            sentences = [value[start:end] for start, end in ENGLISH.sentences(value)]
             sizes = [max(0, len(tokenizer.tokenize(sentence)) - tokenizer.num_special_tokens) for sentence in sentences]
             if sum(sizes) > (budget := self.max_tokens - tokenizer.num_special_tokens) and len(sentences) > 1:
                 encoding.notes[f"cut down to {self.max_tokens} tokens by gist"] += 1

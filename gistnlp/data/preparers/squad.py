@@ -9,7 +9,7 @@ from overrides import override
 from gistnlp.data.preparers.preparer import Preparer, download, halves, official_json
 from gistnlp.errors import DataError
 from gistnlp.files import Record
-from gistnlp.gist import retrieve
+from gistnlp.gist.retrieval.bm25 import retrieve
 
 URL = "https://rajpurkar.github.io/SQuAD-explorer/dataset/{}-v1.1.json"
 _PARAGRAPHS = 20

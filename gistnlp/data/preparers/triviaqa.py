@@ -10,7 +10,8 @@ from gistnlp.data.preparers.preparer import Preparer, download, halves, official
 from gistnlp.documents import Document
 from gistnlp.errors import DataError
 from gistnlp.files import Record, read_text
-from gistnlp.gist import document_passages, retrieve
+from gistnlp.gist.retrieval.bm25 import retrieve
+from gistnlp.gist.retrieval.passages import document_passages
 
 logger = logging.getLogger(__name__)
 

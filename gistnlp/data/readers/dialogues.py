@@ -11,10 +11,10 @@ from gistnlp.data.fields.field import Encoding, Segments
 from gistnlp.data.fields.text import Cut, Text, TextList, shortener_for
 from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.tokenizers.tokenizer import Tokenizer, WordTokenizer
-from gistnlp.documents import read_conversations, targets_beside, turns_of
+from gistnlp.documents.transcripts import read_conversations, targets_beside, turns_of
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row
-from gistnlp.gist import GistShortener
+from gistnlp.gist.shortener import GistShortener
 
 _DIALOGSUM_KEYS = {"descriptions": "summary", "topics": "topic"}
 

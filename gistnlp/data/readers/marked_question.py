@@ -63,7 +63,7 @@ class MarkedQuestion:
 
 
 def sentences_in(text: str) -> Sentences:
-    return Sentences.of(Document.from_text(text))
+    return Sentences.of(Document.from_text(text, input_format="text"))
 
 
 def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, int, int]]:

@@ -12,7 +12,8 @@ from gistnlp.config import Registrable, note_unneeded
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist.scoring.indexing import WordIndexer
-from gistnlp.language import Tokens, is_word, respell, token_pattern
+from gistnlp.language import Tokens, is_word
+from gistnlp.language.tokens import respell, token_pattern
 
 
 class Tokenizer(Registrable):

@@ -1,7 +1,6 @@
 """The base class of chat layouts, and choosing the one that fits a file."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -36,11 +35,14 @@ class ChatLayout(Registrable):
 
 def best_reading(transcript: Transcript) -> Reading | None:
     """The reading of the registered layout that recognises most of a transcript, if any recognises a line."""
+    _, reading = best_layout(transcript)
+    return reading if reading.recognised else None
 
-    def ranked(constructor: Callable[[], ChatLayout]) -> tuple[tuple[int, int, bool], Reading]:
-        layout = constructor()
-        reading, is_users = layout.read(transcript), not type(layout).__module__.startswith("gistnlp.")
-        return (reading.recognised, layout.precedence, is_users), reading
 
-    _, best = max((ranked(ChatLayout.by_name(name)) for name in ChatLayout.list_available()), key=lambda pair: pair[0])
-    return best if best.recognised else None
+def best_layout(transcript: Transcript) -> tuple[ChatLayout, Reading]:
+    """The registered layout that recognises most of a transcript, with its reading."""
+    layouts = [ChatLayout.by_name(name)() for name in ChatLayout.list_available()]
+    return max(
+        ((layout, layout.read(transcript)) for layout in layouts),
+        key=lambda pair: (pair[1].recognised, pair[0].precedence, not type(pair[0]).__module__.startswith("gistnlp.")),
+    )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gistnlp.language import STOP_WORDS, word_set
+from gistnlp.language import ENGLISH, word_set
 
 _LABEL = re.compile(
     r"""\s*(?:[-–>]{1,2}\ ?)?
@@ -55,7 +55,9 @@ def is_name(label: str) -> bool:
     """Whether a label is written as names are: one word, or several of which none is an ordinary lower-case word."""
     name, _, role = _ASIDE.sub("", label).partition(",")
     words = name.split()
-    if not STOP_WORDS.isdisjoint(set(role.split()) - _PARTICLES - {"the"}):  # `Well, here it is`, unlike `Bo, editor`.
+    if not ENGLISH.stop_words.isdisjoint(
+        set(role.split()) - _PARTICLES - {"the"}
+    ):  # `Well, here it is`, unlike `Bo, editor`.
         return False
     ordinary = [word for word in words if word[0].islower() and word.islower() and word not in _PARTICLES]
     return 0 < len(words) <= _MAX_NAME_WORDS and (len(words) == 1 or not ordinary)
@@ -64,7 +66,7 @@ def is_name(label: str) -> bool:
 def is_noun_phrase(label: str) -> bool:
     """Whether a label could name someone although it is not written as a name: `the old man`, `mary ann`."""
     words = label.lower().removeprefix("the ").split()
-    return len(words) <= _MAX_PHRASE_WORDS and STOP_WORDS.isdisjoint(words)
+    return len(words) <= _MAX_PHRASE_WORDS and ENGLISH.stop_words.isdisjoint(words)
 
 
 def is_notice(text: str) -> bool:

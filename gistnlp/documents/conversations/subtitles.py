@@ -65,13 +65,8 @@ def is_subtitles(text: str) -> bool:
     return bool(opening) and (opening[0].split()[0] == "WEBVTT" or any(map(_TIMES.match, opening)))
 
 
-def subtitle_turns(text: str, name: str) -> list[Turn]:
-    """A turn for each cue of WebVTT or SRT subtitles, or for each speaker in it. Rolling repeats are removed."""
-    return read_subtitles(visible_lines(text), name).report(name)
-
-
 def read_subtitles(lines: list[str], name: str) -> Reading:
-    """Read the lines of a subtitle file."""
+    """A turn for each cue, or for each speaker in it. Rolling repeats are removed."""
     reading = Reading()
     cues = _cues(lines, reading)
     if broken := [

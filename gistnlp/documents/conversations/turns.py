@@ -1,11 +1,14 @@
 """Turns, and the result of parsing a conversation into them."""
 
+import logging
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from gistnlp.files import split_lines, warn_left_out
+
+logger = logging.getLogger(__name__)
 
 # Terminal colours, and the byte-order and direction marks that exports put round names and times.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*[mK]|[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -30,6 +33,8 @@ class Reading:
     """How many of the file's lines have a form that is particular to the layout. The highest count wins."""
     left_out: list[tuple[str, str]] = field(default_factory=list)
     """The lines that have words but belong to no turn, as pairs of a location (`line 3`) and the text."""
+    openings: Mapping[int, Turn] = field(default_factory=dict)
+    """What `from_lines` was given. With these, `compress` finds the turns in the text."""
 
     @classmethod
     def from_lines(cls, lines: Sequence[str], openings: Mapping[int, Turn], notices: Container[int] = ()) -> Self:
@@ -43,7 +48,7 @@ class Reading:
             openings: For the index of each line that opens a turn, the speaker and the words on that line.
             notices: The indices of the lines to leave out, such as `Ann joined`. One may also open a turn.
         """
-        reading = cls(recognised=len(openings))
+        reading = cls(recognised=len(openings), openings=openings)
         worded = (index for index, line in enumerate(lines) if index not in notices and any(map(str.isalnum, line)))
         if (first := next(worded, len(lines))) < min(openings, default=0):
             openings = {first: Turn(None, lines[first]), **openings}
@@ -63,9 +68,9 @@ class Reading:
                 reading.left_out.append((f"line {index + 1}", lines[index].strip()))
         return reading
 
-    def report(self, name: str) -> list[Turn]:
+    def report(self, name: str, warn: Callable[[str], object] = logger.warning) -> list[Turn]:
         """Warn of what was left out, and return the turns that have words, each on one line."""
-        warn_left_out(name, "not speech", self.left_out)
+        warn_left_out(name, "not speech", self.left_out, warn)
         turns = (turn for turn in self.turns if turn.text.strip())
         return [Turn(one_line(turn.speaker or "") or None, one_line(turn.text), turn.start, turn.end) for turn in turns]
 

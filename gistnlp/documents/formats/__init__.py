@@ -1,1 +1,3 @@
-"""The file formats. Each turns bytes into a `Document`."""
+"""The built-in formats. Importing this package registers them."""
+
+from gistnlp.documents.formats import converted, prose, subtitles  # noqa: F401

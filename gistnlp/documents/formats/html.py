@@ -9,6 +9,8 @@ import markdownify
 from lxml.html import HtmlElement
 
 from gistnlp.documents.document import Document
+from gistnlp.documents.formats.prose import prose_document
+from gistnlp.documents.kinds import HEADING
 from gistnlp.documents.places import Place
 from gistnlp.errors import DataError
 
@@ -73,8 +75,8 @@ def as_document(root: HtmlElement, name: str) -> Document:
     except RecursionError:
         raise DataError(f"{name} cannot be read: its elements are nested too deeply.") from None
     text = text.replace("\xa0", " ").replace("\u200b", "").replace("\xad", "").strip()
-    document = Document.from_text(f"{text}\n" if text else "", name)
-    headings = (block for block in document.blocks if block.kind == "heading")
+    document = prose_document(f"{text}\n" if text else "")
+    headings = (block for block in document.blocks if block.kind is HEADING)
     places = ((one.start, Place(section=text[one.prefix_end : one.end].strip("* "))) for one in headings)
     return dataclasses.replace(document, places=tuple(places))
 

@@ -1,5 +1,6 @@
 """A PDF as plain text, with a paragraph on each line."""
 
+import dataclasses
 import io
 import itertools
 import re
@@ -8,13 +9,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from gistnlp.documents.blocks import Outline
 from gistnlp.documents.document import Document
-from gistnlp.documents.formats.papers import without_apparatus
+from gistnlp.documents.format import RawDocument
 from gistnlp.documents.formats.pdf_lines import HYPHEN, Line, pdf_lines
-from gistnlp.documents.formats.plain import MARKER, add_plain
+from gistnlp.documents.formats.prose import prose_document
+from gistnlp.documents.formats.prose.plain import MARKER
 from gistnlp.documents.places import Place, Places
-from gistnlp.documents.speakers import speaker_labels
 from gistnlp.language import word_set
 
 _ODD_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\xad\ufb00-\ufb06\uf0a7\uf0b7]")
@@ -25,16 +25,15 @@ _HYPHENATED_PREFIXES = word_set("self non well cross half ill ex")
 _SIZE_TOLERANCE = 0.07
 
 
-def read_pdf(data: bytes, name: str) -> Document:
+def read_pdf(raw: RawDocument) -> Document:
     """The paragraphs of a PDF, with words and sentences joined again across lines, columns and pages."""
     lines = [
-        line if line.text.isascii() and line.text.isprintable() else _cleaned(line) for line in pdf_lines(data, name)
+        line if line.text.isascii() and line.text.isprintable() else _cleaned(line)
+        for line in pdf_lines(raw.data, raw.name, raw.warnings)
     ]
     lines = [line for line in lines if line.text.strip()]
     text, places = _joined(list(_paragraphs(lines)) if lines else [], _Spelling(lines))
-    outline = Outline(text)
-    add_plain(outline, 0, len(text), speaker_labels(text))
-    return Document(text, without_apparatus(text, outline.blocks), name, places)
+    return dataclasses.replace(prose_document(text, raw.language, markdown=False), places=places)
 
 
 def _cleaned(line: Line) -> Line:

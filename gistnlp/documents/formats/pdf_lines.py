@@ -1,7 +1,6 @@
 """The lines of a PDF, from PDFium, without its running headers and page numbers."""
 
 import ctypes
-import logging
 import math
 import re
 import threading
@@ -13,8 +12,6 @@ import pypdfium2
 from pypdfium2 import raw
 
 from gistnlp.errors import DataError
-
-logger = logging.getLogger(__name__)
 
 MAX_PAGES = 10_000
 HYPHEN = "\ufffe"
@@ -40,7 +37,7 @@ class Line(NamedTuple):
     in_margin: bool
 
 
-def pdf_lines(data: bytes, name: str) -> list[Line]:
+def pdf_lines(data: bytes, name: str, warnings: list[str]) -> list[Line]:
     """The lines of all pages, in the order in which the file draws them."""
     pages, pictures = [], []
     try:
@@ -60,7 +57,7 @@ def pdf_lines(data: bytes, name: str) -> list[Line]:
         raise DataError(f"{name} is a PDF with no text, probably a scan. Add a text layer with an OCR program.")
     if pictures:
         listed = ", ".join(map(str, pictures[:10])) + ", ..." * (len(pictures) > 10)
-        logger.warning("%s: these pages have no text, and need OCR if they are scans: %s.", name, listed)
+        warnings.append(f"These pages have no text, and need OCR if they are scans: {listed}.")
     running = _running_lines(pages)
     return [line for lines in pages for line in lines if line not in running]
 

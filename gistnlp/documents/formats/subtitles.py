@@ -2,18 +2,42 @@
 
 import io
 
+from overrides import override
+
 from gistnlp.documents.blocks import Block
-from gistnlp.documents.conversations import Turn, subtitle_turns
+from gistnlp.documents.conversations import Turn
+from gistnlp.documents.conversations.subtitles import is_subtitles, read_subtitles
+from gistnlp.documents.conversations.turns import visible_lines
 from gistnlp.documents.document import Document
+from gistnlp.documents.format import Format, RawDocument
+from gistnlp.documents.kinds import PARAGRAPH, TURN
 from gistnlp.documents.places import Place
 
 _PAUSE_SECONDS = 2
 
 
-def read_speech(source: str, name: str) -> Document:
-    """A block for each turn. Cues are joined, because a sentence often runs over several."""
+@Format.register("subtitles")
+class Subtitles(Format):
+    """WebVTT and SRT, with a block for each turn. Cues are joined, because a sentence often runs over several."""
+
+    suffixes, priority = (".vtt", ".srt"), 90
+
+    @override
+    def claims(self, raw: RawDocument) -> bool:
+        return False  # A file of this name without a cue is still read, as text.
+
+    @override
+    def accepts(self, raw: RawDocument) -> bool:
+        return bool(raw.data) and is_subtitles(raw.opening)
+
+    @override
+    def read(self, raw: RawDocument) -> Document:
+        return _speech(read_subtitles(visible_lines(raw.text), raw.name).report(raw.name, raw.warnings.append))
+
+
+def _speech(all_cues: list[Turn]) -> Document:
     turns: list[list[Turn]] = []
-    for cue in subtitle_turns(source, name):
+    for cue in all_cues:
         if turns and _goes_on(turns[-1][-1], cue):
             turns[-1].append(cue)
         else:
@@ -21,12 +45,12 @@ def read_speech(source: str, name: str) -> Document:
     text, blocks, places = io.StringIO(), [], []
     for cues in turns:
         start, speaker = text.tell(), cues[0].speaker
-        prefix_end = start + text.write(f"{speaker}: " if speaker else "")
+        prefix = text.write(f"{speaker}: " if speaker else "")
         for cue in cues:
             places.append((start if cue is cues[0] else text.tell(), Place(time=cue.start)))
             text.write(cue.text + ("\n" if cue is cues[-1] else " "))
-        blocks.append(Block("turn" if speaker else "prose", start, text.tell() - 1, prefix_end))
-    return Document(text.getvalue(), tuple(blocks), name, tuple(places))
+        blocks.append(Block(TURN if speaker else PARAGRAPH, start, text.tell() - 1, prefix))
+    return Document(text.getvalue(), tuple(blocks), places=tuple(places))
 
 
 def _goes_on(before: Turn, cue: Turn) -> bool:

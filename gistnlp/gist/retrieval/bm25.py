@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from gistnlp.language import content_stems
+from gistnlp.language import ENGLISH
 
 _ALSO_NOUNS = re.compile(r"\b(mine|May|US|WHO|IT)\b|\b(?:[Tt]he|[Aa]|[Hh]is|[Hh]er|[Mm]y|[Yy]our) (will|can)\b")
 """Words that are usually stop words, but are searched for when they are nouns or names."""
@@ -48,4 +48,4 @@ def retrieve(questions: Iterable[str], texts: Iterable[str], count: int) -> Iter
 
 
 def _stems(text: str) -> list[str]:
-    return content_stems(text) + [(name or noun).lower() for name, noun in _ALSO_NOUNS.findall(text)]
+    return ENGLISH.stems(text) + [(name or noun).lower() for name, noun in _ALSO_NOUNS.findall(text)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.gist.gist import Gist
-from gistnlp.gist.question import checked_question
+from gistnlp.gist.options import checked_question
 from gistnlp.gist.retrieval.index import SearchIndex
 from gistnlp.gist.retrieval.passages import Passage
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
 
-from gistnlp.documents import DOCUMENT_SUFFIXES, read_document
+from gistnlp.documents import document_suffixes, read_document
 from gistnlp.errors import UserError
 from gistnlp.files import display_name, expand_folders
 from gistnlp.gist.retrieval.passages import Passage, document_passages
@@ -65,7 +65,7 @@ class SearchIndex:
         with self._lock:
             try:
                 self._names = {
-                    _key(one): one for one in expand_folders(self._paths, DOCUMENT_SUFFIXES, self._no_ignore)
+                    _key(one): one for one in expand_folders(self._paths, document_suffixes(), self._no_ignore)
                 }
             except UserError:
                 sweep(self._roots)  # A path may be gone, or a folder empty.

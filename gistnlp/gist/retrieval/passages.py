@@ -1,20 +1,21 @@
 """Cutting a document into the passages that search ranks."""
 
 import bisect
-import itertools
+import dataclasses
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gistnlp.documents import Block, Document, Place
+from gistnlp.documents import LINE, Block, Document, Place
+from gistnlp.documents.kinds import KINDS
 
 _FEWEST_WORDS, _ENOUGH_WORDS = 20, 90
 """A passage ends at a block's end once it has `_FEWEST_WORDS`, and at a sentence's end once it has `_ENOUGH_WORDS`."""
 _PIECE = re.compile(r"\S{1,300}+(?:\s{1,300}+\S{1,300}+){0,119}")
 """A longer sentence, such as a listing of code, is cut."""
-_CONTEXT_CHARACTERS = 300
+_CONTEXT_CHARACTERS, _CONTEXT_BLOCKS = 300, 8
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -50,16 +51,25 @@ class Passage:
 
     def to_json(self) -> str:
         """Serialise everything except the file's name."""
-        blocks = [list(vars(block).values()) for block in self.document.blocks]
-        places = [(offset, list(vars(place).values())) for offset, place in self.document.places or ()]
-        return json.dumps([self.document.text, blocks, places, self.opening, self.start])
+        document = self.document
+        blocks = [
+            (one.kind.name, one.start, one.end, one.prefix, one.needs, one.heading, one.is_aside)
+            for one in document.blocks
+        ]
+        places = [(offset, list(vars(place).values())) for offset, place in document.places or ()]
+        others = {name: getattr(document, name) for name in ("title", "language", "is_prose", "decoded")}
+        return json.dumps([document.text, blocks, places, others, self.opening, self.start])
 
     @classmethod
     def from_json(cls, stored: str, file: str) -> "Passage":
         """The inverse of `to_json`."""
-        text, blocks, places, opening, start = json.loads(stored)
+        text, blocks, places, others, opening, start = json.loads(stored)
         changes = tuple((offset, Place(*place)) for offset, place in places)
-        return cls(Document(text, tuple(itertools.starmap(Block, blocks)), file, changes), opening, start)
+        blocks = tuple(
+            Block(KINDS.get(kind, LINE), start, end, prefix, tuple(needs), heading, is_aside=is_aside)
+            for kind, start, end, prefix, needs, heading, is_aside in blocks
+        )
+        return cls(Document(text, blocks, file, changes, **others), opening, start)
 
 
 class _Run(NamedTuple):
@@ -77,45 +87,63 @@ def document_passages(document: Document) -> Iterator[Passage]:
 def _runs(document: Document) -> Iterator[_Run]:
     run, words, has_body = None, 0, False
     for (start, end), index in zip(document.sentences, document.sentence_blocks, strict=True):
-        kind = document.blocks[index].kind
-        for piece in _PIECE.finditer(document.text, start, end):
+        is_heading = document.blocks[index].kind.opens_window == 0
+        for piece in _PIECE.finditer(document.readable, start, end):
             enough = _ENOUGH_WORDS if run and index == run.last_block else _FEWEST_WORDS
             is_far = run and piece.start() - run.end > _CONTEXT_CHARACTERS  # What lies between is not content.
-            if run and (words >= enough or is_far or (kind == "heading" and has_body)):
+            if run and (words >= enough or is_far or (is_heading and has_body)):
                 yield run
                 run, words, has_body = None, 0, False
             run = _Run(run.start if run else piece.start(), piece.end(), run.first_block if run else index, index)
-            words, has_body = words + len(piece[0].split()), has_body or kind != "heading"
+            words, has_body = words + len(piece[0].split()), has_body or not is_heading
     if run:
         yield run
 
 
 def _passage(document: Document, run: _Run) -> Passage:
-    text = ""
+    text = decoded = ""
+    source = document.text if document.decoded else document.readable  # Hidden text is blank in the latter.
     blocks: list[Block] = []
     numbers: dict[int | None, int] = {}
     for index in [*_context(document, run.first_block), *range(run.first_block, run.last_block + 1)]:
         block = document.blocks[index]
         if index < run.first_block:
             start, end, shift = block.start, min(block.end, block.start + _CONTEXT_CHARACTERS), len(text) - block.start
-            text += f"{document.text[start:end]}\n\n"
+            text, decoded = f"{text}{source[start:end]}\n\n", f"{decoded}{document.readable[start:end]}\n\n"
         else:
             start, end, shift = max(block.start, run.start), min(block.end, run.end), len(text) - run.start
-        offsets = (start + shift, end + shift, min(max(block.prefix_end, start), end) + shift)
-        numbers[index] = len(blocks)
-        blocks.append(Block(block.kind, *offsets, numbers.get(block.parent), numbers.get(block.heading)))
-    own = document.text[run.start : run.end]
+        numbers[index], prefix = len(blocks), min(max(block.prefix_end - start, 0), end - start)
+        needs = tuple(numbers[one] for one in block.needs if one in numbers)
+        blocks.append(
+            Block(
+                block.kind,
+                start + shift,
+                end + shift,
+                prefix,
+                needs,
+                numbers.get(block.heading),
+                is_aside=block.is_aside,
+            )
+        )
     places = tuple((offset - run.start + len(text), place) for offset, place in _changes(document, run.start, run.end))
-    return Passage(Document(text + own, tuple(blocks), document.name, places), len(text), run.start)
+    own, decoded = (
+        source[run.start : run.end],
+        decoded + document.readable[run.start : run.end] if document.decoded else "",
+    )
+    passage = dataclasses.replace(
+        document, text=text + own, blocks=tuple(blocks), places=places, decoded=decoded, hidden=(), warnings=()
+    )
+    return Passage(passage, len(text), run.start)
 
 
 def _context(document: Document, index: int) -> list[int]:
-    """The blocks without which this one is hard to read: its parent, and the headings above it."""
-    block = document.blocks[index]
-    found = set() if block.parent is None else {block.parent}
-    while block.heading is not None:
-        found.add(block.heading)
-        block = document.blocks[block.heading]
+    """The earlier blocks without which this one is hard to read: those that it needs, and the headings above it."""
+    found, pending = set[int](), [index]
+    while pending and len(found) < _CONTEXT_BLOCKS:
+        block = document.blocks[pending.pop(0)]
+        new = {one for one in (*block.needs, block.heading) if one is not None and one < index} - found
+        found |= new
+        pending += sorted(new)
     return sorted(found)
 
 

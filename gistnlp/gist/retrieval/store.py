@@ -10,7 +10,7 @@ from pathlib import Path
 from gistnlp.gist.retrieval.bm25 import Bm25
 from gistnlp.paths import cache_folder, fingerprint
 
-_FORMAT = 2
+_FORMAT = 3
 """Increase this when documents are read, split or stemmed differently, so that cached indexes are removed."""
 _TABLES = (
     "CREATE TABLE roots (path BLOB)",

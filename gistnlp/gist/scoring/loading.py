@@ -1,14 +1,18 @@
-"""Opening a detector."""
+"""Opening a detector, and choosing the scorers that go with it."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from gistnlp.documents import Document
 from gistnlp.errors import ArchiveError
+from gistnlp.gist.scoring.composition import for_any_document
 from gistnlp.gist.scoring.evidence import EvidenceScorer
 from gistnlp.gist.scoring.exported import read_file
 from gistnlp.gist.scoring.network import Network
-from gistnlp.gist.scoring.scorer import Scorer, ScorerLoader
+from gistnlp.gist.scoring.scored_text import ScoredText
+from gistnlp.gist.scoring.scorer import ProseScorer, Scorer
 from gistnlp.gist.scoring.words import WordScorer
 from gistnlp.paths import BUNDLED_FOLDER, StrPath, resolve
 
@@ -45,7 +49,43 @@ def exported_scorer(contents: bytes, name: str) -> Scorer:
 
 
 def load_scorer(location: StrPath, cuda_device: int | None = None) -> Scorer:
-    """The detector in an exported file or a training archive. The contents decide which it is."""
+    """The registered scorer of this name, or else the detector in an exported file or a training archive."""
+    if location != "archive" and location in Scorer.list_available() and not Path(location).exists():
+        return Scorer.by_name(str(location))()
+    return for_any_document(_detector(location, cuda_device))
+
+
+@functools.cache
+def bundled_scorer(reads_question: bool) -> Scorer:
+    """The default scorer, with a question or without one."""
+    return for_any_document(_Bundled(reads_question))
+
+
+def bundled_tokenizer() -> Any:
+    """The `tokenizers.Tokenizer` of the question-aware detector."""
+    scorer = bundled_detector(True)
+    assert isinstance(scorer, EvidenceScorer)
+    return scorer.encoder.tokenizer
+
+
+class _Bundled(ProseScorer):
+    """A detector that ships with gistnlp. It is loaded when there is first something for it to score."""
+
+    def __init__(self, reads_question: bool) -> None:
+        self.reads_question = reads_question
+
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        return bundled_detector(self.reads_question).score(documents, question)
+
+
+@functools.cache
+def bundled_detector(reads_question: bool) -> Scorer:
+    """The word detector or the question-aware detector, by itself."""
+    return _detector(BUNDLED_FILES[reads_question], None)
+
+
+def _detector(location: StrPath, cuda_device: int | None) -> Scorer:
+    """The contents decide whether it is an exported file or a training archive."""
     path = resolve(location)
     if not path.is_dir():
         with path.open("rb") as file:
@@ -53,22 +93,4 @@ def load_scorer(location: StrPath, cuda_device: int | None = None) -> Scorer:
                 if path.stat().st_size > _MAX_BYTES:
                     raise ArchiveError(f"{location} is not a detector: an exported one has under 2 GiB.")
                 return exported_scorer(file.read(), str(location))
-    return ScorerLoader.by_name("archive")(location, cuda_device)
-
-
-def as_scorer(detector: Any) -> Scorer:
-    """A `Scorer` as it is, or the one for a loaded archive."""
-    return detector if hasattr(detector, "reads_question") else ScorerLoader.by_name("archive")(detector, None)
-
-
-@functools.cache
-def bundled_scorer(reads_question: bool) -> Scorer:
-    """One of the two detectors that ship with gistnlp. It is loaded on first use."""
-    return load_scorer(BUNDLED_FILES[reads_question])
-
-
-def bundled_tokenizer() -> Any:
-    """The `tokenizers.Tokenizer` of the bundled detector that reads a question."""
-    scorer = bundled_scorer(True)
-    assert isinstance(scorer, EvidenceScorer)
-    return scorer.encoder.tokenizer
+    return Scorer.by_name("archive")(location, cuda_device)

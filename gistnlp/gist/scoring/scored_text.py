@@ -1,16 +1,15 @@
 """A text whose tokens have been scored, seen as words and sentences."""
 
 import functools
-import re
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from gistnlp.documents import Document
-from gistnlp.language import Span
+from gistnlp.language import Span, split_words
 
-Ranking = Literal["summary", "scores"]
+RankBy = Literal["summary", "scores"]
 """How sentences are ranked without a question: as for a summary, or by the detector's scores alone."""
 
 
@@ -23,28 +22,35 @@ class ScoredTokens(NamedTuple):
 
 
 class ScoredText:
-    """A document with a detector's scores.
+    """A document with a scorer's scores. Give those of its tokens, those of its sentences, or both.
 
     Args:
         document: What was scored.
-        tokens: The tokens' scores, or a function that computes them when they are first needed.
-        evidence: Where there was a question, the probability that each of the document's sentences is evidence.
-        ranking: How its sentences are ranked where there was none.
+        tokens: The tokens' scores, or a function that computes them when they are first needed. By default, each has
+            its sentence's.
+        evidence: A score for each of `document.sentences`. With a question, the probability that it is evidence.
+        ranking: How its sentences are ranked where they have no scores of their own.
     """
 
     def __init__(
         self,
         document: Document,
-        tokens: ScoredTokens | Callable[[], ScoredTokens],
+        tokens: ScoredTokens | Callable[[], ScoredTokens] | None = None,
         evidence: np.ndarray | None = None,
-        ranking: Ranking = "summary",
+        ranking: RankBy = "summary",
     ) -> None:
-        self.document, self.text, self.evidence = document, document.text, evidence
+        self.document, self.text, self.evidence = document, document.readable, evidence
         self._source, self.ranking = tokens, ranking
+        self.warnings = list(document.warnings)
 
     @functools.cached_property
     def _scored_tokens(self) -> ScoredTokens:
-        return self._source() if callable(self._source) else self._source
+        if self._source is not None:
+            return self._source() if callable(self._source) else self._source
+        assert self.evidence is not None, "A ScoredText needs the scores of its tokens or of its sentences."
+        tokens, spans = split_words(self.text, lowercase=True, keep_punctuation=True, split_compounds=True)
+        edges = np.ravel(self.sentences).searchsorted(spans[:, 0], "right")  # Odd inside a sentence.
+        return ScoredTokens(tokens, spans, np.append(self.evidence, 0)[edges // 2] * (edges % 2))
 
     @property
     def tokens(self) -> list[str]:
@@ -71,21 +77,38 @@ class ScoredText:
         """Each sentence's probability of being evidence or, without a question, the mean of its tokens' scores."""
         return self.means(self.sentences) if self.evidence is None else self.evidence
 
-    @functools.cached_property
-    def words(self) -> list[Span]:
-        """The spans of the words, split at white space. Budgets count these, and shortening never splits one."""
-        return [match.span() for match in re.finditer(r"\S+", self.text)]
+    def as_record(self) -> dict[str, Any]:
+        """What `Gist.score` returns."""
+        tokens = zip(*self.spans.T.tolist(), self.scores.round(6).tolist(), strict=True)
+        sentences = zip(self.sentences, self.sentence_scores.round(6).tolist(), strict=True)
+        source = self.document.text
+        shared: dict[str, str] = {}  # Equal tokens share one string, which saves memory on a long text.
+        return {
+            "tokens": [
+                {"text": shared.setdefault(word := source[start:end], word), "start": start, "end": end, "score": score}
+                for start, end, score in tokens
+            ],
+            "sentences": [{"start": start, "end": end, "score": score} for (start, end), score in sentences],
+        } | ({"warnings": self.warnings} if self.warnings else {})
 
     def token_ranges(self, spans: Sequence[Span]) -> np.ndarray:
         """(spans, 2): for each span of characters, its first token and the one after its last."""
         starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
-        return np.stack([self.spans[:, 1].searchsorted(starts, "right"), self.spans[:, 0].searchsorted(ends)], 1)
+        return np.stack([self._edges[1].searchsorted(starts, "right"), self._edges[0].searchsorted(ends)], 1)
 
     def totals(self, spans: Sequence[Span]) -> tuple[np.ndarray, np.ndarray]:
         """For each span of characters, the sum of its tokens' scores and their number."""
         first, last = self.token_ranges(spans).T
-        running = np.concatenate([[0], self.scores.cumsum()])
-        return running[last] - running[first], last - first
+        return self._running[last] - self._running[first], last - first
+
+    @functools.cached_property
+    def _running(self) -> np.ndarray:
+        return np.concatenate([[0], self.scores.cumsum()])
+
+    @functools.cached_property
+    def _edges(self) -> np.ndarray:
+        """(2, tokens). Searching a column of `spans` would copy it each time."""
+        return np.ascontiguousarray(self.spans.T)
 
     def means(self, spans: Sequence[Span]) -> np.ndarray:
         """For each span of characters, the mean score of its tokens."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gistnlp.language import is_content, is_word, singular
+from gistnlp.language import ENGLISH, is_word
 
 
 def counted_features(words: np.ndarray, strings: Sequence[str]) -> np.ndarray:
@@ -24,7 +24,7 @@ def counted_features(words: np.ndarray, strings: Sequence[str]) -> np.ndarray:
     pair_counts = _occurrences(spellings[:, :-1] * len(lower) + spellings[:, 1:])[0]
     positions = np.arange(words.shape[1])
     features[..., 0] = np.log(counts)
-    features[..., 1] = np.log(_occurrences(_groups(list(map(singular, lower)))[words])[0])
+    features[..., 1] = np.log(_occurrences(_groups(list(map(ENGLISH.singular, lower)))[words])[0])
     features[:, 1:, 2] = features[:, :-1, 3] = np.log(pair_counts) * content[:, :-1] * content[:, 1:]
     features[..., 4] = np.log1p(positions) / 3
     features[..., 5] = np.log1p(first) / 3
@@ -34,7 +34,7 @@ def counted_features(words: np.ndarray, strings: Sequence[str]) -> np.ndarray:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _flags(token: str) -> bytes:
-    return bytes([is_content(token), not is_word(token), any(map(str.isdigit, token))])
+    return bytes([ENGLISH.is_content(token), not is_word(token), any(map(str.isdigit, token))])
 
 
 def _groups(strings: list[str]) -> np.ndarray:

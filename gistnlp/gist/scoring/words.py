@@ -10,16 +10,17 @@ import numpy as np
 from gistnlp.documents import Document
 from gistnlp.gist.scoring.indexing import WordIndexer
 from gistnlp.gist.scoring.network import Arrays, Network
-from gistnlp.gist.scoring.scored_text import Ranking, ScoredText, ScoredTokens
+from gistnlp.gist.scoring.scored_text import RankBy, ScoredText, ScoredTokens
+from gistnlp.gist.scoring.scorer import ProseScorer
 from gistnlp.gist.scoring.windows import Windowing
 from gistnlp.gist.scoring.word_features import counted_features
-from gistnlp.language import Tokens, split_at_spaces, split_words
+from gistnlp.language.tokens import Tokens, split_at_spaces, split_words
 
 _SPLITTERS: dict[str, Callable[..., Tokens]] = {"words": split_words, "whitespace": split_at_spaces}
 _UNKNOWN_ID = 1
 
 
-class WordScorer:
+class WordScorer(ProseScorer):
     """The `Scorer` of a `gist_detector`.
 
     Args:
@@ -33,7 +34,7 @@ class WordScorer:
     reads_question = False
 
     def __init__(
-        self, split: Callable[[str], Tokens], network: Network, windowing: Windowing, ranking: Ranking = "summary"
+        self, split: Callable[[str], Tokens], network: Network, windowing: Windowing, ranking: RankBy = "summary"
     ) -> None:
         self._split, self._network, self._windowing, self._ranking = split, network, windowing, ranking
 
@@ -47,7 +48,7 @@ class WordScorer:
 
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         """One result for each document."""
-        return [ScoredText(one, self._scored_tokens(one.text), ranking=self._ranking) for one in documents]
+        return [ScoredText(one, self._scored_tokens(one.readable), ranking=self._ranking) for one in documents]
 
     def _scored_tokens(self, text: str) -> ScoredTokens:
         tokens, spans = self._split(text)

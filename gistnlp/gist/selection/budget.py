@@ -2,86 +2,87 @@
 
 import functools
 import math
-import numbers
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist.scoring import loading
+from gistnlp.gist.options import CutOptions
+from gistnlp.gist.scoring.loading import bundled_tokenizer
+from gistnlp.language.tokens import UNSPACED, WORD
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-Measure = Callable[[str], int]
+LONGEST_WORD = 40
+"""A longer run of characters without white space counts as several words."""
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese kana and Chinese characters.
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_WORD = re.compile(rf"[^\w\s]*+[{_UNSPACED}][^\w\s]*+|[^\s{_UNSPACED}]++")
+_HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.json)")
+_CHUNK = 50_000
+"""A long text is measured in parts of about this many characters, so that memory does not grow with it."""
 
 
-@dataclass(frozen=True)
 class Budget:
-    """Exactly one of `words`, `tokens`, `ratio` and `threshold`, as `Gist.select` describes them."""
+    """The unit and the size of a budget."""
 
-    words: int | None = None
-    tokens: int | None = None
-    ratio: float | None = None
-    threshold: float | None = None
-    tokenizer: str | None = None
+    def __init__(self, options: CutOptions) -> None:
+        self._ratio, self._size = options.ratio, options.words if options.tokens is None else options.tokens
+        self._tokenizer = str(options.tokenizer or "")
+        self.unit = "words" if options.tokens is None else "tokens"
 
-    def __post_init__(self) -> None:
-        given = [name for name in _MEANINGS if getattr(self, name) is not None]
-        if len(given) != 1:
-            found = f"You gave {' and '.join(given)}." if given else "You gave none."
-            raise ConfigurationError(f"Give a budget: exactly one of words, tokens, ratio and threshold. {found}")
-        name, value = given[0], getattr(self, given[0])
-        is_count = name in ("words", "tokens")
-        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-        if not (is_number and 0 <= value < math.inf and (value % 1 == 0 if is_count else value <= 1)):
-            raise ConfigurationError(f"{name} is {value!r}. {_MEANINGS[name]}")
-        if self.tokenizer is not None and self.tokens is None:
-            raise ConfigurationError(f"tokenizer counts a budget of tokens, but the budget is {name}. Give tokens.")
+    def limit(self, texts: Sequence[str]) -> float:
+        """The most that may be kept of these texts."""
+        if self._ratio is not None:  # Use an exact fraction: in floating point, 0.29 * 100 is less than 29.
+            return math.floor(Fraction(str(self._ratio)) * self.total(texts))
+        return math.inf if self._size is None else int(self._size)
 
-    def limit(self, original_size: int) -> int:
-        """The maximum size to keep of a text whose size is `original_size`."""
-        if self.ratio is not None:  # Use an exact fraction: in floating point, 0.29 * 100 is less than 29.
-            return math.floor(Fraction(str(self.ratio)) * original_size)
-        return int(next(size for size in (self.words, self.tokens, original_size) if size is not None))
+    def measure(self, text: str) -> int:
+        """The size of a text."""
+        if len(text) > 2 * _CHUNK:
+            return self.total([text])
+        if self.unit == "words":
+            return count_words(text)
+        return len(_tokenizer(self._tokenizer).encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False))
 
-    def measure(self) -> Measure:
-        """The function that gives the size of a text in this budget's unit."""
-        if self.tokens is None:
-            return count_words
-        tokenizer = _tokenizer(self.tokenizer)
-        return lambda text: len(tokenizer.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False))
-
-
-_MEANINGS = {
-    "words": "It must be a whole number, 0 or more.",
-    "tokens": "It must be a whole number, 0 or more.",
-    "ratio": "It is the share to keep, from 0 to 1.",
-    "threshold": "It is a probability, from 0 to 1.",
-}
+    def total(self, texts: Sequence[str], enough: float = math.inf) -> int:
+        """The size of texts that are joined by blank lines. Counting stops once it is over `enough`."""
+        size = 0
+        for chunk in _chunks("\n\n".join(filter(None, texts))):
+            if (size := size + self.measure(chunk)) > enough:
+                break
+        return size
 
 
 def count_words(text: str) -> int:
     """Count words separated by white space. Each Chinese or Japanese character counts as one word."""
-    return len(text.split() if text.isascii() or not _HAS_UNSPACED.search(text) else _WORD.findall(text))
+    words = text.split() if text.isascii() or not _HAS_UNSPACED.search(text) else WORD.findall(text)
+    lengths = list(map(len, words))
+    if lengths and max(lengths) > LONGEST_WORD:
+        return len(words) + sum((length - 1) // LONGEST_WORD for length in lengths if length > LONGEST_WORD)
+    return len(words)
+
+
+def _chunks(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > 2 * _CHUNK:
+        ends = (text.find(space, start + _CHUNK, start + 2 * _CHUNK) for space in " \n")
+        end = next((end for end in ends if end > 0), start + _CHUNK)
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 @functools.lru_cache(maxsize=8)
-def _tokenizer(name: str | None) -> "Tokenizer":
+def _tokenizer(name: str) -> "Tokenizer":
     from tokenizers import Tokenizer
 
     try:
-        if name is None:  # A copy, because the detector's own may pad or truncate.
-            tokenizer = Tokenizer.from_str(loading.bundled_tokenizer().to_str())
+        if not name:  # A copy, because the detector's own may pad or truncate.
+            tokenizer = Tokenizer.from_str(bundled_tokenizer().to_str())
         elif (path := Path(name).expanduser()).exists() or not _HUB_NAME.fullmatch(name):
             tokenizer = Tokenizer.from_file(str(path / "tokenizer.json" if path.is_dir() else path))
         else:

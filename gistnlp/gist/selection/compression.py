@@ -1,192 +1,169 @@
-"""Filling a budget with the best sentences, clauses or words of scored texts."""
+"""Filling a budget with the best sentences of scored texts, and with what these need."""
 
+import heapq
 import itertools
 import math
-import re
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
-from gistnlp.gist.scoring.content import content_mask, is_filler
+from gistnlp.documents.document import overlapping
+from gistnlp.gist.scoring.content import is_filler
+from gistnlp.gist.scoring.ranking import Candidate, Ranking
 from gistnlp.gist.scoring.scored_text import ScoredText
-from gistnlp.gist.selection.budget import Measure, count_words
-from gistnlp.gist.selection.clauses import WORD, SentenceParts, overlapping
-from gistnlp.gist.selection.draft import Account, Draft
-from gistnlp.gist.selection.ranking import EvidenceRanking, SentenceRanking
-from gistnlp.language import Span, is_content
-
-Unit = Literal["auto", "sentence", "word"]
+from gistnlp.gist.selection.budget import count_words
+from gistnlp.gist.selection.cutting import add_clauses, add_phrase, add_single_words
+from gistnlp.gist.selection.draft import Draft, Ledger
+from gistnlp.language import Span
 
 _FULL_SHARE = 0.75
 """If less than this fraction of the budget is used, `auto` adds clauses of sentences that do not fit."""
-_UNLIMITED = 1 << 50
 _MOST_CUTS = 10
-_SHORTEST_PART = 4
-_HEADING_SHARE = 0.05
-"""With a question, the fraction of the budget that headings may take, not counting the best sentence's heading."""
-_REST_OF_LINE = re.compile(r"[^\r\n]{0,200}(?<!\s)(?!\S)|")
-_START_OF_LINE = re.compile(r"(?<!\S)(?!\s)[^\r\n]*\Z")
+_MOST_FAILURES = 300
+"""Filling stops once this many sentences in a row, each short enough by itself, do not fit with what they need."""
+_LONGEST_BRIDGE = 3
+"""So many lines between two kept ones are kept too, if they cost no more than the mark for them."""
+# Chosen on the development sets of evidence and of summaries.
+_LEANING, _FOLLOWING, _FADING = 0.7, 0.3, 0.6
+"""A kept sentence passes these shares of its value to a neighbour that it leans on, to the sentence after it, where an
+answer often goes on, and from that one to each further sentence."""
 
 
 class Compression:
-    """One attempt to fill a budget. There is no limit until `set_limit`, so text that must be kept is added first."""
+    """One attempt to fill a budget."""
 
-    def __init__(self, scored: Sequence[ScoredText], measure: Measure) -> None:
-        self._scored, self._limit = scored, math.inf
-        self._account = Account(measure, _UNLIMITED)
-        self.drafts = [Draft(one.document, self._account) for one in scored]
-        self._sentences = [(text, place) for text, one in enumerate(scored) for place in range(len(one.sentences))]
-        self._evidence = [one.evidence for one in scored if one.evidence is not None]
+    def __init__(self, scored: Sequence[ScoredText], drafts: list[Draft], ledger: Ledger, has_question: bool) -> None:
+        self._scored, self.drafts, self._ledger, self._has_question = scored, drafts, ledger, has_question
+        self._brought: list[tuple[float, int, int, float]] = []  # A heap of neighbours, with the share they pass on.
 
-    def set_limit(self, limit: int) -> None:
-        self._limit = limit
-        self._account.room += limit - _UNLIMITED
+    @property
+    def room(self) -> float:
+        return self._ledger.room - self._ledger.spent
 
-    def add_matches(self, patterns: Sequence[re.Pattern[str]], in_clauses: bool) -> None:
+    def set_limit(self, limit: float) -> None:
+        self._ledger.room = limit
+
+    def add_matches(self, matches: Iterable[tuple[int, Span]], in_clauses: bool) -> None:
         """Keep each match in its clause, or else just its words with their negations."""
-        for draft, pattern in itertools.product(self.drafts, patterns):
-            for span in (match.span() for match in pattern.finditer(draft.text) if match[0].strip()):
-                sentences = overlapping(draft.document.sentences, span)
-                if not sentences:
-                    draft.add_outside(_line_round(draft.text, span))
-                for sentence in sentences:
-                    if sentence in draft.kept and draft.kept[sentence].words is None:
-                        continue
-                    if not (parts := draft.parts(sentence)):
-                        draft.add(sentence)
-                    elif in_clauses:  # A match in a marker or a speaker's name keeps the first clause.
-                        draft.add(sentence, parts.with_clauses(overlapping(parts.spans, span) or [0]))
-                    else:
-                        _add_words(draft, sentence, parts, overlapping(parts.spans, span) or [0])
-
-    def add_evidence(self, threshold: float) -> None:
-        for index in EvidenceRanking(self._evidence, threshold):
-            text, sentence = self._sentences[index]
-            self.drafts[text].add(sentence)
-
-    def add_sentences(self, may_cut: bool) -> None:
-        ranking = EvidenceRanking(self._evidence) if self._evidence else SentenceRanking(self._scored)
-        for index in ranking if any(draft.kept for draft in self.drafts) else ():
-            text, sentence = self._sentences[index]  # A clause to keep reads best inside its sentence.
-            if sentence in self.drafts[text].kept and self.drafts[text].add(sentence):
-                ranking.take(index)
-        supporting = [set() if self._evidence else _supporting_blocks(draft) for draft in self.drafts]
-        # Where the best sentence is too long, its clauses say more than a whole one that happens to be short.
-        cut_above = self._limit * (1 - _FULL_SHARE if self._evidence else _FULL_SHARE)
-        for_headings, is_best = self._limit * (_HEADING_SHARE if self._evidence else 1), True
-        left_out: list[tuple[int, int]] = []
-        for index in ranking:
-            if self._account.room <= 0:
-                break
-            text, sentence = self._sentences[index]
-            draft, written = self.drafts[text], self._scored[text].text[slice(*self._scored[text].sentences[sentence])]
-            is_too_long = sentence not in draft.kept and count_words(written) > self._account.room
-            if (is_too_long and len(left_out) == _MOST_CUTS) or not _stands_alone(draft, sentence, supporting[text]):
-                continue
-            is_kept = not is_too_long and draft.add(sentence)
-            if not is_kept and len(left_out) < _MOST_CUTS:
-                left_out.append((text, sentence))
-                is_kept = may_cut and self._account.room >= cut_above and self._add_clauses(text, sentence)
-            if is_kept:
-                ranking.take(index)
-                for_headings -= draft.add_heading(sentence, math.inf if is_best else for_headings)
-                is_best = False
-        for text, sentence in left_out if may_cut else ():
-            if self._account.room > self._limit * (1 - _FULL_SHARE):
-                self._add_clauses(text, sentence)
-        for text, sentence in left_out if may_cut else ():
-            if not any(draft.kept for draft in self.drafts):
-                self._add_phrase(text, sentence)
+        for text, span in matches:
+            draft = self.drafts[text]
+            for sentence in overlapping(draft.document.sentences, span):
+                if not (parts := draft.parts(sentence)) or not parts.spans:
+                    draft.add([sentence])
+                    continue
+                words = overlapping(parts.spans, span) or [0]  # A match in a speaker's name keeps the first clause.
+                if in_clauses:
+                    draft.add_words(sentence, parts.with_clauses(words))
+                else:
+                    draft.add_words(sentence, parts.with_negations(words), parts.has_condition)
 
     def add_words(self) -> None:
-        places, values = [], []
-        for text, (scored, draft) in enumerate(zip(self._scored, self.drafts, strict=True)):
-            words = list(_words(draft))
-            first, last = scored.token_ranges([span for _, span in words]).T
-            mask = content_mask(scored)
-            totals, counts = (np.concatenate([[0], one.cumsum()]) for one in (scored.scores * mask, mask))
-            places += [(text, *word) for word in words]
-            values.append(np.where(counts[last] > counts[first], totals[last] - totals[first], -1))
-        ranked, tried = np.concatenate(values), set[tuple[int, int]]()
-        for index in np.argsort(-ranked, kind="stable").tolist():
-            if self._account.room <= 0 or ranked[index] < 0:
+        add_single_words(self._scored, self.drafts, lambda: self.room > 0)
+
+    def group(self, candidate: Candidate) -> list[int]:
+        """The sentences to keep for a candidate, or none if it cannot stand: a filler, a repeat, a bare heading."""
+        draft, sentence, scored = self.drafts[candidate.text], candidate.sentence, self._scored[candidate.text]
+        relations = draft.relations
+        if relations.only_introduces(sentence):
+            introduced = relations.introduced(sentence) if self._has_question or relations.block(sentence).wants else []
+            if not introduced or any(map(draft.is_whole, introduced)):
+                return [sentence] if introduced and self._has_question else []
+            return [max(introduced, key=scored.sentence_scores.item), sentence]
+        is_empty = relations.block(sentence).kind.split and is_filler(relations.wording(sentence), draft.document.rules)
+        return [] if is_empty or draft.is_repeat(sentence) else [sentence]
+
+    def add_sentences(
+        self, ranking: Ranking, candidates: Iterable[Candidate], may_cut: bool, is_selective: bool
+    ) -> None:
+        """Add candidates in order. If `is_selective`, there is a threshold, and so no need to fill the budget."""
+        for text, draft in enumerate(self.drafts):  # A clause to keep reads best inside its sentence.
+            for sentence in sorted(draft.kept, key=self._scored[text].sentence_scores.item, reverse=True):
+                if draft.add([sentence]):
+                    ranking.take(text, sentence)
+        limit, failures, is_best = self._ledger.room, 0, True
+        # Where the best sentence is too long, its clauses say more than a whole one that happens to be short.
+        cut_above = limit * (1 - _FULL_SHARE if self._has_question else _FULL_SHARE)
+        left_out: list[Candidate] = []
+        for candidate, passed_on in self._with_neighbours(candidates, 0 if is_selective else _FOLLOWING):
+            if self.room <= 0 or failures > _MOST_FAILURES:
                 break
-            text, sentence, span = places[index]
-            draft = self.drafts[text]
-            if parts := draft.parts(sentence):
-                _add_words(draft, sentence, parts, overlapping(parts.spans, span))
-            elif (text, sentence) not in tried:
-                tried.add((text, sentence))
-                draft.add(sentence)
+            draft = self.drafts[candidate.text]
+            is_too_long = self._is_too_long(draft, candidate.sentence)
+            if (is_too_long and len(left_out) == _MOST_CUTS) or not (group := self.group(candidate)):
+                continue
+            if not self._has_question and left_out and draft.relations.block(group[0]).is_aside:
+                continue
+            is_kept = not is_too_long and self._add(draft, group, is_best)
+            if not is_kept and len(left_out) < _MOST_CUTS and not draft.relations.corrections(group[0]):
+                left_out.append(candidate := candidate._replace(sentence=group[0]))
+                if may_cut and self.room >= cut_above:
+                    is_kept = self._cut(candidate, in_phrase=is_best and self._has_question)
+            if is_kept:
+                ranking.take(candidate.text, group[0])
+                self._bring(candidate._replace(sentence=group[0]), passed_on)
+            failures, is_best = 0 if is_kept else failures + (not is_too_long), is_best and not is_kept
+        for candidate in left_out if may_cut else ():
+            if self.room > limit * (1 - _FULL_SHARE):
+                self._cut(candidate, in_phrase=False)
+        for candidate in left_out if may_cut else ():
+            if not any(draft.kept for draft in self.drafts):
+                self._cut(candidate, in_phrase=True)
 
-    def _add_clauses(self, text: int, sentence: int) -> bool:
-        """Add the best clauses of a sentence that fit."""
-        draft = self.drafts[text]
-        if not (parts := draft.parts(sentence)) or len(parts.clauses) < 2:
-            return False
-        spans = [(parts.spans[clause[0]][0], parts.spans[clause[-1]][1]) for clause in parts.clauses]
-        is_kept = False
-        for index in np.argsort(-self._scored[text].totals(spans)[0], kind="stable").tolist():
-            words = parts.with_clauses(parts.clauses[index])
-            size = sum(count_words(draft.text[start:end]) for start, end in parts.runs(words))
-            is_kept |= size >= _SHORTEST_PART and draft.add(sentence, words)
-        return is_kept
+    def _with_neighbours(self, candidates: Iterable[Candidate], following: float) -> Iterator[tuple[Candidate, float]]:
+        """The candidates, and in their turn the neighbours that kept sentences bring."""
+        following *= self._has_question
+        for candidate in itertools.chain(candidates, [Candidate(-math.inf, -1, -1)]):
+            while self._brought and -self._brought[0][0] >= candidate.value:
+                value, text, sentence, passed_on = heapq.heappop(self._brought)
+                yield Candidate(-value, text, sentence), passed_on
+            if candidate.text >= 0:
+                yield candidate, following
 
-    def _add_phrase(self, text: int, sentence: int) -> None:
-        """Add the best run of words that fits, preferring one that starts and ends where clauses do."""
-        draft = self.drafts[text]
-        if not (parts := draft.parts(sentence)):
+    def _bring(self, kept: Candidate, passed_on: float) -> None:
+        draft = self.drafts[kept.text]
+        if not draft.relations.block(kept.sentence).kind.split:
             return
-        room = draft.room_for(sentence)
-        sizes = [0, *itertools.accumulate(self._account.measure(f" {draft.text[a:b]}") for a, b in parts.spans)]
-        scores = [0, *self._scored[text].totals(parts.spans)[0].cumsum().tolist()]
-        breaks = {len(parts.spans), *(clause.start for clause in parts.clauses)}
+        for sentence in draft.relations.leans_on(kept.sentence):
+            if not draft.is_whole(sentence):
+                heapq.heappush(self._brought, (-kept.value * _LEANING, kept.text, sentence, 0.0))
+        if passed_on and (later := draft.relations.following(kept.sentence)) is not None:
+            heapq.heappush(self._brought, (-kept.value * passed_on, kept.text, later, _FADING))
 
-        def value(run: range) -> float:
-            ending = 1.0 if run.stop in breaks else 0.7 if any(map(is_content, parts.terms[run[-1]])) else 0.1
-            size = sizes[run.stop] - sizes[run.start]
-            return (scores[run.stop] - scores[run.start]) * (1.0 if run.start in breaks else 0.5) * ending * size
+    def _is_too_long(self, draft: Draft, sentence: int) -> bool:
+        """A quick test, which spares measuring most sentences once the budget is nearly full."""
+        start, end = draft.relations.content(sentence)
+        return (
+            sentence not in draft.kept
+            and end - start > self.room
+            and (
+                count_words(draft.document.shown(start, end))
+                > self.room + 2 * _LONGEST_BRIDGE * (not draft.document.is_prose)
+            )
+        )
 
-        pairs = itertools.combinations(range(len(sizes)), 2)
-        runs = [range(first, last) for first, last in pairs if sizes[last] - sizes[first] <= room]
-        for run in sorted(runs, key=value, reverse=True):
-            if len(words := parts.with_negations(run)) == len(run) and draft.add(sentence, words):
-                return
-
-
-def _add_words(draft: Draft, sentence: int, parts: SentenceParts, words: Sequence[int]) -> None:
-    """Add single words. These do not read as a sentence, so gaps are marked only where a condition may be lost."""
-    if not ((kept := draft.kept.get(sentence)) and (kept.words is None or kept.words.issuperset(words))):
-        draft.add(sentence, parts.with_negations(words), is_marked=parts.has_condition)
-
-
-def _words(draft: Draft) -> Iterator[tuple[int, Span]]:
-    """Each word outside code, with its sentence."""
-    for sentence in range(len(draft.document.sentences)):
-        if draft.block(sentence).kind != "code":
-            yield from ((sentence, match.span()) for match in WORD.finditer(draft.text, *draft.content(sentence)))
-
-
-def _supporting_blocks(draft: Draft) -> set[int]:
-    """The blocks that only support others: headings, table headers, and lines that introduce a list."""
-    blocks = draft.document.blocks
-    found = {index for index, block in enumerate(blocks) if block.kind == "heading"}
-    found.update(block.parent for block in blocks if block.parent is not None)
-    return found if len(found) < len(blocks) else set()
-
-
-def _stands_alone(draft: Draft, sentence: int, supporting: set[int]) -> bool:
-    start, end = draft.content(sentence)
-    if draft.document.sentence_blocks[sentence] in supporting:
-        block = draft.block(sentence)
-        if block.kind in ("heading", "table") or (end == block.end and not draft.is_finished(sentence)):
+    def _add(self, draft: Draft, group: list[int], is_best: bool) -> bool:
+        """Add a sentence with whatever withdraws it, and then with what its block wants."""
+        sentence, relations = group[0], draft.relations
+        if draft.is_whole(sentence) and len(group) == 1:
+            return True
+        if (corrections := relations.corrections(sentence)) and not draft.add([*group, *corrections]):
+            return draft.add(corrections) or draft.add(corrections[-1:]) or (is_best and draft.add(group))
+        wanted = relations.wanted(sentence) if len(relations.block(sentence).wants) <= self.room else []
+        if sentence in wanted and draft.add([*group, *wanted]):
+            group = [wanted[0], wanted[-1]]
+        elif not draft.add(group):
             return False
-    return not is_filler(draft.text[start:end]) and not draft.is_repeat(sentence)
+        elif wanted and sentence not in wanted:
+            draft.add(wanted, most=self.room / 2)
+        for one in group if relations.block(sentence).kind.is_verbatim else ():
+            before, after = draft.neighbours(one)
+            for gap in (range(before + 1, one), range(one + 1, after)):
+                if 0 < len(gap) <= _LONGEST_BRIDGE:
+                    draft.add(gap, most=0)
+        return True
 
-
-def _line_round(text: str, span: Span) -> Span:
-    """A match with the rest of its line, up to 200 characters on each side."""
-    start = _START_OF_LINE.search(text, max(0, span[0] - 200), span[0] + 1)
-    end = _REST_OF_LINE.match(text, span[1])
-    return start.start() if start else span[0], end.end() if end else span[1]
+    def _cut(self, candidate: Candidate, in_phrase: bool) -> bool:
+        scored, draft, sentence = self._scored[candidate.text], self.drafts[candidate.text], candidate.sentence
+        if add_clauses(scored, draft, sentence):
+            return True
+        return in_phrase and add_phrase(
+            scored, draft, sentence, self.room - draft.overhead(sentence), self._ledger.measure
+        )

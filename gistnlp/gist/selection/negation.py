@@ -3,27 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from gistnlp.language import is_content, word_set
+from gistnlp.language import Language
 
-_NEGATIONS = word_set("""
-    not no never cannot without neither nor none nobody nothing nowhere hardly scarcely barely rarely seldom
-    dont doesnt didnt cant wont isnt arent wasnt werent shouldnt couldnt wouldnt mustnt hasnt havent hadnt
-    unable unlikely refuse refuses refused deny denies denied fail fails failed avoid prohibited forbidden
-    banned lack lacks lacked impossible untrue
-""")
-_EXCEPTIONS = word_set("unless except excluding instead rather")
-"""These reverse what follows them, and leave what comes before as it is."""
 _SERIES = re.compile(r":| \(?(?:[a-z]|[ivx]+|\d)\) |; n?or ")
 """In a series, a semicolon does not end a negation: `must not (a) sell it; (b) lend it`."""
 _ASIDE_MARKS: tuple[str, ...] = (",", "—", "–", "--")
 
 
-def is_negation(term: str) -> bool:
-    """Whether a lower-case word negates others."""
-    return term in _NEGATIONS or term.endswith("n't")
-
-
-def negation_needs(words: Sequence[str], terms: Sequence[list[str]], clauses: Sequence[range]) -> list[list[int]]:
+def negation_needs(
+    words: Sequence[str], terms: Sequence[list[str]], clauses: Sequence[range], language: Language
+) -> list[list[int]]:
     """For each word of a sentence, the words that must be kept with it. `terms` holds each word's lower-case parts.
 
     A negation needs the first content word after it, past any aside. Every later word needs both, up to a semicolon
@@ -33,17 +22,18 @@ def negation_needs(words: Sequence[str], terms: Sequence[list[str]], clauses: Se
     needs: list[list[int]] = [[] for _ in words]
     group: list[int] = []  # The latest negations and what they negate. Every word that needs it shares this list.
     negated_from = None  # While a negation waits for its content word, the first place where that may stand.
+    rules = language.clause_rules
     is_series = bool(_SERIES.search(" ".join(words)))
     for clause in clauses:
         for place in clause:
-            if negated_from is None and terms[place][:1] == ["but"]:
+            if negated_from is None and not rules.contrasts.isdisjoint(terms[place][:1]):
                 group = []
-            negates = any(map(is_negation, terms[place]))
-            if negates or not _EXCEPTIONS.isdisjoint(terms[place]):
+            negates = any(map(language.is_negation, terms[place]))
+            if negates or not rules.exceptions.isdisjoint(terms[place]):
                 group, negated_from = [*group, place], _after_aside(words, terms, place)
                 for earlier in range(clause.start, place) if negates else ():
                     needs[earlier] = group
-            elif negated_from is not None and place >= negated_from and any(map(is_content, terms[place])):
+            elif negated_from is not None and place >= negated_from and any(map(language.is_content, terms[place])):
                 group.append(place)
                 negated_from = None
             needs[place] = group

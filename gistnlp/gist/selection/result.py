@@ -1,17 +1,21 @@
 """What is kept of one or more documents."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
+from gistnlp.documents import Detail, Document
 from gistnlp.errors import ConfigurationError
+from gistnlp.gist.options import CutOptions
+from gistnlp.gist.scoring.ranking import Candidate, Ranking
 from gistnlp.gist.scoring.scored_text import ScoredText
-from gistnlp.gist.selection.budget import Budget, Measure
-from gistnlp.gist.selection.compression import Compression, Unit
-from gistnlp.gist.selection.draft import Run
-from gistnlp.language import Span
-
-_BETWEEN_DOCUMENTS = "\n\n"
+from gistnlp.gist.selection import labels
+from gistnlp.gist.selection.budget import Budget
+from gistnlp.gist.selection.compression import Compression
+from gistnlp.gist.selection.draft import Draft, Ledger
+from gistnlp.gist.selection.relations import Relations
 
 
 @dataclass(frozen=True)
@@ -29,100 +33,179 @@ class Selection:
     """The result of `Gist.select`. Sizes are in tokens if the budget was in tokens, and otherwise in words."""
 
     text: str
-    """The kept text of all the documents, ready to put in a prompt."""
+    """The kept text of all the documents, ready to put in a prompt. Of several, each is labelled with its title."""
     spans: list[KeptSpan]
     documents: list[str]
     """The kept text of each document, which is empty where nothing of it was kept."""
     size: int
-    original_size: int
+    warnings: list[str]
+    """What could not be read or trusted, and why the text is empty if it is."""
+    _measure_original: Callable[[], int] = field(repr=False, compare=False)
+
+    @functools.cached_property
+    def original_size(self) -> int:
+        """The size of all the documents. It is measured when it is first asked for."""
+        return self._measure_original()
 
 
-def select(scored: Sequence[ScoredText], budget: Budget, unit: Unit, keep: Sequence[re.Pattern[str]]) -> Selection:
+def select(scored: Sequence[ScoredText], options: CutOptions) -> Selection:
     """The best part of the documents that fits in one budget, with every match of the `keep` patterns."""
-    measure = budget.measure()
-    whole = [one.text[slice(*_trimmed(one))] for one in scored]
-    original_size = measure(_joined(whole))
-    limit = budget.limit(original_size)
-    if not any(whole) or (original_size <= limit and budget.threshold is None):
-        spans = [span for index, one in enumerate(scored) for span in _all_spans(index, one)]
-        return Selection(_joined(whole), spans, whole, original_size, original_size)
-    margin = 0
-    while True:
-        compression = _with_matches(scored, budget, unit, keep, measure, limit)
-        if budget.threshold is not None:
-            compression.add_evidence(budget.threshold)
-            return _selection(scored, compression, measure, original_size)
-        compression.set_limit(limit - margin)
-        if unit == "word":
+    return _Selector(scored, options).selection()
+
+
+class _Selector:
+    def __init__(self, scored: Sequence[ScoredText], options: CutOptions) -> None:
+        self._scored, self._options, self._budget = scored, options, Budget(options)
+        self._whole = [_whole_text(one.document) for one in scored]
+        self._limit = self._budget.limit(self._whole)
+        self._relations = [Relations(one.document) for one in scored]
+        self._openings = labels.openings(self._relations)
+        self._warnings = [_named(one, warning, len(scored)) for one in scored for warning in one.warnings]
+
+    def selection(self) -> Selection:
+        options, budget, limit = self._options, self._budget, self._limit
+        if not any(self._whole) or (options.threshold is None and budget.total(self._whole, limit) <= limit):
+            spans = [span for index, one in enumerate(self._scored) for span in _all_spans(index, one)]
+            text = labels.joined(self._openings, self._whole)
+            if self._openings[:1] == [labels.UNLABELLED] or budget.measure(text) > limit:
+                text = labels.SEPARATOR.join(filter(None, self._whole))
+            return self._result(text, spans, self._whole, [] if text else ["There is no text to shorten."])
+        patterns = options.patterns()
+        self._matches = [
+            (index, match.span())
+            for (index, one), pattern in itertools.product(enumerate(self._scored), patterns)
+            for match in pattern.finditer(one.document.text)
+            if match[0].strip()
+        ]
+        margin = 0.0
+        while (selection := self._attempt(margin)).size > limit:
+            # Tokens can merge or split where two parts meet, so the whole may cost more than its parts did.
+            margin = 2 * margin + selection.size - limit
+        return selection
+
+    def _attempt(self, margin: float) -> Selection:
+        options, ranking = self._options, Ranking(self._scored)
+        probe = self._start(Detail.BARE)
+        best = next((one for one in self._candidates(ranking) if probe.group(one)), None)
+        compression = self._with_matches(margin) if self._matches else self._with_room_for(best, margin)
+        if options.unit == "word" and options.threshold is None:
             compression.add_words()
         else:
-            compression.add_sentences(may_cut=unit == "auto")
-        selection = _selection(scored, compression, measure, original_size)
-        if selection.size <= limit:
-            return selection
-        # Tokens can merge or split where two parts meet, so the whole may cost more than its parts did.
-        margin = 2 * margin + selection.size - limit
+            candidates = self._candidates(ranking)
+            compression.add_sentences(ranking, candidates, options.unit == "auto", options.threshold is not None)
+        return self._written(compression, self._shortfalls(compression, best))
+
+    def _candidates(self, ranking: Ranking) -> Iterator[Candidate]:
+        if (threshold := self._options.threshold) is None:
+            return iter(ranking)
+        probe = self._start(Detail.BARE)
+        best = list(itertools.islice(filter(probe.group, ranking), int(self._options.at_least or 0)))
+        count = sum(int((one.sentence_scores >= threshold).sum()) for one in self._scored)
+        likely = (one for one in ranking if self._scored[one.text].sentence_scores[one.sentence] >= threshold)
+        return itertools.chain(best, itertools.islice(likely, count))
+
+    def _start(self, detail: Detail, room: float = math.inf) -> Compression:
+        ledger = Ledger(self._budget.measure, detail, self._options.unit == "word", room)
+        openings = self._openings if detail > Detail.BARE else [labels.UNLABELLED] * len(self._scored)
+        # Each document pays for what sets it apart, and the first does not write that.
+        ledger.spent -= self._budget.measure(labels.UNLABELLED if labels.UNLABELLED in openings else labels.SEPARATOR)
+        is_alone = len(self._scored) == 1
+        drafts = [Draft(one, ledger, text, is_alone) for one, text in zip(self._relations, openings, strict=True)]
+        return Compression(self._scored, drafts, ledger, self._options.question is not None)
+
+    def _with_room_for(self, best: Candidate | None, margin: float) -> Compression:
+        """Start with the most detail that leaves room for the best sentence, and if possible for its record."""
+        full, brief, bare = (self._start(detail, self._limit - margin) for detail in reversed(Detail))
+        if best is None:
+            return full
+        group, relations = bare.group(best), self._relations[best.text]
+        wanted = relations.wanted(group[0]) if len(relations.block(group[0]).wants) <= self._limit else []
+        whole = [*group, *wanted] if group[0] in wanted else group
+        for one, sentences in [(full, whole), (brief, whole), (full, group), (brief, group), (bare, group)]:
+            if one.drafts[best.text].price(sentences) <= one.room:
+                return one
+        return full if full.drafts[best.text].overhead(group[0]) <= self._limit / 3 else bare
+
+    def _with_matches(self, margin: float) -> Compression:
+        """Start with the clause around each match. The unit `word` may fall back to the matching words."""
+        is_dense = self._options.unit == "word"
+        for in_clauses, detail in itertools.product((True, False) if is_dense else (True,), reversed(Detail)):
+            compression = self._start(detail)
+            compression.add_matches(self._matches, in_clauses)
+            if (size := self._written(compression, []).size) <= self._limit:
+                compression.set_limit(self._limit - margin)
+                return compression
+        raise ConfigurationError(
+            f"The spans to keep take {size} {self._budget.unit}, with their "
+            f"{'negations and units' if is_dense else 'clauses'}, which exceeds the budget of {self._limit}. "
+            f"Raise the budget{' or keep less' if is_dense else ', keep less, or use the unit `word`'}."
+        )
+
+    def _shortfalls(self, compression: Compression, best: Candidate | None) -> list[str]:
+        """Why nothing was kept, or why the best answer was not."""
+        options, budget = self._options, f"a budget of {self._limit} {self._budget.unit}"
+        is_empty = not any(draft.kept for draft in compression.drafts)
+        if best is None and is_empty and options.threshold is not None:
+            top = max(one.sentence_scores.max(initial=0) for one in self._scored)
+            return [
+                f"Nothing seems to answer the question: the best score is {top:.2g}, and the threshold is "
+                f"{options.threshold:g}. Lower it, or set at_least to keep the best anyway."
+            ]
+        if best is None or options.unit == "word":
+            return [f"Nothing fits in {budget}."] * is_empty
+        draft, sentence = compression.drafts[best.text], self._start(Detail.BARE).group(best)[0]
+        if not is_empty and (options.question is None or draft.parts(sentence) or sentence in draft.kept):
+            return []
+        size, place = (
+            self._start(Detail.BARE).drafts[best.text].price([sentence]),
+            draft.document.locate(draft.document.sentences[sentence][0]),
+        )
+        remedy = "Raise the budget, or use the unit `auto`." if options.unit == "sentence" else "Raise the budget."
+        problem = "Nothing fits" if is_empty else "The best match does not fit"
+        return [
+            _named(
+                self._scored[best.text],
+                f"{problem} in {budget}: the best part, at {place}, takes {size}. {remedy}",
+                len(self._scored),
+            )
+        ]
+
+    def _written(self, compression: Compression, warnings: list[str]) -> Selection:
+        texts = [draft.written() for draft in compression.drafts]
+        spans = [
+            KeptSpan(index, *span, self._scored[index].sentence_scores.item(sentence))
+            for index, draft in enumerate(compression.drafts)
+            for sentence, span in draft.spans()
+        ]
+        return self._result(
+            labels.joined([draft.opening for draft in compression.drafts], texts), spans, texts, warnings
+        )
+
+    def _result(self, text: str, spans: list[KeptSpan], documents: list[str], warnings: list[str]) -> Selection:
+        original = functools.partial(self._budget.total, self._whole)
+        return Selection(text, spans, documents, self._budget.measure(text), self._warnings + warnings, original)
 
 
-def _with_matches(
-    scored: Sequence[ScoredText],
-    budget: Budget,
-    unit: Unit,
-    keep: Sequence[re.Pattern[str]],
-    measure: Measure,
-    limit: int,
-) -> Compression:
-    """Start a compression with the clause around each match. The unit `word` may fall back to the matching words."""
-    for in_clauses in (True, False) if unit == "word" else (True,):
-        compression = Compression(scored, measure)
-        compression.add_matches(keep, in_clauses)
-        size = _selection(scored, compression, measure, 0).size if keep else 0
-        if size <= limit or budget.threshold is not None:
-            return compression
-    raise ConfigurationError(
-        f"The spans to keep take {size} {'words' if budget.tokens is None else 'tokens'}, with their "
-        f"{'negations and units' if unit == 'word' else 'clauses'}, which exceeds the budget of {limit}. "
-        f"Raise the budget{' or keep less' if unit == 'word' else ', keep less, or use the unit `word`'}."
-    )
+def _named(scored: ScoredText, warning: str, documents: int) -> str:
+    name = scored.document.name
+    return f"{name}: {warning}" if name and documents > 1 and not warning.startswith(name) else warning
 
 
-def _selection(scored: Sequence[ScoredText], compression: Compression, measure: Measure, original: int) -> Selection:
-    documents, spans = [], list[KeptSpan]()
-    for index, (one, draft) in enumerate(zip(scored, compression.drafts, strict=True)):
-        runs = draft.runs()
-        documents.append(draft.written(runs))
-        spans += _kept_spans(index, one, runs)
-    text = _joined(documents)
-    return Selection(text, spans, documents, measure(text), original)
-
-
-def _kept_spans(index: int, scored: ScoredText, runs: list[Run]) -> Iterator[KeptSpan]:
-    """A span for each run, with its sentence's score. A marker or a speaker joins the run that it touches."""
-    prefix_start = None
-    for run, following in zip(runs, [*runs[1:], None], strict=False):
-        if run.is_prefix and following and following.start == run.end:
-            prefix_start = run.start
-        elif size := len(scored.text[run.start : run.end].rstrip()):
-            score = 0.0 if run.sentence is None else float(scored.sentence_scores[run.sentence])
-            yield KeptSpan(index, run.start if prefix_start is None else prefix_start, run.start + size, score)
-            prefix_start = None
+def _whole_text(document: Document) -> str:
+    """All that is not hidden, without surrounding white space. Code keeps its indentation."""
+    text = document.shown(0, len(document.text)).rstrip()
+    stripped = text.lstrip()
+    is_code = document.blocks and document.blocks[0].kind.is_verbatim
+    return text[text.rfind("\n", 0, len(text) - len(stripped)) + 1 :] if is_code else stripped
 
 
 def _all_spans(index: int, scored: ScoredText) -> Iterator[KeptSpan]:
     """The spans of a text that is kept whole: its sentences, and what stands between them."""
-    runs = [Run(*span, sentence) for sentence, span in enumerate(scored.sentences)]
-    for start, end in zip([0, *(run.end for run in runs)], [*(run.start for run in runs), None], strict=True):
-        if between := scored.text[start:end].lstrip():
-            end = len(scored.text) if end is None else end
-            runs.append(Run(end - len(between), end, None))
-    return _kept_spans(index, scored, sorted(runs, key=lambda run: run.start))
-
-
-def _trimmed(scored: ScoredText) -> Span:
-    """The span of the text without surrounding white space. Code keeps its indentation."""
-    start, blocks = len(scored.text) - len(scored.text.lstrip()), scored.document.blocks
-    return min(start, blocks[0].start) if blocks and blocks[0].kind == "code" else start, len(scored.text.rstrip())
-
-
-def _joined(documents: Sequence[str]) -> str:
-    return _BETWEEN_DOCUMENTS.join(filter(None, documents))
+    document, scores = scored.document, scored.sentence_scores.tolist()
+    edges = [0, *itertools.chain.from_iterable(document.sentences), len(document.text)]
+    for number, span in enumerate(itertools.pairwise(edges)):
+        for start, end in document.visible(*span):
+            if number % 2:
+                yield KeptSpan(index, start, end, scores[number // 2])
+            elif between := document.text[start:end].lstrip():
+                yield KeptSpan(index, end - len(between), end - len(between) + len(between.rstrip()), 0.0)

@@ -1,19 +1,8 @@
-"""What the gist detector knows about English without a tagger: function words, plurals and stems."""
+"""English function words, and the rules that are made of single words."""
 
-import functools
 import re
-import threading
-import unicodedata
 
-import Stemmer
-
-from gistnlp.language.tokens import is_word
-
-
-def word_set(words: str) -> frozenset[str]:
-    """The set of the space-separated words in a string."""
-    return frozenset(words.split())
-
+from gistnlp.language.rules import ClauseRules, PhraseRules, SentenceRules, word_set
 
 STOP_WORDS = word_set("""
     a an the this that these those each every either neither some any no none all both half few many much more most
@@ -34,47 +23,76 @@ STOP_WORDS = word_set("""
     still together too very well former latter first last next third
     one two three four five six seven eight nine ten eleven twelve fifteen twenty forty fifty sixty hundred
 """)
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def is_content(token: str) -> bool:
-    """Whether a lower-case token is a word that carries meaning of its own."""
-    return token not in STOP_WORDS and is_word(token)
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def singular(token: str) -> str:
-    """A lower-case token without its regular plural ending."""
-    if len(token) > 4 and token.endswith("ies"):
-        return token[:-3] + "y"
-    return token[:-1] if len(token) > 3 and token.endswith("s") and not token.endswith(("ss", "us", "is")) else token
-
-
-_STEMMER = Stemmer.Stemmer("english", 0)
-_STEMMER_LOCK = threading.Lock()  # A stemmer keeps its state between calls.
-_NOT_SEARCHED = (STOP_WORDS | word_set("s t d m ll re ve don doesn didn isn aren wasn weren")) - word_set("""
+NOT_SEARCHED = (STOP_WORDS | word_set("s t d m ll re ve don doesn didn isn aren wasn weren")) - word_set("""
     one two three four five six seven eight nine ten eleven twelve fifteen twenty forty fifty sixty hundred
     first last next third former latter half back well due ca
 """)
-_SEARCH_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
-_ACCENTS = re.compile(r"[\u0300-\u036f\u00ad]")
+NEGATIONS = word_set("""
+    not no never cannot without neither nor none nobody nothing nowhere hardly scarcely barely rarely seldom
+    dont doesnt didnt cant wont isnt arent wasnt werent shouldnt couldnt wouldnt mustnt hasnt havent hadnt
+    unable unlikely refuse refuses refused deny denies denied fail fails failed avoid prohibited forbidden
+    banned lack lacks lacked impossible untrue
+""")
 
+SENTENCE_RULES = SentenceRules(
+    titles=word_set("""
+        mr mrs ms dr prof st mt sen rep gov gen lt col sgt capt cmdr rev vs v approx cf e.g i.e viz
+    """),
+    short_forms=word_set("""
+        inc corp co ltd llc bros jr sr etc al dept univ assn ave eng esp incl resp ph.d n° jan feb apr jun jul aug sep
+        sept oct nov dec fig figs eq eqs eqn vol pp ch ref refs nos
+    """),
+    before_a_number=word_set("no art sec tab para mar ca ext"),
+    labels=word_set("""
+        vitamin hepatitis plan type class grade group option model phase series size level point part step page version
+        figure table section chapter article clause appendix annex exhibit schedule
+    """),
+    openers=STOP_WORDS - word_set("will may do get go make put see take one first last next former"),
+    open_line=re.compile(r"(?:\b(?:an?|the|of|to|and|or|for|with|by|from|not|never|unless)|n['’]t)[ \r]*\n\Z"),
+)
 
-@functools.lru_cache(maxsize=1 << 17)
-def stem(word: str) -> str:
-    """The Snowball stem of a lower-case English word: `refunds` and `refunded` give `refund`."""
-    with _STEMMER_LOCK:
-        return str(_STEMMER.stemWord(word))
+_SUBORDINATING = word_set("if unless except because although though whereas while when whenever until which")
+_PREPOSING = word_set("""
+    who whom whose where since as once provided subject including such after before in on at for with without by from
+    to under during despite according following upon given however therefore meanwhile moreover thus also then so
+""")
+CLAUSE_RULES = ClauseRules(
+    conjunctions=_SUBORDINATING | {"but"},
+    subordinators=_SUBORDINATING | _PREPOSING,
+    contrasts=word_set("but"),
+    exceptions=word_set("unless except excluding instead rather"),
+    condition=re.compile(
+        r"\b(?:if|unless|except|excluding|provid(?:ed|ing)|assuming|until|when(?:ever)?|while|where|once|only|otherwise"
+        r"|notwithstanding|before|after|subject to|save|long as|in case|in the event|the extent|on condition|other than"
+        r"|apart from|but (?:not|for)|^should|^had)\b"
+    ),
+    numbers=word_set("""
+        zero one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty
+        seventy eighty ninety half hundred thousand million billion trillion dozen lakh crore bn mn
+    """),
+    between_numbers=word_set("to and or"),
+    within_a_unit=word_set("""
+        per square cubic metric nautical fluid light degrees business working calendar percentage
+    """),
+    before_a_number=re.compile(
+        r"\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|up to|over|under|about|nearly|almost|minus|half an?"
+        r"|usd|eur|gbp|us\$) $"
+    ),
+)
 
-
-def content_stems(text: str) -> list[str]:
-    """The stems under which a text is indexed: in order, in lower case, and without accents or function words.
-
-    Numbers count, in digits or in words. Each Chinese or Japanese character is a word.
-    """
-    if text.isascii():
-        words = _ASCII_WORD.findall(text.lower())
-    else:
-        words = _SEARCH_WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold())
-    return [stem(word) for word in words if word not in _NOT_SEARCHED]
+PHRASE_RULES = PhraseRules(
+    never_alone=word_set("""
+        january february march april june july august september october november december monday tuesday wednesday
+        thursday friday saturday sunday today yesterday tomorrow thousand million billion figure fig table section page
+        chapter
+    """),
+    no_topic=word_set("""
+        et al etc e.g. i.e. said says told according include includes including provide provides shown shows need needs
+        gets got makes takes gives uses goes going want wants think know like allow allows require requires yes
+    """),
+    stressed=word_set("""
+        not no never and or all any do is are the of in to be if you must only shall may should very
+    """),
+    # A participle or an adverb. `family`, `supply`, `anomaly` and `assembly` are nouns.
+    no_noun=re.compile(r"[a-z]{2,}(?:[a-df-z]ed|(?<!ami|oma|opo|emb|upp|rep|erf)ly)"),
+)

@@ -9,7 +9,9 @@ import torch
 from torch import nn
 
 from gistnlp.data import DatasetReader
-from gistnlp.gist import Arrays, Scorer, scorer_of
+from gistnlp.gist import Scorer
+from gistnlp.gist.scoring.loading import scorer_of
+from gistnlp.gist.scoring.network import Arrays
 from gistnlp.model import Model
 
 

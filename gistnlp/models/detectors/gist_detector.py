@@ -12,7 +12,9 @@ from torch import Tensor, nn
 from gistnlp.config import Lazy
 from gistnlp.data import DatasetReader, Record, TextBatch, Vocabulary
 from gistnlp.devices import send
-from gistnlp.gist import Ranking, Scorer, Windowing
+from gistnlp.gist import Scorer
+from gistnlp.gist.scoring.scored_text import RankBy
+from gistnlp.gist.scoring.windows import Windowing
 from gistnlp.model import Model
 from gistnlp.models.detectors.detector import Detector, Export
 from gistnlp.models.detectors.word_networks import exported_attention, torch_word_scorer, word_export
@@ -60,7 +62,7 @@ class GistDetector(Detector):
         dropout: Rate = 0.0,
         overlap: Annotated[float, Field(ge=0, le=0.5)] | None = None,
         lead_bias: Annotated[float, Field(ge=0, lt=2)] = 0.0,
-        ranking: Ranking = "summary",
+        ranking: RankBy = "summary",
     ) -> None:
         super().__init__(vocab)
         self.embedder = text_field_embedder

@@ -10,14 +10,17 @@ from torch import Tensor, nn
 
 from gistnlp.data import Dataset, DatasetReader, TokenIndexer
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist import Arrays, Ranking, Windowing, WordInputs, WordScorer
+from gistnlp.gist.scoring.network import Arrays
+from gistnlp.gist.scoring.scored_text import RankBy
+from gistnlp.gist.scoring.windows import Windowing
+from gistnlp.gist.scoring.words import WordInputs, WordScorer
 from gistnlp.model import Model
 from gistnlp.models.detectors.detector import Export
 from gistnlp.modules.attention.multi_head import MultiHeadAttention
 from gistnlp.modules.embedders.surface_features import ExportedText, SurfaceFeatures
 
 
-def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing, ranking: Ranking) -> WordScorer:
+def torch_word_scorer(model: Model, reader: DatasetReader, windowing: Windowing, ranking: RankBy) -> WordScorer:
     """A scorer that runs on torch. It works with any tokenizer, indexer and embedder, exportable or not."""
     return WordScorer(reader.tokenizer.tokens_and_spans, functools.partial(_run, model, reader), windowing, ranking)
 
@@ -30,7 +33,7 @@ def _run(model: Model, reader: DatasetReader, inputs: Arrays) -> Arrays:
         return {"log_scores": model(text.to(next(model.parameters()).device))["log_scores"].cpu().numpy()}
 
 
-def word_export(model: Model, reader: DatasetReader, windowing: Windowing, ranking: Ranking) -> Export:
+def word_export(model: Model, reader: DatasetReader, windowing: Windowing, ranking: RankBy) -> Export:
     """The model with ids and counted features as its inputs."""
     has_features = any(isinstance(module, SurfaceFeatures) for module in model.modules())
     description = {

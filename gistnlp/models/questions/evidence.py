@@ -14,7 +14,8 @@ from gistnlp.data.fields.paragraphs import ParagraphBatch
 from gistnlp.devices import send
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist import BUNDLED_FILES, ScoredText, Scorer, exported_scorer
+from gistnlp.gist import ScoredText, Scorer
+from gistnlp.gist.scoring.loading import BUNDLED_FILES, exported_scorer
 from gistnlp.modules import GistSource
 from gistnlp.paths import resolve
 
@@ -78,7 +79,9 @@ class EvidenceSource(GistSource):
             texts = [paragraphs.original(rows[slot]) for slot in slots]
             key = hashlib.blake2b(ascii([words, texts]).encode(), digest_size=16).digest()
             if (found := self._training_scores.get(key)) is None:
-                scored = self._scorer.score(list(map(Document.from_text, texts)), " ".join(words))
+                scored = self._scorer.score(
+                    [Document.from_text(text, input_format="text") for text in texts], " ".join(words)
+                )
                 own = (starts[rows[slot], : lengths[rows[slot]]] for slot in slots)
                 found = list(map(_probabilities, scored, own))
                 if self.training:

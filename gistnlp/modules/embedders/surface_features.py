@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gistnlp.data import UNKNOWN_ID, Dataset, Text, TextBatch, Vocabulary
 from gistnlp.devices import send
-from gistnlp.gist import counted_features
+from gistnlp.gist.scoring.word_features import counted_features
 from gistnlp.modules.embedders.embedder import TokenEmbedder
 
 

@@ -8,7 +8,7 @@ from gistnlp.data import DatasetReader
 from gistnlp.data.cache import read_dataset
 from gistnlp.data.readers.marked_question import find_answers
 from gistnlp.errors import DataError
-from gistnlp.gist import retrieve
+from gistnlp.gist.retrieval.bm25 import retrieve
 from tests.support import read_lines, write_lines
 
 

@@ -10,9 +10,8 @@ from hypothesis import given
 from gistnlp import Gist
 from gistnlp.documents import Document
 from gistnlp.errors import DataError
-from gistnlp.gist import BUNDLED_FILES
 from gistnlp.gist.scoring.evidence import EvidenceScorer
-from gistnlp.gist.scoring.loading import bundled_scorer, bundled_tokenizer
+from gistnlp.gist.scoring.loading import BUNDLED_FILES, bundled_detector, bundled_tokenizer
 from gistnlp.paths import resolve
 from tests.gist.scoring.support import LEASE, PHRASES, TEXTS
 
@@ -60,7 +59,7 @@ def test_scores_are_probabilities_and_no_word_is_above_its_sentence(question, te
 
 
 def test_a_long_text_is_read_only_where_its_priors_are_highest():
-    bundled, windows = bundled_scorer(True), []
+    bundled, windows = bundled_detector(True), []
 
     def counting(inputs):
         windows.append(len(inputs["ids"]) * (inputs["ids"].shape[1] > 1))
@@ -107,7 +106,7 @@ def test_a_question_in_another_language_gets_a_warning(question, is_foreign, cap
 
 
 def test_it_pickles():
-    copy = Gist(pickle.loads(pickle.dumps(bundled_scorer(True))))
+    copy = Gist(pickle.loads(pickle.dumps(bundled_detector(True))))
     assert copy.score(LEASE, "Are dogs allowed?") == gist.score(LEASE, "Are dogs allowed?")
 
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 
 from gistnlp.gist.scoring.evidence import FIRST_OWNER, QUESTION_OWNER, WindowEncoder, network_inputs, sentence_features
-from gistnlp.gist.scoring.loading import bundled_scorer
-from gistnlp.language import content_stems
+from gistnlp.gist.scoring.loading import bundled_detector
+from gistnlp.language import ENGLISH
 from tests.gist.scoring.support import PHRASES, TEXTS, context_of
 
 COVERAGE = {"own": 2, "previous": 3, "next": 4, "document": 8, "heading": 9}
@@ -17,16 +17,16 @@ PHRASE = 28
 
 @pytest.fixture(scope="module")
 def encoder():
-    return bundled_scorer(True).encoder
+    return bundled_detector(True).encoder
 
 
 @given(question=PHRASES, texts=TEXTS)
 def test_coverage_is_the_rarity_of_the_terms_that_a_stretch_holds(question, texts):
     context = context_of(question, *texts)
     features, places = sentence_features(context), context.places()
-    stems = [set(content_stems(context.text_of(*place))) for place in places]
+    stems = [set(ENGLISH.stems(context.text_of(*place))) for place in places]
     rarity = {
-        term: math.log((len(stems) + 1) / (sum(term in own for own in stems) + 0.5)) for term in content_stems(question)
+        term: math.log((len(stems) + 1) / (sum(term in own for own in stems) + 0.5)) for term in ENGLISH.stems(question)
     }
     assert np.isfinite(features).all()
     for number, (document, _) in enumerate(places):

@@ -106,7 +106,7 @@ def structures(text):
             found.add(token.content.strip())
         elif token.type == "tr_open":
             header = lines[token.map[0]] if before.type == "thead_open" else header
-            found.add((header, lines[token.map[0]]))
+            found.add((header, lines[token.map[0]] if lines[token.map[0]] != "…" else header))
         elif token.type == "inline" and re.search(r"\||```|~~~", token.content):
             found.add(f"Fallen into a paragraph: {token.content}")
     return found
@@ -117,8 +117,10 @@ def check_spans(selection, sources):
     places = [(span.document, edge) for span in selection.spans for edge in (span.start, span.end)]
     assert places == sorted(places)
     kept = "".join(sources[span.document][span.start : span.end] for span in selection.spans)
-    assert re.sub(r"[\s…]", "", selection.text) == re.sub(r"[\s…]", "", kept)
-    assert selection.text == "\n\n".join(filter(None, selection.documents))
+    assert re.sub(r"[\s…]|Document \d:", "", selection.text) == re.sub(r"[\s…]", "", kept)
+    assert re.sub(r"Document \d:\n|\n\n…(?=\n\n)", "", selection.text) == re.sub(
+        r"\n\n…(?=\n\n)", "", "\n\n".join(filter(None, selection.documents))
+    )
 
 
 def check(selection, source):

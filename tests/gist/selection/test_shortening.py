@@ -14,7 +14,7 @@ def shortened(text, words, unit="auto", keep=(), **scores):
 
 def test_an_item_keeps_the_line_that_governs_it():
     text = "While it rains, never:\n\n- open the hatch\n- climb the mast\n- swim"
-    assert shortened(text, 8, mast=9) == "While it rains, never:\n\n- climb the mast"
+    assert shortened(text, 9, mast=9) == "While it rains, never:\n\n…\n\n- climb the mast"
 
 
 def test_an_item_does_not_join_another_list():
@@ -60,7 +60,7 @@ def test_code_is_kept_whole_or_not_at_all():
 
 def test_a_row_keeps_its_header_and_rule():
     text = "Boat | Seats\n--- | ---\nTern | 80\nSkua | 95\nAuk | 20"
-    assert shortened(text, 9, skua=9) == "Boat | Seats\n--- | ---\nSkua | 95"
+    assert shortened(text, 10, skua=9) == "Boat | Seats\n--- | ---\n…\nSkua | 95"
 
 
 def test_subtitles_give_their_words():
@@ -93,10 +93,10 @@ def test_a_meeting_keeps_speakers_and_no_fillers():
     assert shortened(text, 8, hmm=99, yeah=99, rubber=9) == "Bo: Right, well, so.\n\nThe case is rubber."
 
 
-def test_a_paper_loses_its_addresses_and_bibliography():
+def test_a_paper_ranks_its_addresses_and_bibliography_last():
     references = "\n\n".join(f"Oru, A. {year}. Kelp Beds. Sea Press." for year in (1999, 2004, 2011))
     text = f"Kelp\n\nkim@sea.example\n\nAbstract\n\nKelp shelters young fish.\n\nReferences\n\n{references}"
-    assert shortened(text, 20, oru=99, kim=99) == "Abstract\n\nKelp shelters young fish."
+    assert shortened(text, 6, oru=99, kim=99) == "Abstract\n\nKelp shelters young fish."
 
 
 def test_half_of_a_chinese_paragraph():

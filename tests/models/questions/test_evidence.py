@@ -11,7 +11,7 @@ from gistnlp.archive import load_archive
 from gistnlp.data import Dataset
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row
-from gistnlp.gist import BUNDLED_FILES
+from gistnlp.gist.scoring.loading import BUNDLED_FILES
 from tests.gist.scoring.support import LEASE
 from tests.systems import config_of
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gistnlp.gist.scoring.evidence.sentences import Sentences
-from gistnlp.language import Span, content_stems
+from gistnlp.language import ENGLISH, Span
 
 
 class Context:
@@ -23,7 +23,7 @@ class Context:
         self.word_counts, self.stem_counts = self.joined("word_counts"), self.joined("stem_counts")
         self.window_starts = np.append(self.joined("starts_window").nonzero()[0], self.size)
         """Each window's first sentence, and then the number of sentences."""
-        self.question_stems = content_stems(question)
+        self.question_stems = ENGLISH.stems(question)
         self.terms = {stem: number for number, stem in enumerate(dict.fromkeys(self.question_stems))}
         stems = itertools.chain.from_iterable(part.stems for part in parts)
         terms = np.fromiter(map(self.terms.get, stems, itertools.repeat(-1)), np.int64, self.stem_counts.sum())
@@ -51,7 +51,7 @@ class Context:
 
     def text_of(self, document: int, span: Span) -> str:
         """The characters of a span of one document."""
-        return self.parts[document].document.text[slice(*span)]
+        return self.parts[document].document.readable[slice(*span)]
 
     def sentences_of(self, window: int) -> slice:
         """The numbers of a window's sentences."""

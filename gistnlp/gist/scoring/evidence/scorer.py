@@ -14,6 +14,7 @@ from gistnlp.gist.scoring.evidence.sentences import Sentences
 from gistnlp.gist.scoring.evidence.windows import QUESTION_OWNER, Window, WindowEncoder, batches_of, network_inputs
 from gistnlp.gist.scoring.network import Network
 from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens
+from gistnlp.gist.scoring.scorer import ProseScorer
 from gistnlp.language import split_words
 
 _PRIORS_AT_ONCE = 4096
@@ -28,7 +29,7 @@ class _Read(NamedTuple):
     word_logits: np.ndarray
 
 
-class EvidenceScorer:
+class EvidenceScorer(ProseScorer):
     """The `Scorer` of an `evidence_detector`.
 
     Every sentence gets a prior from its lexical features. The transformer then reads the windows with the highest
@@ -40,8 +41,6 @@ class EvidenceScorer:
         least_read: How many windows are read however short the text is.
         share_read: The share of the windows that is read on top of those.
     """
-
-    reads_question = True
 
     def __init__(self, encoder: WindowEncoder, network: Network, least_read: int, share_read: float) -> None:
         self.encoder, self._network = encoder, network
@@ -86,7 +85,7 @@ class EvidenceScorer:
 
     def _words(self, context: Context, document: Document, evidence: np.ndarray, read: list[_Read]) -> ScoredTokens:
         """A word's score is its sentence's, times the probability that its first subword is in the answer."""
-        tokens, spans = split_words(document.text, lowercase=True, keep_punctuation=True, split_compounds=True)
+        tokens, spans = split_words(document.readable, lowercase=True, keep_punctuation=True, split_compounds=True)
         starts, chances = spans[:, 0], np.full(len(tokens), _UNREAD_WORD)
         for number, window, word_logits in read:
             offsets = self.encoder.starts(context, number, window)

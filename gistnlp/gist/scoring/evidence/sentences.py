@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from gistnlp.documents import Document
-from gistnlp.language import content_stems
+from gistnlp.language import ENGLISH
 
 _WINDOW_CHARACTERS = 480
 _WINDOW_SENTENCES = 16
@@ -31,8 +31,8 @@ class Sentences:
     @classmethod
     def of(cls, document: Document) -> Self:
         """Stem and measure the sentences of a document."""
-        texts = [document.text[start:end] for start, end in document.sentences]
-        stems = list(map(content_stems, texts))
+        texts = [document.readable[start:end] for start, end in document.sentences]
+        stems = list(map(ENGLISH.stems, texts))
         blocks = np.array(document.sentence_blocks, np.int64)
         starts_block = np.diff(blocks, prepend=-1) > 0
         headings = np.array([block.heading or 0 for block in document.blocks], np.int64)
@@ -53,7 +53,7 @@ def _window_starts(document: Document, starts_block: list[bool]) -> np.ndarray:
     for (start, end), block, is_first in zip(document.sentences, document.sentence_blocks, starts_block, strict=True):
         kind = document.blocks[block].kind
         is_full = characters + end - start > _WINDOW_CHARACTERS or count == _WINDOW_SENTENCES
-        is_break = kind == "heading" or (is_first and kind == "prose" and characters > _WINDOW_CHARACTERS // 2)
+        is_break = is_first and characters > _WINDOW_CHARACTERS * kind.opens_window
         starts.append(is_full or is_break or not count)
         if starts[-1]:
             characters = count = 0

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gistnlp.gist.scoring.evidence.context import Context
-from gistnlp.language import content_stems
+from gistnlp.language import ENGLISH
 
 _RARITY_LEVELS = 6
 # A subword's match kind is 0, or else one of these plus the rarity level of its term.
@@ -81,7 +81,7 @@ class WindowEncoder:
         asked_ids, asked_stems = self._subwords(context.question.rstrip("? "), self.max_length // 4)
         for window in windows:
             document, spans = context.place_of(window)
-            text, room = context.parts[document].document.text, self.max_length - len(asked_ids) - 3
+            text, room = context.parts[document].document.readable, self.max_length - len(asked_ids) - 3
             ids: list[int] = []
             stems, owners = [], []
             for owner, (start, end) in enumerate(spans, start=FIRST_OWNER):
@@ -101,7 +101,7 @@ class WindowEncoder:
     def starts(self, context: Context, number: int, window: Window) -> np.ndarray:
         """Where each subword of a window starts in its document. Those that belong to no sentence have -1."""
         document, spans = context.place_of(number)
-        text, owners = context.parts[document].document.text, window.subwords[2]
+        text, owners = context.parts[document].document.readable, window.subwords[2]
         starts = np.full(len(owners), -1)
         for owner, (start, end) in enumerate(spans, start=FIRST_OWNER):
             chunks = _CHUNK.finditer(self._opening_of(text[start:end]))
@@ -128,7 +128,7 @@ class WindowEncoder:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _stem_of(word: str) -> str:
-    return next(iter(content_stems(word)), "")
+    return next(iter(ENGLISH.stems(word)), "")
 
 
 def batches_of(windows: Sequence[Window], subwords: int = _BATCH_SUBWORDS) -> Iterator[list[int]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gistnlp.data import Record
-from gistnlp.language import Span, detokenize, sentence_spans, word_set
+from gistnlp.language import ENGLISH, Span, detokenize, word_set
 
 _MAX_SENTENCE_TOKENS = 60
 """A longer sentence is edited in pieces, because the work on one grows with the square of its length."""
@@ -102,7 +102,7 @@ def sentences_of(text: str, spans: Sequence[Span], ids: list[int], common: int) 
     starts = np.array([start for start, _ in spans[: len(ids)]], np.int64)
     token_at = {start: index for index, start in enumerate(starts.tolist())}
     token_before = {end: index + 1 for index, (_, end) in enumerate(spans[: len(ids)])}
-    firsts = np.unique([0, *starts.searchsorted([start for start, _ in sentence_spans(text)]), len(ids)]).tolist()
+    firsts = np.unique([0, *starts.searchsorted([start for start, _ in ENGLISH.sentences(text)]), len(ids)]).tolist()
     cuts = [cut for pair in itertools.pairwise(firsts) for cut in range(*pair, _MAX_SENTENCE_TOKENS)]
     bounds = zip(cuts, [*cuts[1:], len(ids)], strict=False)
     sentences = [Sentence(cut, (spans[cut][0], spans[end - 1][1]), ids[cut:end], []) for cut, end in bounds]

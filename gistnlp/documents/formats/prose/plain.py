@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gistnlp.documents.blocks import BlockKind, Outline
-from gistnlp.language import STOP_WORDS
+from gistnlp.documents.blocks import Kind
+from gistnlp.documents.formats.prose.outline import Outline
+from gistnlp.documents.formats.prose.tables import PlainTables
+from gistnlp.documents.kinds import CODE, HEADING, ITEM, PARAGRAPH, TURN
+from gistnlp.language import ENGLISH
 
 _PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
 MARKER = re.compile(
@@ -25,7 +28,7 @@ _LONGEST_HEADING = 90
 class _Part(NamedTuple):
     """A paragraph or some of its lines, before its neighbours are known."""
 
-    kind: BlockKind
+    kind: Kind
     start: int
     end: int
     prefix_end: int
@@ -48,28 +51,31 @@ def looks_like_code(text: str) -> bool:
 
 def add_plain(outline: Outline, start: int, end: int, turns: dict[int, int], *, guess_headings: bool = True) -> None:
     """Add the blocks of `outline.text[start:end]`. `turns` is what `speaker_labels` found."""
-    text = outline.text
-    parts = list(_parts(text, start, end, turns))
     underlines: dict[str, int] = {}
+    for first, last in PlainTables(outline, turns).between(start, end):
+        _add_parts(outline, list(_parts(outline.text, first, last, turns)), underlines, guess_headings)
+
+
+def _add_parts(outline: Outline, parts: list[_Part], underlines: dict[str, int], guess_headings: bool) -> None:
+    text = outline.text
     items: list[_OpenItem] = []
     for index, part in enumerate(parts):
         kind, first, last, prefix_end, marker = part
         level = 0
-        if kind == "heading":
+        if kind is HEADING:
             level = underlines.setdefault(marker, len(underlines) + 1)
         elif guess_headings and last - first <= _LONGEST_HEADING and index + 1 < len(parts):
             level = _heading_level(text, part, parts[index + 1], items)
         if level:
             items.clear()
-            outline.add("heading", first, last, prefix_end, level=len(underlines) * (kind != "heading") + level)
-        elif kind == "item":
+            outline.add(HEADING, first, last, prefix_end, level=len(underlines) * (kind is not HEADING) + level)
+        elif kind is ITEM:
             _add_item(outline, part, items)
         else:
             while items and items[-1].indent >= _indent(text, first):
                 items.pop()
-            first = prefix_end if kind == "prose" and not items else first
-            speaker = outline.speaker() if kind == "prose" else None
-            outline.add(kind, first, last, prefix_end, items[-1].block if items else speaker)
+            first = prefix_end if kind is PARAGRAPH and not items else first
+            outline.add(kind, first, last, prefix_end, items[-1].block if items else None)
 
 
 def _indent(text: str, line_start: int) -> int:
@@ -88,7 +94,7 @@ def _parts(text: str, start: int, end: int, turns: dict[int, int]) -> Iterator[_
             announces_code or (indent >= 4 and not MARKER.match(lines) and (code or looks_like_code(lines)))
         )
         if is_indented_code or lines.startswith(">>> ", indent):
-            code = _Part("code", code.start if code else first, last, code.start if code else first)
+            code = _Part(CODE, code.start if code else first, last, code.start if code else first)
             continue
         if code:
             yield code
@@ -103,10 +109,10 @@ def _parts(text: str, start: int, end: int, turns: dict[int, int]) -> Iterator[_
 
 def _part(text: str, start: int, end: int, turns: dict[int, int]) -> _Part:
     if start in turns:
-        return _Part("turn", start, end, turns[start])
+        return _Part(TURN, start, end, min(turns[start], end))
     if marker := MARKER.match(text, start, end):
-        return _Part("item", start, end, marker.end(), marker[1])
-    return _Part("prose", start, end, end - len(text[start:end].lstrip()))
+        return _Part(ITEM, start, end, marker.end(), marker[1])
+    return _Part(PARAGRAPH, start, end, end - len(text[start:end].lstrip()))
 
 
 def _split(text: str, start: int, end: int, turns: dict[int, int]) -> Iterator[_Part]:
@@ -124,7 +130,7 @@ def _split(text: str, start: int, end: int, turns: dict[int, int]) -> Iterator[_
             if opened < position:
                 part = _part(text, opened, position - 1, turns)
                 is_title = position - opened == len(previous) + 1 and len(previous.strip()) <= _LONGEST_HEADING
-                yield _Part("heading", opened, line_end, part.prefix_end, rule[1]) if is_title else part
+                yield _Part(HEADING, opened, line_end, part.prefix_end, rule[1]) if is_title else part
             opened, in_list, after_title = line_end + 1, False, False
         elif position == opened or is_item or after_title or position in turns:
             if opened < position:
@@ -149,19 +155,19 @@ def _opens_with_title(text: str, start: int, end: int) -> bool:
 
 def _is_title_case(line: str) -> bool:
     words = re.findall(r"(?<!\w)[^\W\d_][\w'’-]*", line)
-    in_capitals = all(word[0].isupper() or word in STOP_WORDS for word in words)
+    in_capitals = all(word[0].isupper() or word in ENGLISH.stop_words for word in words)
     return bool(words) and words[0][0].isupper() and in_capitals and line.rstrip()[-1] not in ",;!?\"”'’"
 
 
 def _heading_level(text: str, part: _Part, following: _Part, items: list[_OpenItem]) -> int:
     """The level of a short line that stands as a heading, or 0."""
     line = text[part.prefix_end : part.end].rstrip()
-    if "\n" in line or part.kind not in ("prose", "item") or line.endswith(":"):
+    if "\n" in line or part.kind not in (PARAGRAPH, ITEM) or line.endswith(":"):
         return 0
     is_title = _is_title_case(line)
     reads_as_one = line[0].isupper() and line[-1].isalnum() and len(line.split()) <= 8 and ": " not in line
-    leads_prose = following.kind == "prose" and following.end - following.start > 2 * len(line)
-    if part.kind == "prose":
+    leads_prose = following.kind is PARAGRAPH and following.end - following.start > 2 * len(line)
+    if part.kind is PARAGRAPH:
         is_heading = (is_title and line[-1] != "." and ": " not in line) or (reads_as_one and leads_prose)
         return int(is_heading)
     style = _style(part.marker)
@@ -194,4 +200,4 @@ def _add_item(outline: Outline, part: _Part, items: list[_OpenItem]) -> None:
     else:
         parent = outline.governor()
     items.append(_OpenItem(indent, style, part.marker, len(outline.blocks), parent))
-    outline.add("item", part.start, part.end, part.prefix_end, parent)
+    outline.add(ITEM, part.start, part.end, part.prefix_end, parent)

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 from gistnlp.language import Span
 
-HTML_TAG = re.compile(r"<!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->|</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>")
+_COMMENT = r"<!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->"
+HTML_TAG = re.compile(rf"{_COMMENT}|</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>")
 
 _CODE = r"(?<![`\\])(?P<ticks>`{1,3}+)(?!`)(?s:.{1,500}?)(?<!`)(?P=ticks)(?!`)"
 _LABEL = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
@@ -20,6 +21,7 @@ _ATOMS = (
     re.compile(rf"(?=[`!\[<])(?:{_CODE}|!?(?<!\\){_LABEL}(?:{_TARGET})|{HTML_TAG.pattern})"),
     re.compile(rf"(?=[*_~])(?:{_STARS}|{_LINES})"),
 )
+_CODE_OR_COMMENT = re.compile(rf"(?=[`<])(?:{_CODE}|(?<!\\)(?P<comment>{_COMMENT}))")
 _ANY_ATOM = re.compile(r"[`\[<*_~]")
 _MARKUP = re.compile(
     rf"(?=[`\]<hw&\n])(?:(?P<code>{_CODE})|\](?:{_TARGET})|{_ADDRESS}|{HTML_TAG.pattern}|&#?\w{{2,8}};"
@@ -39,6 +41,12 @@ def markup(text: str, start: int, end: int) -> list[Span]:
     if not any(text.find(sign, start, end) >= 0 for sign in ("]", "<", "://", "www.", "&", "\n")):
         return []
     return [match.span() for match in _MARKUP.finditer(text, start, end) if not match["code"]]
+
+
+def comments(text: str, start: int, end: int) -> list[Span]:
+    """The HTML comments of `text[start:end]`, outside inline code."""
+    matches = _CODE_OR_COMMENT.finditer(text, start, end) if text.find("<!--", start, end) >= 0 else ()
+    return [match.span() for match in matches if match["comment"]]
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:

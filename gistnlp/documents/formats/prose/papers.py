@@ -1,10 +1,10 @@
 """The parts of a paper that are not its content: the authors' addresses and the bibliography."""
 
-import dataclasses
 import re
 from collections.abc import Iterator
 
 from gistnlp.documents.blocks import Block
+from gistnlp.documents.kinds import HEADING, ITEM, PARAGRAPH
 
 _ABSTRACT = re.compile(r"[*_]*(?:abstract|a b s t r a c t)[*_]*(?:\s*[.:—–\n]|$)", re.IGNORECASE)
 _ADDRESS = re.compile(r"[\w}]@[\w-]+\.\w|\b(?:Universit|Institut|Department|Laborator|College)")
@@ -16,19 +16,13 @@ _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
 _FRONT_BLOCKS = 40
 _MIN_CITATIONS = 3
 _MAX_BLOCKS_BETWEEN_CITATIONS = 4
+_WORDED = (HEADING, PARAGRAPH, ITEM)
 
 
-def without_apparatus(text: str, blocks: list[Block]) -> tuple[Block, ...]:
-    """The blocks without authors' addresses and bibliographies, with their references to each other renumbered."""
-    left_out = {*_addresses(text, blocks), *_bibliographies(text, blocks)}
-    if not left_out:
-        return tuple(blocks)
-    kept = [index for index in range(len(blocks)) if index not in left_out]
-    numbers: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
-    return tuple(
-        dataclasses.replace(block, parent=numbers.get(block.parent), heading=numbers.get(block.heading))
-        for block in map(blocks.__getitem__, kept)
-    )
+def with_asides(text: str, blocks: list[Block]) -> tuple[Block, ...]:
+    """The blocks, with authors' addresses and bibliographies ranked last."""
+    asides = {*_addresses(text, blocks), *_bibliographies(text, blocks)}
+    return tuple(block._replace(is_aside=True) if index in asides else block for index, block in enumerate(blocks))
 
 
 def _share_of_names(content: str) -> float:
@@ -45,7 +39,7 @@ def _addresses(text: str, blocks: list[Block]) -> list[int]:
     return [
         index
         for index, block in enumerate(blocks[1:abstract], start=1)
-        if block.kind not in ("code", "table", "turn")
+        if block.kind in _WORDED
         and (_share_of_names(content := text[block.start : block.end]) > 0.5 or _is_short_address(content))
     ]
 
@@ -65,8 +59,8 @@ def _bibliographies(text: str, blocks: list[Block]) -> Iterator[int]:
             block = blocks[index]
             content = text[block.start : block.end]
             found = len(_YEAR.findall(content))
-            is_next_section = index > first and block.kind == "heading" and block.heading != first and not found
-            if is_next_section or block.kind in ("code", "table") or index - last > _MAX_BLOCKS_BETWEEN_CITATIONS:
+            is_next_section = index > first and block.kind is HEADING and block.heading != first and not found
+            if is_next_section or block.kind not in _WORDED or index - last > _MAX_BLOCKS_BETWEEN_CITATIONS:
                 break
             if found and _share_of_names(content) > 0.4:
                 last, years = index, years + found

@@ -1,4 +1,4 @@
-"""The order in which sentences are taken when there is no question."""
+"""Ranking sentences by the scores of their words, as for a summary."""
 
 import heapq
 import re
@@ -8,7 +8,7 @@ import numpy as np
 
 from gistnlp.gist.scoring.content import content_mask
 from gistnlp.gist.scoring.scored_text import ScoredText
-from gistnlp.language import Span, is_content, singular, word_set
+from gistnlp.language import Span
 
 # Chosen by ROUGE on the development sets of news, abstracts, proposals and reviews.
 _REPEAT_FACTOR, _SPAN_REPEAT_FACTOR = 0.5, 0.4
@@ -21,15 +21,6 @@ _SHORT_TOKENS = 8
 """A shorter sentence counts for less, in proportion."""
 _CUE_FACTOR, _PRONOUN_FACTOR, _FRAGMENT_FACTOR = 2.0, 0.6, 0.4
 
-_CUES = {
-    "this": word_set("paper work study article report document proposal guide"),
-    "our": word_set("paper work study article report document proposal guide"),
-    "we": word_set("propose present introduce show find found conclude recommend decided"),
-    "in": word_set("summary conclusion short"),
-}
-"""Pairs of words with which authors announce their own point."""
-_THIS_ACRONYM = re.compile(r"[Tt]his\s+[A-Z]{3}\b")  # `This RFC`.
-_PRONOUN = re.compile(r"(?:It|They|He|She|Its|Their|That|These|Those)\b")
 _FINISHED = re.compile(r"[.!?。！？]\W*$")
 
 
@@ -52,7 +43,10 @@ class SentenceRanking:
         self._sentences: list[tuple[np.ndarray, np.ndarray, float]] = []  # Stems, scores, and the weight of their sum.
         self._repeat_factor = _SPAN_REPEAT_FACTOR if spans else _REPEAT_FACTOR
         for text in [scored] if isinstance(scored, ScoredText) else scored:
-            own = {token: numbers.setdefault(singular(token), len(numbers)) for token in dict.fromkeys(text.tokens)}
+            own = {
+                token: numbers.setdefault(text.document.rules.singular(token), len(numbers))
+                for token in dict.fromkeys(text.tokens)
+            }
             stems = np.fromiter(map(own.__getitem__, text.tokens), np.int64, len(text.tokens))
             firsts, lasts = text.token_ranges(spans or text.sentences).T
             weights = 1 + lead_bonus * np.exp(-firsts / _LEAD_TOKENS)
@@ -62,24 +56,29 @@ class SentenceRanking:
                 scores, weights = text.scores, weights / (lasts - firsts + _SPAN_EXTRA_TOKENS)
             else:
                 scores = _topic_scores(text, stems, own, firsts)
-                weights *= _form_factors(text, stems, own, firsts) * np.minimum(1, (lasts - firsts) / _SHORT_TOKENS)
+                weights *= _form_factors(text) * np.minimum(1, (lasts - firsts) / _SHORT_TOKENS)
                 weights /= lasts - firsts + _EXTRA_TOKENS
             ranges = zip(firsts.tolist(), lasts.tolist(), weights.tolist(), strict=True)
             self._sentences += [(stems[first:last], scores[first:last], weight) for first, last, weight in ranges]
         self._factors = np.ones(len(numbers))
+        self._first_order = sorted((-self._value(sentence), sentence) for sentence in range(len(self._sentences)))
 
     def take(self, sentence: int) -> None:
         """Mark a sentence as kept, so that its words count for less in the remaining sentences."""
         self._factors[self._sentences[sentence][0]] = self._repeat_factor
 
     def __iter__(self) -> Iterator[int]:
-        heap = sorted((-self._value(sentence), sentence) for sentence in range(len(self._sentences)))
+        return (sentence for sentence, _ in self.with_values())
+
+    def with_values(self) -> Iterator[tuple[int, float]]:
+        """Each sentence in turn, with the value that it then has."""
+        heap = list(self._first_order)
         while heap:  # Lazy greedy selection: values only fall, so the top entry is the best if its value is up to date.
             negative, sentence = heapq.heappop(heap)
             if (value := self._value(sentence)) < -negative:
                 heapq.heappush(heap, (-value, sentence))
             else:
-                yield sentence
+                yield sentence, value
 
     def _value(self, sentence: int) -> float:
         stems, scores, weight = self._sentences[sentence]
@@ -95,46 +94,20 @@ def _topic_scores(text: ScoredText, stems: np.ndarray, numbers: dict[str, int], 
     distinct = {text.text[start:end]: number for number, (start, end) in enumerate(text.sentences, 1)}
     is_distinct, is_topical = np.zeros(len(firsts) + 1, bool), np.zeros(size, bool)
     is_distinct[list(distinct.values())] = True
-    is_topical[[number for token, number in numbers.items() if is_content(token)]] = True
+    is_topical[[number for token, number in numbers.items() if text.document.rules.is_content(token)]] = True
     counted = stems[places[is_distinct[sentences[places]] & is_topical[stems[places]]]]
     scores = np.zeros(len(stems))
     scores[places] = text.scores[places] * np.bincount(counted, minlength=size).clip(1)[stems[places]] ** 0.5
     return scores
 
 
-def _form_factors(text: ScoredText, stems: np.ndarray, numbers: dict[str, int], firsts: np.ndarray) -> np.ndarray:
+def _form_factors(text: ScoredText) -> np.ndarray:
     """Factors that favour a sentence that announces the point, and penalise fragments and opening pronouns."""
-    source, tokens = text.text, text.tokens
-    factors = np.array(
-        [
-            (1 if _FINISHED.search(source, max(start, end - 6), end) else _FRAGMENT_FACTOR)
-            * (_PRONOUN_FACTOR if _PRONOUN.match(source, start) else 1)
-            for start, end in text.sentences
-        ],
-        float,
-    )
-    openers = np.flatnonzero(np.isin(stems[:-1], [numbers[word] for word in _CUES if word in numbers])).tolist()
-    cues = [
-        place
-        for place in openers
-        if tokens[place + 1] in _CUES.get(tokens[place], ())
-        or (tokens[place] == "this" and _THIS_ACRONYM.match(source, text.spans[place, 0]))
+    source, rules = text.text, text.document.rules.discourse_rules
+    factors = [
+        (1 if _FINISHED.search(source, max(start, end - 6), end) else _FRAGMENT_FACTOR)
+        * (_PRONOUN_FACTOR if rules.pronoun.match(source, start) else 1)
+        * (_CUE_FACTOR if rules.announces_the_point.search(source, start, end) else 1)
+        for start, end in text.sentences
     ]
-    cued = np.unique(firsts.searchsorted(np.array(cues, np.int64), "right")) - 1
-    factors[cued[cued >= 0]] *= _CUE_FACTOR
-    return factors
-
-
-class EvidenceRanking:
-    """Yields the sentences of several texts by their probability of being evidence, down to `least`."""
-
-    def __init__(self, evidence: Sequence[np.ndarray], least: float | None = None) -> None:
-        values = np.concatenate(evidence)
-        order = np.argsort(-values, kind="stable")
-        self._order: list[int] = (order if least is None else order[values[order] >= least]).tolist()
-
-    def take(self, sentence: int) -> None:
-        """Do nothing: evidence is not penalised for sharing words with other evidence."""
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._order)
+    return np.array(factors, float)

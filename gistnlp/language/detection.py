@@ -1,0 +1,42 @@
+"""Which language a text is in, and which rules apply to it."""
+
+import functools
+import itertools
+import re
+from collections.abc import Callable
+
+from gistnlp.language.english import ENGLISH, English
+from gistnlp.language.language import Language
+from gistnlp.language.rules import word_set
+
+_WORD = re.compile(r"[^\W\d_]+")
+_ONLY_ENGLISH = ENGLISH.stop_words - word_set(
+    "a i no me in an so as do was will am also is we he her on or per via had of"
+)
+_SAMPLE_WORDS, _FEWEST_WORDS, _LEAD = 300, 20, 3
+
+
+def detect_language(text: str) -> str:
+    """The ISO 639-1 code of the language in which a text opens. A text that is too short to tell is English."""
+    words = [match[0] for match in itertools.islice(_WORD.finditer(text, 0, 20 * _SAMPLE_WORDS), _SAMPLE_WORDS)]
+    sample = " ".join(words)
+    # The identifier's model takes longer to load than a page takes to score, so plain English does without it.
+    is_latin = sample.isascii() or 2 * sum(letter > "\u024f" for letter in sample) < len(sample)
+    is_short = len(words) < (2 if text.startswith("¿") else 3 if text.endswith("?") else _FEWEST_WORDS)
+    if is_latin and (is_short or 20 * sum(word.lower() in _ONLY_ENGLISH for word in words) >= len(words)):
+        return "en"
+    import py3langid
+
+    scores = dict(py3langid.rank(sample))  # Logarithms of probabilities.
+    best = max(scores, key=scores.__getitem__)
+    return str(best) if scores[best] > scores["en"] + _LEAD + len(words) / 2 else "en"
+
+
+def language_rules(code: str) -> Language:
+    """The registered language with this code, or English if there is none."""
+    return _shared(Language.by_name(code)) if code in Language.list_available() else ENGLISH
+
+
+@functools.cache
+def _shared(constructor: Callable[[], Language]) -> Language:
+    return ENGLISH if constructor is English else constructor()
