@@ -19,7 +19,8 @@ from gistnlp.archive import load_archive
 from gistnlp.commands import keep_freed_memory
 from gistnlp.config import load_config
 from gistnlp.display import format_spread
-from gistnlp.reports.runs import seed_tables
+from gistnlp.reports.runs import RunGroup
+from gistnlp.reports.significance import over_seeds
 from gistnlp.training import train_seeds
 from gistnlp.training.evaluation import evaluator_for
 from gistnlp.training.run_folder import seed_folders
@@ -110,9 +111,9 @@ def table(configs: dict[str, Config], folders: dict[str, Path], seeds: int) -> N
         print(row(name, train_seeds(configs[name], seeds, folder, recover=True), keys), flush=True)
     others = [name for name in folders if name != "dial2desc"]
     if seeds > 1 and others and "dial2desc" in folders:
-        _, differences = seed_tables([str(folders[name]) for name in ("dial2desc", *others)]).values()
-        intervals = {title: cells for title, *cells in differences}["test cider"]
-        for name, interval in zip(others, intervals, strict=True):
+        baseline, *groups = (RunGroup.read(str(folders[name]), 0) for name in ("dial2desc", *others))
+        for name, group in zip(others, groups, strict=True):
+            interval = over_seeds(group.summary["test_cider"], baseline.summary["test_cider"]).interval("cider")
             print(f"`{name}` - `dial2desc`, CIDEr and its 95% interval: {interval}")
 
 

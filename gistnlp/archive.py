@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import logging
+import re
 import sys
 import tarfile
 import zlib
@@ -31,12 +32,13 @@ logger = logging.getLogger(__name__)
 
 _FORMAT_VERSION = 1
 ARCHIVE_NAME = "model.tar.gz"
-_META, _CONFIG, _VOCABULARY, _WEIGHTS = _MEMBERS = (
+META, CONFIG, _VOCABULARY, _WEIGHTS = _MEMBERS = (
     "meta.json",
     "config.json",
     "vocabulary.json",
     "weights.safetensors",
 )
+HUB_MODEL = re.compile(r"hf://(?P<repo_id>(?!datasets/)[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w./-]+))?")
 _MAX_UNPACKED_BYTES = 8 << 30
 
 
@@ -66,17 +68,19 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
     If it needs a plugin that is not imported yet, the modules in the working directory's `.gistnlp_plugins` are.
 
     Args:
-        location: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
+        location: A `model.tar.gz`, a run folder, a URL, `hf://OWNER/NAME` or `bundled:NAME`.
         overrides: Changes to the config's model, reader or data loaders.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
     """
     device = choose_device(cuda_device)
     try:
-        members = _read_members(find_archive(location))
-        meta, stored = json.loads(members[_META]), json.loads(members[_CONFIG])
+        members = read_members(find_archive(location))
+        meta, stored = json.loads(members[META]), json.loads(members[CONFIG])
         plugins = [str(name) for name in meta["plugins"]]
         vocab = Vocabulary(**json.loads(members[_VOCABULARY]))
         weights = safetensors.torch.load(members.pop(_WEIGHTS))
+        if isinstance(stored_reader := stored.get(reader_key_of(stored)), dict):
+            stored_reader.pop("max_instances", None)  # It limited training, and must not limit what is scored now.
         config = load_config(dict(stored), overrides)
     except (OSError, EOFError, zlib.error, tarfile.TarError, safetensors.SafetensorError) as error:
         raise ArchiveError(f"{location} is cut off, damaged, or not a model.tar.gz: {error}.") from error
@@ -145,14 +149,17 @@ def save_archive(path: Path, model: Model, config: Mapping[str, Any], half: bool
     contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab.to_json())]
     weights = copy_weights(model)
     weights |= {name: weights[name].half() for name, _ in model.named_parameters() if half}
-    contents.append(safetensors.torch.save(weights))
+    write_members(path, dict(zip(_MEMBERS, [*contents, safetensors.torch.save(weights)], strict=True)))
+
+
+def write_members(path: Path, members: Mapping[str, bytes]) -> None:
     with (
         atomic(path) as partial,
         partial.open("wb") as file,
         gzip.GzipFile("", "wb", 1, file, mtime=0) as compressed,  # No name or time: equal models, equal bytes.
         tarfile.open(fileobj=compressed, mode="w") as tar,
     ):
-        for name, data in zip(_MEMBERS, contents, strict=True):
+        for name, data in members.items():
             member = tarfile.TarInfo(name)
             member.size = len(data)
             tar.addfile(member, io.BytesIO(data))
@@ -191,7 +198,16 @@ def load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> Non
 
 
 def find_archive(location: StrPath) -> Path:
-    """The archive at a path or URL, or in a run folder."""
+    """The archive at a path or URL, in a run folder, or in the hub's repository `hf://OWNER/NAME[@REVISION]`."""
+    if named := HUB_MODEL.fullmatch(str(location)):
+        import huggingface_hub
+
+        try:
+            return Path(huggingface_hub.hf_hub_download(filename=ARCHIVE_NAME, **named.groupdict()))
+        except Exception as error:  # The hub's client raises those of its HTTP library too.
+            raise ArchiveError(
+                f"Could not fetch {ARCHIVE_NAME} from {location}: {error}\nA private repository needs HF_TOKEN."
+            ) from error
     path = resolve(location)
     if path.is_dir() and not (path / ARCHIVE_NAME).is_file():
         if inner := sorted(path.glob(f"*/{ARCHIVE_NAME}")):
@@ -202,7 +218,7 @@ def find_archive(location: StrPath) -> Path:
     return path / ARCHIVE_NAME if path.is_dir() else path
 
 
-def _read_members(path: Path) -> dict[str, bytes]:
+def read_members(path: Path) -> dict[str, bytes]:
     members: dict[str, bytes] = {}
     with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
         for member in tar:
@@ -213,7 +229,7 @@ def _read_members(path: Path) -> dict[str, bytes]:
             contents = tar.extractfile(member)
             assert contents
             members[member.name] = contents.read()
-            if member.name == _META and (version := json.loads(members[_META])["format_version"]) > _FORMAT_VERSION:
+            if member.name == META and (version := json.loads(members[META])["format_version"]) > _FORMAT_VERSION:
                 raise ArchiveError(
                     f"{path} has format version {version}; this gistnlp reads up to {_FORMAT_VERSION}. Upgrade it."
                 )

@@ -13,11 +13,14 @@ from gistnlp.errors import ConfigurationError
 
 def choose_device(cuda_device: int | None) -> torch.device:
     """A GPU by number, the CPU for -1, or for None a GPU if there is one."""
-    count = torch.cuda.device_count()
+    # `device_count` asks the driver, and also counts cards that this build of torch cannot use.
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if cuda_device is None:
         cuda_device = 0 if count else -1
     if cuda_device >= count:
-        raise ConfigurationError(f"cuda_device is {cuda_device}, but there are {count} GPUs here. Use -1 for the CPU.")
+        raise ConfigurationError(
+            f"cuda_device is {cuda_device}, but there are {count} GPUs here that torch can use. Use -1 for the CPU."
+        )
     return torch.device("cpu") if cuda_device < 0 else torch.device("cuda", cuda_device)
 
 
@@ -56,12 +59,24 @@ def mixed_precision(model: torch.nn.Module, device: torch.device) -> Iterator[No
     cuDNN's recurrent layers autocast to float16 whichever dtype is asked for, and their gradients would underflow.
     So on a GPU every recurrent layer of `model` runs in float32.
     """
-    with torch.autocast(device.type, torch.bfloat16), ExitStack() as stack:
+    caches = _cache_keeps_gradients()
+    with torch.autocast(device.type, torch.bfloat16, cache_enabled=caches), ExitStack() as stack:
         for layer in model.modules() if _uses_cudnn(device) else ():
             if isinstance(layer, torch.nn.RNNBase):
                 vars(layer)["forward"] = functools.partial(_call_in_float32, layer.forward, device)
                 stack.callback(vars(layer).pop, "forward")
         yield
+
+
+@functools.cache
+def _cache_keeps_gradients() -> bool:
+    """In torch 2.6, autocast caches a weight that is first used under `no_grad` without its link to the gradient."""
+    weight = torch.ones(1, 1, requires_grad=True)
+    with torch.autocast("cpu", torch.bfloat16, cache_enabled=True):
+        with torch.no_grad():
+            weight @ weight
+        with torch.enable_grad():
+            return (weight @ weight).requires_grad
 
 
 def _uses_cudnn(device: torch.device) -> bool:

@@ -20,7 +20,8 @@ class Model(nn.Module, Registrable):
 
     `forward` takes the reader's fields as keyword arguments, without the targets at prediction time, and
     returns a dict. Given targets, the dict has `loss`: a mean over the batch's records, or over as many
-    items as its `loss_weight` says. A model keeps no running totals, so a run can stop at any step.
+    items as its `loss_weight` says. Any single number whose key ends in `_loss` is logged too, but not trained on.
+    A model needs no running totals, so a run can stop at any step.
 
     Args:
         initializer: Gives parameters their first values, by name.
@@ -57,6 +58,10 @@ class Model(nn.Module, Registrable):
 
     def slow_score(self, predictions: list[Record], records: list[Record]) -> dict[str, float]:
         """More metrics, which validation computes only if it stops early on one of them."""
+        return {}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        """For a model from AllenNLP: the metrics of the batches that `forward` has seen since the last reset."""
         return {}
 
 

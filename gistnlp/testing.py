@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from gistnlp.archive import load_archive
+from gistnlp.archive import load_archive, reader_key_of
 from gistnlp.config import Overrides, parse
 from gistnlp.data import DatasetReader
 from gistnlp.data.cache import read_dataset
@@ -50,6 +50,8 @@ def ensure_model_can_train_save_and_load(
     prefix = "best_validation_"
     seen = {key.removeprefix(prefix): value for key, value in metrics.items() if key.startswith(prefix)}
     archive = load_archive(folder)
+    validation_reader = parse(DatasetReader, settings[reader_key_of(settings)]).construct()
+    archive.dataset_reader.max_instances = validation_reader.max_instances
     again = evaluator_for(archive, data).run(wanted=seen).metrics
     _assert_close(seen, {name: again.get(name) for name in seen}, tolerance, "After loading, the metrics changed")
 

@@ -1,6 +1,6 @@
 """A tiny config of every kind of model, and records for it, for the tests that must hold for all of them."""
 
-from gistnlp.config import parse
+from gistnlp.config import load_config, parse
 from gistnlp.data.cache import read_dataset
 from gistnlp.training.experiment import Experiment
 from tests.hub import HAS_EXTRA
@@ -95,3 +95,23 @@ def parts_of(config):
         for name in {"rate", "word_dropout"} & set(vars(module)):
             setattr(module, name, 0)
     return model, experiment.trainer.all_stages()[-1].all_phases()[0], dataset
+
+
+def classifier(**overrides):
+    """The smallest classifier, without data."""
+    config = {
+        "dataset_reader": {"type": "classification", "tokenizer": "whitespace"},
+        "model": {
+            "type": "basic_classifier",
+            "text_field_embedder": {"token_embedders": {"tokens": {"embedding_dim": 4}}},
+            "seq2vec_encoder": "boe",
+        },
+        "data_loader": {"batch_size": 8},
+        "trainer": {"num_epochs": 1, "optimizer": {"lr": 0.1}},
+    }
+    return load_config(config, overrides)
+
+
+def opinions(count, labels=("bad", "good")):
+    """Records whose second word gives their label."""
+    return [{"text": f"a w{n % len(labels)} film n{n % 7}", "label": labels[n % len(labels)]} for n in range(count)]

@@ -10,6 +10,7 @@ import gistnlp
 from gistnlp.config import load_config, parse
 from gistnlp.training import run
 from gistnlp.training.experiment import Experiment
+from gistnlp.training.settings import run_settings
 from tests.support import ROOT, tiny
 
 DOCS = ROOT / "docs"
@@ -40,7 +41,7 @@ def pages_with(language):
 @pytest.fixture
 def small_runs(monkeypatch):
     """Every config trains with small layers on a few records."""
-    monkeypatch.setattr(run, "load_config", lambda *arguments: tiny(load_config(*arguments), records=8))
+    monkeypatch.setattr(run, "run_settings", lambda *arguments: tiny(run_settings(*arguments), records=8))
 
 
 @pytest.mark.parametrize("page", pages_with("sh"))

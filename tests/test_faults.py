@@ -89,7 +89,7 @@ def test_half_precision_is_finite_and_diverged_weights_are_not_saved(system, mon
 
     def diverging(updater, *arguments):
         updater.parameters[0].data.fill_(math.nan)
-        return torch.ones(2)
+        return {"loss": torch.ones(2)}
 
     monkeypatch.setattr(Updater, "update", diverging)
     with pytest.raises(UserError, match="diverged"):

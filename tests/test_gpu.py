@@ -61,7 +61,7 @@ def test_the_host_does_not_wait_inside_a_step(system):
     try:
         for mode in ("default", "error"):
             torch.cuda.set_sync_debug_mode(mode)
-            totals = updater.update([(gather(range(2)), 2)], Clock(1, 10, 0, [], 1))
+            totals, *_ = updater.update([(gather(range(2)), 2)], Clock(1, 10, 0, [], 1)).values()
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert totals.isfinite().all()

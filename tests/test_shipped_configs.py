@@ -100,6 +100,6 @@ def test_recurrent_layers_stay_out_of_autocast_where_cudnn_would_use_float16(sys
     model, phase, dataset = parts_of(config_of(system, records=8))
     updater, batch = Updater(phase, model, bfloat16=True), dataset.batcher(model.vocab)(range(2))
     with RecurrentCalls() as calls:
-        assert updater.update([(batch, 2)], CLOCK).isfinite().all()
+        assert all(totals.isfinite().all() for totals in updater.update([(batch, 2)], CLOCK).values())
     assert calls.seen == {(False, torch.float32)}
     assert not any("forward" in vars(module) for module in model.modules())

@@ -44,10 +44,11 @@ def _run(arguments: argparse.Namespace) -> None:
             _appoint(archive.model, judges)
         result = evaluator_for(archive, arguments.input, arguments.batch_size).run()
         if metrics_file:
-            print(json.dumps(result.metrics, indent=2), file=metrics_file)
+            print(json.dumps(result.metrics | {"records": result.count}, indent=2), file=metrics_file)
         if predictions_file:
             predictions_file.writelines(f"{json.dumps(prediction)}\n" for prediction in result.predictions)
-    print_table([["metric", "value"], *([name, format_metric(name, value)] for name, value in result.metrics.items())])
+    rows = [[name, format_metric(name, value)] for name, value in result.metrics.items()]
+    print_table([["metric", "value"], *rows, ["records", f"{result.count:,}"]])
 
 
 def _appoint(model: "Model", judges: dict[str, str]) -> None:

@@ -2,6 +2,8 @@
 
 import argparse
 import contextlib
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +11,8 @@ from gistnlp.errors import needing_full_package
 
 Commands = Any  # argparse has no public name for what `add_subparsers` returns.
 
-_FRAMEWORK_COMMANDS = {"ask", "components", "distill", "evaluate", "export", "predict", "prepare", "report", "train"}
+_FRAMEWORK_COMMANDS = {"ask", "components", "distill", "evaluate", "explain", "export"}
+_FRAMEWORK_COMMANDS |= {"predict", "prepare", "push", "report", "sweep", "train"}
 """Only these may read `.gistnlp_plugins`. The others are run in folders whose contents nobody has checked."""
 
 
@@ -45,10 +48,26 @@ def add_overrides(parser: argparse.ArgumentParser, example: str) -> None:
 
 
 def add_archive_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("archive", metavar="ARCHIVE", help="a model.tar.gz, a run folder, a URL or bundled:NAME")
+    archive = "a model.tar.gz, a run folder, a URL, hf://OWNER/NAME or bundled:NAME"
+    parser.add_argument("archive", metavar="ARCHIVE", help=archive)
     parser.add_argument("input", metavar="INPUT", help="a file of records, or - for standard input")
     add_overrides(parser, '{"model.beam_search.beam_size": 10}')
     add_device(parser)
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    meaning = "a folder with train.*, dev.* or val.*, and optionally test.*; or hf://datasets/NAME"
+    parser.add_argument("--data", metavar="DIR", help=meaning)
+
+
+def add_color(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--color", choices=["auto", "always", "never"], default="auto", help="shade even when piped")
+
+
+def wants_color(choice: str, output_file: str | None = None) -> bool:
+    """What `--color` comes to."""
+    suits = not output_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return choice == "always" or (choice == "auto" and suits and os.environ.get("TERM") != "dumb")
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--output-file", metavar="F", help="also write the predictions here")
     parser.add_argument("--batch-size", type=positive, default=32, metavar="N", help="records in a batch (default: 32)")
     parser.add_argument("--silent", action="store_true", help="print no predictions")
-    parser.add_argument("--predictor", metavar="NAME", help="`attention` adds copy, co-attention or gist weights")
+    parser.add_argument("--predictor", metavar="NAME", help="`attention` or `saliency` adds the words' weights")
     parser.add_argument(
         "--skip-errors", action="store_true", help='go on past a bad record, and write {"error": ...} in its place'
     )

@@ -12,7 +12,7 @@ _MOST_SAMPLES = 100
 
 def add_to(commands: Commands) -> None:
     parser = add_command(commands, "report", "write one web page on runs: scores, curves and samples", _run)
-    parser.add_argument("runs", nargs="+", metavar="RUN", help="a run folder or a folder of seeds, finished or not")
+    parser.add_argument("runs", nargs="+", metavar="RUN", help="the folder of a run, of seeds or of a sweep")
     parser.add_argument("--output-file", default="report.html", metavar="F", help="the page (default: report.html)")
     parser.add_argument("--input", metavar="F", help="the records to sample (default: each run's dev file)")
     parser.add_argument("--samples", type=int, default=3, metavar="N", help="how many for each run (default: 3)")
@@ -20,14 +20,15 @@ def add_to(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from gistnlp.reports.pages import report
-    from gistnlp.reports.runs import seed_tables
+    from gistnlp.reports.runs import read_groups, score_tables
 
     if not 0 <= arguments.samples <= _MOST_SAMPLES:
         raise ConfigurationError(f"--samples is {arguments.samples}. Choose from 0 to {_MOST_SAMPLES}.")
     with output_file(arguments.output_file, arguments.input, runs=arguments.runs) as file:
         assert file
-        file.write(report(arguments.runs, arguments.input, arguments.samples))
-    for caption, rows in seed_tables(arguments.runs).items():
-        print_table(rows)
-        print(printable(caption), end="\n\n")
+        runs = read_groups(arguments.runs)
+        file.write(report(runs, tables := score_tables(runs), arguments.input, arguments.samples))
+    for table in tables if any(run.planned for run in runs) or sum(run.finished for run in runs) > 1 else ():
+        print_table([["", *(run.name for run in table.columns)], *([title, *cells] for title, cells in table.rows)])
+        print(printable(table.caption), end="\n\n")
     print(printable(arguments.output_file))

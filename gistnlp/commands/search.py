@@ -3,11 +3,10 @@
 import argparse
 import json
 import math
-import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-from gistnlp.commands.options import Commands, add_command, add_device, positive
+from gistnlp.commands.options import Commands, add_color, add_command, add_device, positive, wants_color
 from gistnlp.display import printable, shading
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ def add_to(commands: Commands) -> None:
         "--candidates", type=positive, default=20, metavar="N", help="how many the detector ranks (default: 20)"
     )
     parser.add_argument("--format", choices=["text", "json"], default="text", help="json: one line a passage")
-    parser.add_argument("--color", choices=["auto", "always", "never"], default="auto", help="shade even when piped")
+    add_color(parser)
     parser.add_argument("--model", metavar="DETECTOR", help="a detector to use in place of the bundled one")
     add_device(parser)
 
@@ -35,8 +34,7 @@ def _run(arguments: argparse.Namespace) -> int:
     gist = Gist.load(arguments.model, arguments.cuda_device)
     with SearchIndex(arguments.paths, no_ignore=arguments.no_ignore) as index:
         hits = search(arguments.question, index, arguments.top, gist=gist, candidates=arguments.candidates)
-    suits_color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    in_color = arguments.color == "always" or (arguments.color == "auto" and suits_color)
+    in_color = wants_color(arguments.color)
     for hit in hits:
         print(json.dumps(_record(hit)) if arguments.format == "json" else _shown(hit, in_color))
     if not hits:

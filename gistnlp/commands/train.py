@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gistnlp.commands.options import Commands, add_command, add_overrides, positive
+from gistnlp.commands.options import Commands, add_command, add_data, add_overrides, positive
 from gistnlp.commands.output import print_table
 from gistnlp.display import format_spread, printable
 
@@ -16,7 +16,7 @@ def add_to(commands: Commands) -> None:
     parser = add_command(commands, "train", "train a model", _run)
     parser.add_argument("config", metavar="CONFIG", help="a Jsonnet file, or a bundled config such as dial2desc")
     parser.add_argument("-s", "--serialization-dir", metavar="DIR", help="the run folder (default: a new one in runs/)")
-    parser.add_argument("--data", metavar="DIR", help="a folder with train.*, dev.* or val.*, and optionally test.*")
+    add_data(parser)
     add_overrides(parser, '{"trainer.num_epochs": 3}')
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("-r", "--recover", action="store_true", help="go on with the run in the folder")

@@ -13,7 +13,7 @@ from gistnlp.paths import StrPath, bundled
 Overrides = str | Mapping[str, Any] | None
 """Changes to a config, as Jsonnet text or a dict. A key may be a dotted path."""
 
-_SPLITS = {
+SPLITS = {
     "train_data_path": ("train",),
     "validation_data_path": ("dev", "val", "valid", "validation"),
     "test_data_path": ("test",),
@@ -105,7 +105,7 @@ def _data_paths(folder: Path, needs_dev: bool) -> dict[str, str | None]:
     if not folder.is_dir():
         raise ConfigurationError(f"--data: {folder} is not a folder. {layout}")
     paths: dict[str, str | None] = {}
-    for key, stems in _SPLITS.items():
+    for key, stems in SPLITS.items():
         found = sorted(path for path in folder.iterdir() if path.name.lower().partition(".")[0] in stems)
         if len(found) > 1:
             names = " and ".join(path.name for path in found)

@@ -12,6 +12,7 @@ import torch
 
 from gistnlp.data.columns import Column, ColumnBuilder
 from gistnlp.data.fields.field import Encoding, Interner, Lookup, Segments
+from gistnlp.data.fields.labels import MINUS_ONE_ADVICE, Label, has_unclear_minus_one
 from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.vocabulary.vocabulary import Counts, Vocabulary
 from gistnlp.devices import send
@@ -35,6 +36,8 @@ class Dataset:
     columns: dict[str, Column]
     notes: dict[str, int]
     """What was cut or skipped, and how often."""
+    model_settings: list[tuple[str, Any]]
+    """Each value that a record has for one of the reader's `model_settings`."""
 
     @classmethod
     def from_records(
@@ -69,11 +72,13 @@ class Dataset:
             except DataError as error:
                 raise DataError(f"{where}, field {names[key]!r}: {error}") from error
 
+        settings: set[tuple[str, Any]] = set()
         for number, read in enumerate(records, start=1):
             where = getattr(read, "where", f"{name}, record {number}")
             if purpose != "predict" and not reader.has_target(read):
                 notes["marked as having no target, so skipped"] += 1
                 continue
+            settings.update((key, read[key]) for key in reader.model_settings if key in read)
             for record in reader.training_records(read) if purpose == "train" else [read]:
                 encoded = {key: encode(key, record, where) for key in fields}
                 empty = [key for key, segments in encoded.items() if not any(map(len, segments))]
@@ -86,7 +91,11 @@ class Dataset:
                 for key, segments in encoded.items():
                     builders[key].append(segments)
         notes.update({f"{names[key]} {note}": count for key in fields for note, count in encodings[key].notes.items()})
-        return cls(reader, name, list(strings), {key: builder.build() for key, builder in builders.items()}, notes)
+        columns = {key: builder.build() for key, builder in builders.items()}
+        for key, field in fields.items() if purpose == "train" and not reader.minus_one else ():
+            if isinstance(field, Label) and has_unclear_minus_one(dict(columns[key].frequencies(list(strings)))):
+                raise DataError(f"{name}: some records have the label -1. {MINUS_ONE_ADVICE}")
+        return cls(reader, name, list(strings), columns, notes, sorted(settings))
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).record_offsets) - 1

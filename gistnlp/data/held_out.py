@@ -23,6 +23,8 @@ class HeldOut:
         seen: set[tuple[str, str]] = set()
         candidates, total = [], 0
         for total, record in enumerate(records, start=1):
+            if not reader.has_target(record):
+                continue
             try:
                 labels = {(key, label) for key, field in fields.items() for label in field._labels(record.get(key))}
             except DataError:  # The error is reported, with its location, when the file is read for training.

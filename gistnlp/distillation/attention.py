@@ -35,6 +35,8 @@ class TrainedTeacher(SalienceSource):
         cuda_device: Where it runs.
     """
 
+    softens = True
+
     def __init__(self, path: InputFile, cuda_device: CudaDevice = None) -> None:
         self.path = path
         self.archive = load_archive(path, cuda_device=cuda_device)
@@ -73,6 +75,8 @@ class HuggingFaceTeacher(SalienceSource):
         max_length: The most subwords of a text or a summary that are read.
         cuda_device: Where it runs.
     """
+
+    softens = True
 
     def __init__(
         self,

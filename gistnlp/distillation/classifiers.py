@@ -104,7 +104,7 @@ class ClassifierTeacher(SalienceSource):
         cuda_device: Where it runs.
     """
 
-    needs_summary = False
+    needs_summary = softens = False
 
     def __init__(
         self,

@@ -32,6 +32,8 @@ class SummaryOverlap(SalienceSource):
         repeat_discount: Each occurrence is divided by this power of the word's count in the text.
     """
 
+    softens = False
+
     def __init__(
         self,
         phrase_bonus: NonNegativeFloat = 1.0,

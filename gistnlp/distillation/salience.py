@@ -46,6 +46,8 @@ class SalienceSource(Registrable):
 
     needs_summary = True
     """Whether each record must have a `summary`."""
+    softens: bool | None = None
+    """Whether `salience` applies its `temperature`. If that is known, a student must train at the same temperature."""
     text_key = "text"
     """The field or column that holds the text, where a record has no `text`."""
 

@@ -82,7 +82,7 @@ def distill(
     splitter = parse(Tokenizer, tokenizer, "tokenizer").construct()
     sources = [plan.construct(cuda_device=cuda_device) for plan in plans]
     notes: Counter[str] = Counter()
-
+    made_at = {} if for_questions else _temperature_of(sources, temperature)
     text_keys = ["text", *([] if for_questions else [source.text_key for source in sources])]
 
     def read_rows() -> Iterator[Row]:
@@ -102,7 +102,7 @@ def distill(
             rounded = [float(f"{value:.5g}") if value else 0 for value in salience.tolist()]
             notes.update({f"cut to {max_tokens} tokens": document.is_cut, "with no salient token": not any(rounded)})
             record = {"format_version": SOFT_TARGETS_VERSION, "tokens": document.tokens, "salience": rounded}
-            yield row.identity() | record
+            yield row.identity() | record | made_at
 
     def evidence_records(rows: list[Row]) -> Iterator[Record]:
         for record in (evidence_targets(row, sources, weights) for row in rows):
@@ -115,6 +115,14 @@ def distill(
     done = write_targets(path, read_rows(), output, job, shard, evidence_records if for_questions else salience_records)
     logger.info("%s: %s records%s.", output, f"{done:,}", "".join(f"; {note} ({n:,})" for note, n in (+notes).items()))
     return done
+
+
+def _temperature_of(sources: list[SalienceSource], temperature: float) -> dict[str, float]:
+    """What each record says of the temperature at which a student must learn it."""
+    softens = {source.softens for source in sources}
+    if softens == {False} and temperature not in (1, _SUMMARY_DEFAULTS[0]):
+        raise ConfigurationError("temperature softens a summarizer's attention, and no teacher here has any.")
+    return {"temperature": temperature} if True in softens else {} if None in softens else {"temperature": 1.0}
 
 
 def _check_for_questions(configs: list[dict[str, Any]], settings: tuple[Any, ...]) -> None:

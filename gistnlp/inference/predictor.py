@@ -12,8 +12,9 @@ from overrides import override
 from gistnlp.archive import Archive, load_archive
 from gistnlp.config import FromParent, Overrides, Registrable
 from gistnlp.data import Dataset, Record
+from gistnlp.data.records import Data, local_path, name_of, read_records
 from gistnlp.errors import DataError
-from gistnlp.files import BadRow, Row, display_name, input_path, past_bad_rows, take_shard
+from gistnlp.files import BadRow, Row, past_bad_rows, take_shard
 from gistnlp.model import predict_dataset
 from gistnlp.paths import StrPath
 from gistnlp.plugins import find_component
@@ -62,22 +63,21 @@ class Predictor(Registrable):
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: Iterable[Mapping[str, Any]]) -> list[Record]:
-        """The predictions for any number of records."""
-        rows = (Row(record, f"record {number}") for number, record in enumerate(inputs, start=1))
-        return list(self.stream(map(self.dataset_reader.parse_row, rows), "input", _BATCH_SIZE))
+        """The predictions for a list of records, or for a Hugging Face dataset."""
+        return list(self.stream(read_records(self.dataset_reader, inputs), "input", _BATCH_SIZE))
 
     def predict_file(
-        self, path: StrPath, batch_size: int = _BATCH_SIZE, shard: tuple[int, int] = (1, 1), skip_errors: bool = False
+        self, path: Data, batch_size: int = _BATCH_SIZE, shard: tuple[int, int] = (1, 1), skip_errors: bool = False
     ) -> Iterator[Record]:
         """The predictions for a file that the model's reader can read, as they are made. `-` is standard input.
 
         The shard (I, N) is every Nth record, starting with the Ith. With `skip_errors`, a bad record gives
         `{"error": message}`, with its `id` if it has one, and the records after it are still predicted.
         """
-        read = functools.partial(self.dataset_reader._read, source := input_path(path))
+        read, local = functools.partial(read_records, self.dataset_reader, path), local_path(path)
         records = take_shard(past_bad_rows(read) if skip_errors else read(), shard)
-        is_live = not (source.is_file() or source.is_dir())  # Whoever fills a pipe may wait for each batch's answers.
-        return self.stream(records, display_name(path), batch_size, 1 if is_live else _SORTED_BATCHES, skip_errors)
+        is_live = local and not (local.is_file() or local.is_dir())  # Whoever fills a pipe may wait for each batch.
+        return self.stream(records, name_of(path), batch_size, 1 if is_live else _SORTED_BATCHES, skip_errors)
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """A batch's predictions, from the outputs and inputs of the model's `forward`."""

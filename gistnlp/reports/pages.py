@@ -3,15 +3,15 @@
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from gistnlp.archive import ARCHIVE_NAME
 from gistnlp.display import escaped, page, shown_value
 from gistnlp.errors import DataError, UserError
-from gistnlp.paths import is_remote, resolve
+from gistnlp.paths import is_remote
 from gistnlp.reports.charts import Line, line_chart
-from gistnlp.reports.runs import Run, RunGroup, difference_caption, difference_rows, metric_names, score_rows
+from gistnlp.reports.runs import Run, RunGroup, Table, metric_names
 from gistnlp.reports.samples import samples
+from gistnlp.training.settings import dotted_leaves
 
 logger = logging.getLogger(__name__)
 
@@ -34,15 +34,12 @@ figure { margin: 0 } svg text { font-size: 11px; fill: #555 } .grid { stroke: #e
 """
 
 
-def report(folders: Sequence[str], data: str | None, count: int) -> str:
-    """The HTML report on these run folders.
+def report(runs: list[RunGroup], tables: list[Table], data: str | None, count: int) -> str:
+    """The HTML report on these runs, with the tables of their scores.
 
     Its samples are the first `count` records of `data`, or by default of each run's dev, test or training file.
     """
-    runs = [RunGroup.read(folder, index) for index, folder in enumerate(folders)]
-    sections = {
-        "Scores": _scores(runs),
-        "Score differences": _differences(runs),
+    sections = {table.title: _table("scores", table.columns, table.rows) + _note(table.caption) for table in tables} | {
         "Curves": _curves(runs),
         "Config differences" if len(runs) > 1 else "Config": _configs(runs),
         "Samples": "".join(f"<h3>{run.label}</h3>\n{_samples(run, data, count)}" for run in runs if count),
@@ -59,20 +56,6 @@ def _table(kind: str, runs: list[RunGroup], rows: Iterable[tuple[str, Sequence[s
     header = "".join(f"<th>{run.label}</th>" for run in runs)
     body = (f"<tr><th>{escaped(name)}</th>{''.join(f'<td>{escaped(c)}</td>' for c in row)}</tr>" for name, row in rows)
     return f'<div class="wide"><table class="{kind}"><tr><th></th>{header}</tr>\n{chr(10).join(body)}</table></div>'
-
-
-def _scores(runs: list[RunGroup]) -> str:
-    note = "Validation is at the best epoch. Fractions are shown times 100."
-    if any(run.planned for run in runs):
-        note += " Several seeds give the mean ± standard deviation of those that have finished."
-    return _table("scores", runs, score_rows(runs)) + _note(note)
-
-
-def _differences(runs: list[RunGroup]) -> str:
-    compared, rows = difference_rows(runs)
-    if not rows:
-        return ""
-    return _table("scores", compared[1:], rows) + _note(difference_caption(compared[0]))
 
 
 def _curves(runs: list[RunGroup]) -> str:
@@ -98,7 +81,7 @@ def _chart(runs: list[RunGroup], key: str, stage: str | None) -> str:
 
 
 def _configs(runs: list[RunGroup]) -> str:
-    settings = [dict(_leaves(run.config, "")) for run in runs]
+    settings = [{key: json.dumps(one, ensure_ascii=False) for key, one in dotted_leaves(run.config)} for run in runs]
     rows = [(key, [one.get(key, "") for one in settings]) for key in sorted({key for one in settings for key in one})]
     shown = [(key, values) for key, values in rows if len(set(values)) > 1 or len(runs) == 1]
     if not shown:
@@ -107,28 +90,17 @@ def _configs(runs: list[RunGroup]) -> str:
     return f"<details{' open' * (len(shown) <= 30)}>{summary}{_table('config', runs, shown)}</details>"
 
 
-def _leaves(node: Any, path: str) -> Iterator[tuple[str, str]]:
-    """Each value, under the dotted key that would override it."""
-    if isinstance(node, list) and any(isinstance(item, dict) for item in node):
-        node = dict(enumerate(node))
-    if isinstance(node, dict) and node:
-        for key, value in node.items():
-            yield from _leaves(value, f"{path}.{key}" if path else key)
-    else:
-        yield path, json.dumps(node, ensure_ascii=False)
-
-
 def _samples(run: RunGroup, data: str | None, count: int) -> str:
     folder = run.seeds[0].folder
     if not (folder / ARCHIVE_NAME).exists():
         return _note("This run has no archive yet.")
     if data:
-        return samples(folder, resolve(data), count)
+        return samples(folder, data, count)
     own = next(filter(None, (run.config.get(f"{split}_data_path") for split in ("validation", "test", "train"))), "")
     try:
         if is_remote(own):
             raise DataError(f"{own} is a URL, and `report` does not download it.")
-        return _note(f"From {own}") + samples(folder, resolve(own), count)
+        return _note(f"From {own}") + samples(folder, own, count)
     except UserError as error:
         message = f"{run.name} has no samples: {error} To name other records, pass --input."
         logger.warning("%s", message)

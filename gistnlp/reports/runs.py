@@ -1,20 +1,26 @@
 """The runs that a report reads, and the rows of their scores."""
 
 import json
-import math
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from gistnlp.display import escaped, format_metric, format_spread
-from gistnlp.errors import DataError
+from gistnlp.display import escaped, format_spread
+from gistnlp.errors import DataError, UserError
 from gistnlp.reports.charts import color
-from gistnlp.training.run_folder import seed_folders
+from gistnlp.reports.significance import jackknife_of_runs, over_records, over_seeds
+from gistnlp.training.run_folder import SCORED_DATA, SCORED_TEST, SWEEP_FILE, seed_folders
 from gistnlp.training.seeds import summarize
+from gistnlp.training.settings import dotted_leaves
+
+logger = logging.getLogger(__name__)
 
 Rows = list[tuple[str, list[str]]]
+
+_OTHER = "other records"
 
 
 @dataclass(frozen=True)
@@ -26,12 +32,16 @@ class Run:
     metrics: dict[str, Any]
     """The final metrics, or the latest ones if the run has not finished."""
     has_finished: bool
+    scored_data: dict[str, Any]
+    """For each split, its size and digest."""
 
     @classmethod
     def read(cls, folder: Path) -> "Run":
         paths = sorted(folder.glob("metrics_epoch_*.json"), key=lambda path: (len(path.name), path.name))
         epochs, final = list(map(_read_object, paths)), folder / "metrics.json"
-        return cls(folder, epochs, _read_object(final) if final.exists() else (epochs or [{}])[-1], final.exists())
+        metrics = _read_object(final) if final.exists() else (epochs or [{}])[-1]
+        scored = _read_object(folder / SCORED_DATA) if (folder / SCORED_DATA).exists() else {}
+        return cls(folder, epochs, metrics, final.exists(), scored)
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,36 @@ class RunGroup:
         return sum(seed.has_finished for seed in self.seeds)
 
 
+class Table(NamedTuple):
+    """A table of the report, for the page and for the terminal."""
+
+    title: str
+    columns: list[RunGroup]
+    rows: Rows
+    caption: str
+
+
+def read_groups(folders: Sequence[str]) -> list[RunGroup]:
+    """A group for each folder, and for the folder of a sweep, one for each of its settings."""
+    names = []
+    for name in folders:
+        is_sweep = (Path(name).expanduser() / SWEEP_FILE).is_file()
+        inner = sorted(Path(name).expanduser().glob("*/seed_0/config.json")) if is_sweep else []
+        names += [str(Path(name, path.parent.parent.name)) for path in inner] or [name]
+    return [RunGroup.read(name, index) for index, name in enumerate(names)]
+
+
+def scored_alike(ours: RunGroup, theirs: RunGroup, split: str) -> bool:
+    """Whether two groups were scored on the same records of a split. Runs without a digest go by their configs."""
+    digests = [{run.scored_data.get(split, {}).get("digest") for run in group.seeds} for group in (ours, theirs)]
+    if None not in digests[0] | digests[1]:
+        return len(digests[0] | digests[1]) == 1
+    keys = (f"{split}_data_path", "dataset_reader.max_instances", "validation_dataset_reader.max_instances")
+    leaves = [dict(dotted_leaves(group.config)) for group in (ours, theirs)]
+    held_out = ("train_data_path", "validation_split") if split == "validation" and not leaves[0].get(keys[0]) else ()
+    return all(leaves[0].get(key) == leaves[1].get(key) for key in (*keys, *held_out))
+
+
 def _read_object(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
@@ -91,7 +131,7 @@ def _titles(runs: list[RunGroup]) -> dict[str, str]:
     }
 
 
-def score_rows(runs: list[RunGroup]) -> Rows:
+def _scores(runs: list[RunGroup]) -> Table:
     """How far each run has come, and its scores."""
 
     def row(key: str, spell: Callable[..., str]) -> list[str]:
@@ -100,7 +140,7 @@ def score_rows(runs: list[RunGroup]) -> Rows:
     def progress(run: RunGroup) -> str:
         return f"{run.finished} of {run.planned} seeds" if run.planned else "yes" if run.finished else "no"
 
-    return [
+    rows = [
         ("finished", list(map(progress, runs))),
         ("epochs", [", ".join(str(len(seed.epochs)) for seed in run.seeds) for run in runs]),
         ("best epoch", row("best_epoch", lambda values, **_: ", ".join(str(epoch + 1) for epoch in values))),
@@ -111,48 +151,62 @@ def score_rows(runs: list[RunGroup]) -> Rows:
             for key, title in _titles(runs).items()
         ),
     ]
+    caption = "Validation is at the best epoch. Fractions are shown times 100."
+    if any(run.planned for run in runs):
+        caption += " Several seeds give the mean ± standard deviation of those that have finished."
+    for split in ("validation", "test"):
+        scored = [run for run in runs if any(title.startswith(split) for title in _titles([run]).values())]
+        if others := [run.name for run in scored if not scored_alike(scored[0], run, split)]:
+            caption += f" The {split} records of {', '.join(others)} are not those of {scored[0].name}."
+    return Table("Scores", runs, rows, caption)
 
 
-def difference_rows(runs: list[RunGroup]) -> tuple[list[RunGroup], Rows]:
-    """The runs that have two finished seeds or more, and how each score of the others differs from the first's."""
+def _over_seeds(runs: list[RunGroup]) -> Table | None:
+    """How each score differs from that of the first group with two finished seeds."""
+
+    def cell(key: str, title: str, run: RunGroup) -> str:
+        ours, theirs = run.summary.get(key), compared[0].summary.get(key)
+        if not (ours and theirs) or None in (ours["std"], theirs["std"]):
+            return ""
+        return over_seeds(ours, theirs).interval(key) if scored_alike(run, compared[0], title.split()[0]) else _OTHER
+
     compared = [run for run in runs if run.finished > 1]
-    rows = [
-        (title, [_difference(key, run.summary.get(key), compared[0].summary.get(key)) for run in compared[1:]])
-        for key, title in _titles(compared).items()
-    ]
-    return compared, [(title, cells) for title, cells in rows if any(cells)]
+    rows = [(title, [cell(key, title, run) for run in compared[1:]]) for key, title in _titles(compared).items()]
+    if not (rows := [(title, cells) for title, cells in rows if any(cells)]):
+        return None
+    caption = f"Each mean minus that of {compared[0].name}, with its 95% interval over seeds (Welch's t)."
+    return Table("Score differences", compared[1:], rows, caption)
 
 
-def difference_caption(baseline: RunGroup) -> str:
-    """What the rows of differences hold."""
-    return f"Each mean minus that of {baseline.name}, with its 95% interval over seeds (Welch's t)."
+def _over_records(runs: list[RunGroup]) -> Table | None:
+    """How each test score differs from that of the first group that has kept its test predictions."""
+
+    def folders(group: RunGroup) -> list[Path]:
+        return [run.folder for run in group.seeds if run.has_finished and (run.folder / SCORED_TEST).exists()]
+
+    def cell(name: str, own: dict[str, Any] | None) -> str:
+        if own is None or name not in own:
+            return _OTHER if own is None else ""
+        difference = over_records(own[name], baseline[name])
+        return f"{difference.interval(name)}, p = {difference.p_value():.2g}"
+
+    first, *others = [run for run in runs if folders(run)] or runs[:1]
+    if not any(alike := [scored_alike(first, run, "test") for run in others]):
+        return None
+    try:
+        baseline = jackknife_of_runs(folders(first))
+        found = [jackknife_of_runs(folders(run)) if same else None for run, same in zip(others, alike, strict=True)]
+    except UserError as error:
+        logger.warning("There is no paired test: %s", error)
+        return None
+    rows = [(f"test {name}", [cell(name, own) for own in found]) for name in baseline]
+    caption = (
+        f"Each test score minus that of {first.name}, with its 95% interval and p-value over the same test records "
+        "(a paired jackknife). It does not cover the choice of seed."
+    )
+    return Table("Paired test", others, rows, caption) if rows else None
 
 
-def _difference(key: str, ours: dict[str, Any] | None, theirs: dict[str, Any] | None) -> str:
-    from scipy.stats import t
-
-    if not (ours and theirs) or None in (ours["std"], theirs["std"]):
-        return ""
-    counts = [len(side["values"]) for side in (ours, theirs)]
-    variances = [side["std"] ** 2 / count for side, count in zip((ours, theirs), counts, strict=True)]
-    margin, difference = 0.0, ours["mean"] - theirs["mean"]
-    if total := sum(variances):
-        freedom = 1 / sum((one / total) ** 2 / (count - 1) for one, count in zip(variances, counts, strict=True))
-        margin = float(t.ppf(0.975, freedom)) * math.sqrt(total)
-    middle, low, high = ("+" * (x >= 0) + format_metric(key, x) for x in (difference + k * margin for k in (0, -1, 1)))
-    return f"{middle} ({low} to {high})"
-
-
-def seed_tables(folders: Sequence[str]) -> dict[str, list[list[str]]]:
-    """The tables of scores and of their differences, by caption. There are none unless a folder has several seeds."""
-    runs = [RunGroup.read(folder, index) for index, folder in enumerate(folders)]
-    if not any(run.planned for run in runs):
-        return {}
-    tables = {"Scores are the mean ± standard deviation of the seeds that have finished.": (runs, score_rows(runs))}
-    compared, rows = difference_rows(runs)
-    if rows:
-        tables[difference_caption(compared[0])] = (compared[1:], rows)
-    return {
-        caption: [["", *(run.name for run in columns)], *([title, *cells] for title, cells in body)]
-        for caption, (columns, body) in tables.items()
-    }
+def score_tables(runs: list[RunGroup]) -> list[Table]:
+    """The scores, and whichever tests of their differences the runs allow."""
+    return [table for table in (_scores(runs), _over_seeds(runs), _over_records(runs)) if table]

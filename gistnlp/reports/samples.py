@@ -8,6 +8,7 @@ from typing import Any
 
 from gistnlp.archive import load_archive
 from gistnlp.data import DatasetReader, Record
+from gistnlp.data.records import read_records
 from gistnlp.display import escaped
 from gistnlp.errors import ConfigurationError
 from gistnlp.inference import Predictor
@@ -18,14 +19,14 @@ _NOT_TEXT = ("id", "matches", "salience", "source_tokens", "output_tokens")
 _WEIGHTS = ("tokens", "weights", "copy_weights", "copy_probabilities", "co_attention")
 
 
-def samples(folder: Path, data: Path, count: int) -> str:
+def samples(folder: Path, data: str, count: int) -> str:
     """An HTML table of the predictions of the archive in `folder` for each of the first records of `data`."""
     archive = load_archive(folder)
-    records = list(itertools.islice(archive.dataset_reader._read(data), count))
+    records = list(itertools.islice(read_records(archive.dataset_reader, data), count))
     try:
-        predictions = list(AttentionPredictor(archive).stream(records, str(data), count))
+        predictions = list(AttentionPredictor(archive).stream(records, data, count))
     except ConfigurationError:  # The model has no weights to show.
-        predictions = list(Predictor(archive).stream(records, str(data), count))
+        predictions = list(Predictor(archive).stream(records, data, count))
     tables = []
     for record, prediction in zip(records, predictions, strict=True):
         rows = [("", *row) for row in _given(archive.dataset_reader, record)]

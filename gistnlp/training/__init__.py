@@ -1,5 +1,6 @@
 """The Trainer, its optimizers and schedulers, and evaluation."""
 
+from gistnlp.training import trackers  # noqa: F401
 from gistnlp.training.callbacks import TrainerCallback
 from gistnlp.training.evaluation import evaluate
 from gistnlp.training.interrupts import TrainingInterrupted
@@ -8,6 +9,7 @@ from gistnlp.training.optimizers import Optimizer
 from gistnlp.training.run import train
 from gistnlp.training.schedulers import Clock, LearningRateScheduler
 from gistnlp.training.seeds import train_seeds
+from gistnlp.training.sweeps import sweep
 
 __all__ = [
     "Clock",
@@ -17,6 +19,7 @@ __all__ = [
     "TrainerCallback",
     "TrainingInterrupted",
     "evaluate",
+    "sweep",
     "train",
     "train_seeds",
 ]

@@ -1,39 +1,28 @@
-"""Sending each epoch's metrics somewhere besides the run folder's JSON files."""
+"""The contract for following a run from outside."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from overrides import override
-
 from gistnlp.config import Registrable
-from gistnlp.errors import ConfigurationError
+from gistnlp.model import Model
 
 
 class TrainerCallback(Registrable):
-    """A hook that rank 0 calls after each epoch. A resumed run may call it again for the same epoch."""
+    """Hooks that rank 0 calls with the run's `folder`. A resumed run repeats the calls since its last checkpoint."""
+
+    def on_start(self, folder: Path, config: Mapping[str, Any], model: Model, is_resumed: bool) -> None:
+        """Called before the first step, and again when a run is resumed from a checkpoint."""
+
+    def on_step(self, folder: Path, metrics: Mapping[str, Any]) -> None:
+        """Called after an update, with its `step`, its `epoch`, and each phase's losses and `learning_rate`."""
 
     def on_epoch(self, folder: Path, metrics: Mapping[str, Any]) -> None:
-        """Called after an epoch with the run's `folder` and the contents of `metrics_epoch_N.json`."""
-        raise NotImplementedError
+        """Called after an epoch, with the contents of `metrics_epoch_N.json`."""
 
+    def on_end(self, folder: Path, metrics: Mapping[str, Any] | None) -> None:
+        """Called last, with the contents of `metrics.json`, or with None if the run was stopped or has failed."""
 
-@TrainerCallback.register("tensorboard")
-class TensorBoard(TrainerCallback):
-    """Writes each epoch's metrics to the run's `log/`, for TensorBoard. It needs the extra `tensorboard`."""
-
-    def __init__(self) -> None:
-        try:
-            from torch.utils.tensorboard import SummaryWriter
-        except ImportError as error:
-            raise ConfigurationError("this needs TensorBoard: pip install 'gistnlp[tensorboard]'.") from error
-        self._writer = SummaryWriter
-
-    @override
-    def on_epoch(self, folder: Path, metrics: Mapping[str, Any]) -> None:
-        # `purge_step` hides what an interrupted attempt logged for this epoch and later ones.
-        with self._writer(str(folder / "log"), purge_step=metrics["epoch"]) as writer:
-            for name, value in metrics.items():
-                split, _, metric = name.partition("_")
-                if split in ("training", "validation"):
-                    writer.add_scalar(f"{split}/{metric}", value, metrics["epoch"])
+    def wants_step(self, step: int) -> bool:
+        """Whether `on_step` is called for a step, counted from 1. Reading a loss makes the CPU wait for a GPU."""
+        return type(self).on_step is not TrainerCallback.on_step

@@ -93,6 +93,12 @@ class Experiment:
                 f"The reader's fields ({', '.join(dataset.reader.fields)}) do not fit "
                 f"{type(model).__name__}.forward: {error}."
             ) from error
+        for key, value in dataset.model_settings:
+            if getattr(model, key, value) != value:
+                raise ConfigurationError(
+                    f"{dataset.name} has targets that were made at {key} {value:g}, but model.{key} is "
+                    f"{getattr(model, key):g}. Set model.{key} to {value:g}, or make all the targets again."
+                )
         for module in fresh_modules(model):
             if isinstance(module, TextFieldEmbedder):
                 module.check_reader(dataset.reader)

@@ -65,6 +65,14 @@ class Ranks:
             for tensor in tensors if self.size > 1 else ():
                 distributed.broadcast(tensor.detach(), 0)
 
+    def add_up_named(self, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The sum over all ranks of each of a few small tensors. A rank need not have them all."""
+        if self.size == 1:
+            return tensors
+        parts = self.gather({name: tensor.cpu() for name, tensor in tensors.items()})
+        names = dict.fromkeys(name for part in parts for name in part)
+        return {name: torch.stack([part[name] for part in parts if name in part]).sum(0) for name in names}
+
     def add_up(self, parameters: Sequence[Tensor], totals: Tensor) -> None:
         """All-reduce (sum) the gradients and `totals`. A parameter that no rank used keeps a gradient of None."""
         if self.size == 1:

@@ -15,7 +15,7 @@ import filelock
 
 from gistnlp.archive import ARCHIVE_NAME
 from gistnlp.config import load_config
-from gistnlp.data import Vocabulary
+from gistnlp.data import Record, Vocabulary
 from gistnlp.data.vocabulary.files import VOCABULARY_FOLDER
 from gistnlp.errors import ConfigurationError
 from gistnlp.paths import atomic, write_text
@@ -23,9 +23,13 @@ from gistnlp.training.schedule import Checkpointer
 
 _MARKER = ".gistnlp_run"
 _KEPT_NAME = r"checkpoint_e\d+_b\d+\.safetensors"
-_OWN_NAME = rf"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safetensors|model\.tar\.gz|{_KEPT_NAME}"
+_OWN_NAME = (
+    rf"config\.json|metrics(_epoch_\d+)?\.json|out\.log|checkpoint\.safetensors|model\.tar\.gz|{_KEPT_NAME}"
+    r"|scored_data\.json|scored_test\.jsonl"
+)
 _PARTIAL_NAME = rf"\.({_OWN_NAME})\.\d+\.partial"
 _MAY_CHANGE = (
+    "dataset_reader.minus_one",
     "distributed",
     "trainer.callbacks",
     "trainer.cuda_device",
@@ -34,7 +38,8 @@ _MAY_CHANGE = (
     "evaluate_on_test",
 )
 
-SEEDS_FILE = "seeds.json"
+SEEDS_FILE, SWEEP_FILE = "seeds.json", "sweep.json"
+SCORED_DATA, SCORED_TEST = "scored_data.json", "scored_test.jsonl"
 
 
 def is_run_folder(path: Path) -> bool:
@@ -119,6 +124,11 @@ class RunFolder:
 
     def write_json(self, name: str, value: Any) -> None:
         write_text(self.path / name, json.dumps(value, indent=2) + "\n")
+
+    def write_scored_test(self, scored: list[tuple[Record, Record]]) -> None:
+        """Keep each test prediction with its record, for a report's paired test."""
+        lines = (json.dumps({"prediction": prediction, "record": record}, default=str) for prediction, record in scored)
+        write_text(self.path / SCORED_TEST, "".join(f"{line}\n" for line in lines))
 
     def write_vocabulary(self, vocab: Vocabulary) -> None:
         """Write `vocabulary/`, unless the user has put something of that name here."""

@@ -12,6 +12,7 @@ from gistnlp.data import DataLoader
 from gistnlp.errors import ConfigurationError
 from gistnlp.registry import Configurable
 from gistnlp.training.callbacks import TrainerCallback
+from gistnlp.training.lora import Lora
 from gistnlp.training.moving_average import MovingAverage
 from gistnlp.training.optimizers import Optimizer
 from gistnlp.training.schedulers import LearningRateScheduler
@@ -127,7 +128,8 @@ class Schedule(Stage, Registrable):
         use_amp: Compute in bfloat16 where the hardware has it. Weights, and a GPU's LSTMs and GRUs, stay in float32.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
         checkpointer: When checkpoints are saved.
-        callbacks: Hooks that receive each epoch's metrics, such as `tensorboard`.
+        callbacks: Hooks that follow the run, such as `tensorboard`, `wandb` and `mlflow`.
+        lora: Train low-rank adapters in place of each pretrained network's weights.
         cuda_graphs: No effect. A stored run folder may name it.
         enable_default_callbacks: No effect.
         run_confidence_checks: No effect.
@@ -142,6 +144,7 @@ class Schedule(Stage, Registrable):
     cuda_device: int | None = None
     checkpointer: Checkpointer | None = None
     callbacks: list[TrainerCallback] | None = None
+    lora: Lora | None = None
     cuda_graphs: bool = False
     enable_default_callbacks: bool = False
     run_confidence_checks: bool = False

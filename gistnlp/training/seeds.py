@@ -8,13 +8,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from gistnlp.config import Overrides, load_config, parse
+from gistnlp.config import Overrides, parse
 from gistnlp.errors import ConfigurationError
 from gistnlp.paths import StrPath, write_text
 from gistnlp.training.experiment import Experiment
 from gistnlp.training.ranks import join
 from gistnlp.training.run import new_run_folder, train
 from gistnlp.training.run_folder import SEEDS_FILE, RunFolder, is_run_folder, seed_folder, seed_folders
+from gistnlp.training.settings import Config, TrainingData, run_settings
 
 logger = logging.getLogger(__name__)
 
@@ -23,12 +24,12 @@ _MOST_SEEDS = 1000
 
 
 def train_seeds(
-    config: StrPath | Mapping[str, Any],
+    config: Config,
     seeds: int,
     folder: StrPath | None = None,
     *,
     overrides: Overrides = None,
-    data: StrPath | None = None,
+    data: TrainingData = None,
     recover: bool = False,
     force: bool = False,
 ) -> dict[str, dict[str, Any]]:
@@ -41,7 +42,7 @@ def train_seeds(
         seeds: How many runs there are.
         folder: The folder of all the runs. By default, a new one under `runs/`.
         overrides: Changes to the config, by dotted key.
-        data: A folder with `train.*`, `dev.*` or `val.*`, and optionally `test.*`.
+        data: As for `train`.
         recover: Keep the runs that have finished, and resume the others. `seeds` may be larger than before.
         force: Replace the runs in `folder`.
     """
@@ -49,7 +50,7 @@ def train_seeds(
         raise ConfigurationError(f"--seeds is {seeds}. Choose from 1 to {_MOST_SEEDS:,}.")
     if recover and folder is None:
         raise ConfigurationError("--recover needs -s to name the folder of the runs.")
-    settings = json.loads(json.dumps(load_config(config, overrides, data), default=str))
+    settings = run_settings(config, overrides, data)
     experiment, ranks = parse(Experiment, settings).construct(), join()
     path = ranks.on_rank_zero(lambda: new_run_folder(config) if folder is None else Path(folder).expanduser())
     configs = [

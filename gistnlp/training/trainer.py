@@ -14,20 +14,21 @@ from torch import Tensor
 from gistnlp.archive import copy_weights, load_weights
 from gistnlp.data import DataLoader, Dataset
 from gistnlp.data.batching import Batches
+from gistnlp.data.dataset import Batch
 from gistnlp.devices import has_bfloat16
 from gistnlp.display import format_metric
 from gistnlp.errors import ConfigurationError, UserError, suggest
 from gistnlp.model import Model
 from gistnlp.progress import Progress
 from gistnlp.training.checkpoints import load_checkpoint, random_state, save_checkpoint, set_random_state
-from gistnlp.training.evaluation import Evaluator
+from gistnlp.training.evaluation import Evaluator, running_metrics
 from gistnlp.training.interrupts import DeferredSignals, TrainingInterrupted
 from gistnlp.training.moving_average import using_weights
 from gistnlp.training.ranks import Ranks
 from gistnlp.training.run_folder import RunFolder
 from gistnlp.training.schedule import Checkpointer, Schedule, Stage
 from gistnlp.training.schedulers import Clock
-from gistnlp.training.updater import Updater
+from gistnlp.training.updater import Updater, mean_losses
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class _EpochState:
     tokens: int = 0
     seconds: float = 0.0
     losses: dict[str, Tensor] = field(default_factory=dict)
-    """For each phase, the total loss and the total weight."""
+    """Each loss's total, and its total weight."""
 
 
 @dataclass
@@ -55,6 +56,7 @@ class _StageState:
 class _RunState:
     stages: int = 0
     epochs: int = 0
+    iterations: int = 0
     metrics: dict[str, Any] = field(default_factory=dict)
 
 
@@ -76,6 +78,7 @@ class Trainer:
         self.schedule, self.model, self.loader, self.validation = schedule, model, loader, validation
         self.folder, self.device, self.seed, self.ranks = folder, device, seed, ranks
         self.stages = schedule.all_stages()
+        self.callbacks = (schedule.callbacks or []) if ranks.is_rank_zero else []
         self.checkpointer = schedule.checkpointer or Checkpointer()
         self.bfloat16 = schedule.use_amp and has_bfloat16(device)
         if schedule.use_amp and not self.bfloat16:
@@ -95,6 +98,7 @@ class Trainer:
         """Raise errors now that would otherwise appear only after an epoch, or in a later stage."""
         if len(set(self.ranks.gather(self.data_digest))) > 1:
             raise ConfigurationError("The machines have different training data. Give each the same file.")
+        running_metrics(self.model, self.ranks)
         for stage in self.stages:
             self._plan(stage, 0)
             for updater in self._updaters(stage):
@@ -135,6 +139,8 @@ class Trainer:
             self._restore(state)
         elif self.folder.recover:
             logger.info("%s has no checkpoint yet, so the run starts from the beginning.", self.folder.path)
+        for callback in self.callbacks:
+            callback.on_start(self.folder.path, self.folder.config, self.model, is_resumed=bool(state))
 
     def _updaters(self, stage: Stage) -> list[Updater]:
         return [Updater(phase, self.model, self.bfloat16, self.ranks) for phase in stage.all_phases()]
@@ -157,6 +163,7 @@ class Trainer:
 
     def _train_epoch(self, stage: Stage) -> None:
         self.model.train()
+        running_metrics(self.model, self.ranks)
         plan, epoch = self._plan(stage, self.stage.epochs), self.epoch
         done_before = self.stage.iterations - epoch.iterations
         total = done_before + len(plan) * (stage.epochs - self.stage.epochs)
@@ -164,13 +171,7 @@ class Trainer:
             for group in plan[epoch.iterations :]:
                 started = time.perf_counter()
                 batches = [(self.gather(indices), len(indices)) for indices in self.ranks.share(group)]
-                self.stage.iterations += 1
-                clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores, stage.epochs)
-                for updater in self.updaters:
-                    epoch.losses[updater.metric] = updater.update(batches, clock) + epoch.losses.get(updater.metric, 0)
-                if stage.moving_average:
-                    stage.moving_average.update(self.stage.averages, self.model, self.stage.iterations)
-                self.ranks.copy_from_rank_zero(self.model.buffers())
+                self._step(stage, batches, total)
                 tokens = sum(int(self.sizes[indices].sum()) for indices in group)
                 epoch.iterations += 1
                 epoch.tokens += tokens
@@ -181,8 +182,23 @@ class Trainer:
                 progress.advance(tokens, lambda: _describe(self._mean_losses()))
                 self._save_if(self._checkpoint_is_due())
 
+    def _step(self, stage: Stage, batches: list[tuple[Batch, int]], total: int) -> None:
+        """One iteration: each phase's update from the same batches."""
+        self.stage.iterations += 1
+        self.run.iterations += 1
+        clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores, stage.epochs)
+        losses = {name: totals for updater in self.updaters for name, totals in updater.update(batches, clock).items()}
+        self.epoch.losses |= {name: totals + self.epoch.losses.get(name, 0) for name, totals in losses.items()}
+        if stage.moving_average:
+            stage.moving_average.update(self.stage.averages, self.model, self.stage.iterations)
+        self.ranks.copy_from_rank_zero(self.model.buffers())
+        for callback in (callback for callback in self.callbacks if callback.wants_step(self.run.iterations)):
+            rates = {f"{one.prefix}learning_rate": one.optimizer.param_groups[-1]["lr"] for one in self.updaters}
+            position = {"step": self.run.iterations, "epoch": self.run.epochs}
+            callback.on_step(self.folder.path, position | mean_losses(losses) | rates)
+
     def _mean_losses(self) -> dict[str, float]:
-        losses = {name: float(total / weight.clamp(min=1e-12)) for name, (total, weight) in self.epoch.losses.items()}
+        losses = mean_losses(self.epoch.losses)
         if not all(map(math.isfinite, losses.values())):
             raise UserError("Training diverged: the loss is not finite. Lower the learning rate, or set grad_norm.")
         return losses
@@ -190,7 +206,7 @@ class Trainer:
     def _end_epoch(self, stage: Stage) -> None:
         """Validate, note a new best, and write the epoch's metrics."""
         losses, speed = self._mean_losses(), self.epoch.tokens / self.epoch.seconds
-        metrics = self.run.metrics
+        metrics, counted = self.run.metrics, running_metrics(self.model, self.ranks)
         summary = f"{self._title(stage)}: {_describe(losses)}, {speed:,.0f} tokens/s"
         if self.validation:
             scores = self._validate(stage, self.validation)
@@ -205,14 +221,14 @@ class Trainer:
                 metrics |= {f"best_validation_{name}": value for name, value in scores.items()}
                 summary += " (best)"
             self.stage.scores.append(score)
-        metrics |= {f"training_{name}": value for name, value in losses.items()}
+        metrics |= {f"training_{name}": value for name, value in (counted | losses).items()}
         metrics |= {"epoch": self.run.epochs, "training_tokens_per_second": speed}
         metrics |= {"training_seconds": metrics.get("training_seconds", 0) + self.epoch.seconds}
         metrics |= {"stage": stage.name} if stage.name else {}
         if self.ranks.is_rank_zero:
             self.folder.write_json(f"metrics_epoch_{self.run.epochs}.json", metrics)
-            for callback in self.schedule.callbacks or []:
-                callback.on_epoch(self.folder.path, dict(metrics))
+        for callback in self.callbacks:
+            callback.on_epoch(self.folder.path, dict(metrics))
         logger.info("%s", summary)
         self.run.epochs += 1
         self.stage.epochs += 1

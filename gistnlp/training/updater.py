@@ -21,11 +21,21 @@ from gistnlp.training.schedule import Phase
 from gistnlp.training.schedulers import Clock
 
 
-def weighted_loss(outputs: dict[str, Any], records: int) -> tuple[Tensor, Any]:
-    """A batch's mean loss, and the number of items that the mean is taken over."""
+def add_losses(totals: dict[str, Tensor], outputs: dict[str, Any], records: int) -> Any:
+    """Add a batch's losses to `totals`, each a sum and its weight. Return the number of items that `loss` averages."""
     if not isinstance(outputs, dict) or "loss" not in outputs:
         raise ConfigurationError("Given targets, a model must return a dict that has a 'loss'.")
-    return outputs["loss"], outputs.get("loss_weight", records)
+    weight = outputs.get("loss_weight", records)
+    for name, value in outputs.items():
+        if name == "loss" or (name.endswith("_loss") and torch.is_tensor(value) and value.numel() == 1):
+            total = totals.setdefault(name, torch.zeros(2, dtype=torch.float64, device=value.device))
+            total[0] += value.detach().sum() * weight
+            total[1] += weight
+    return weight
+
+
+def mean_losses(totals: dict[str, Tensor]) -> dict[str, float]:
+    return {name: float(total / weight.clamp(min=1e-12)) for name, (total, weight) in totals.items()}
 
 
 class Updater:
@@ -33,7 +43,7 @@ class Updater:
 
     def __init__(self, phase: Phase, model: Model, bfloat16: bool, ranks: Ranks = ALONE) -> None:
         self.phase, self.ranks = phase, ranks
-        self.metric = f"{phase.name}_loss" if phase.name else "loss"
+        self.prefix = f"{phase.name}_" if phase.name else ""
         self.bfloat16 = bfloat16
         method = getattr(model, phase.loss, None) if phase.loss else model
         if not callable(method):
@@ -58,35 +68,38 @@ class Updater:
             [pattern for pattern, _ in self.model.regularizer_applicator.regexes], named, "model.regularizer"
         )
 
-    def update(self, batches: Sequence[tuple[Batch, int]], clock: Clock) -> Tensor:
-        """Update the parameters from (batch, number of records) pairs. Returns their total loss and total weight."""
+    def update(self, batches: Sequence[tuple[Batch, int]], clock: Clock) -> dict[str, Tensor]:
+        """Update the parameters from (batch, number of records) pairs. Returns each loss's total and total weight."""
         if scheduler := self.phase.learning_rate_scheduler:
             groups = self.optimizer.param_groups
             for depth, (group, base) in enumerate(zip(groups[::-1], self.base_rates[::-1], strict=True)):
                 group["lr"] = scheduler.rate(base, replace(clock, depth=depth, groups=len(groups)))
         for _ in range(self.phase.steps or 1):
-            totals = self._accumulate(batches)
+            losses = self._accumulate(batches)
             if self.phase.grad_clipping:
                 torch.nn.utils.clip_grad_value_(self.parameters, self.phase.grad_clipping, foreach=True)
             if self.phase.grad_norm:
                 torch.nn.utils.clip_grad_norm_(self.parameters, self.phase.grad_norm, foreach=True)
             self.optimizer.step()
             self.optimizer.zero_grad()
-        return totals
+        return {self.prefix + name: totals for name, totals in losses.items()}
 
-    def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> Tensor:
+    def _accumulate(self, batches: Sequence[tuple[Batch, int]]) -> dict[str, Tensor]:
         """Accumulate gradients over these batches and all ranks, so that they equal those of one large batch."""
         device = self.parameters[0].device
         totals = torch.zeros(2, dtype=torch.float64, device=device)
+        losses = {"loss": totals}
         is_pooled = len(batches) > 1 or self.ranks.size > 1
         for batch, records in batches:
             with mixed_precision(self.model, device) if self.bfloat16 else nullcontext():
-                loss, weight = weighted_loss(self.compute(**batch), records)
-            torch.autograd.backward(loss * weight if is_pooled else loss, inputs=self.parameters)
-            totals[0] += loss.detach() * weight
-            totals[1] += weight
+                outputs = self.compute(**batch)
+            weight = add_losses(losses, outputs, records)
+            torch.autograd.backward(outputs["loss"] * (weight if is_pooled else 1), inputs=self.parameters)
+            del outputs  # So that two batches' outputs are never in memory at once.
         if is_pooled:
             self.ranks.add_up(self.parameters, totals)
+            logged = self.ranks.add_up_named({name: one for name, one in losses.items() if name != "loss"})
+            losses |= {name: one.to(device) for name, one in logged.items()}
             for parameter in self.parameters:
                 if parameter.grad is not None:
                     parameter.grad /= totals[1].clamp(min=1e-12)
@@ -94,7 +107,7 @@ class Updater:
             penalty = torch.stack([regularizer(parameter) for regularizer, parameter in self.penalties]).sum()
             torch.autograd.backward(penalty)
             totals[0] += penalty.detach() * totals[1]
-        return totals
+        return losses
 
 
 def _select(model: Model, phase: Phase) -> NamedParameters:

@@ -55,7 +55,7 @@ def test_the_tagger_learns_and_predicts(command):
     [
         ("cnn", "distributed", {"cuda_devices": [0, 1], "num_nodes": 2}, "distributed.num_nodes"),
         ("cnn", "trainer.momentum_scheduler", {}, "trainer.momentum_scheduler: unknown key"),
-        ("cnn", "trainer.callbacks", [{"type": "wandb"}], "trainer.callbacks.*wandb"),
+        ("cnn", "trainer.callbacks", [{"type": "track_epoch_callback"}], "trainer.callbacks.*track_epoch_callback"),
         ("cnn", "dataset_reader.segment_sentences", True, "segment_sentences"),
         ("cnn", "model.feedforward.input_dim", 9, "input_dim is 9, but it must be 5"),
         ("cnn", "model.initializer.regexes", [["bias"]], "regexes.0: expected a list of 2"),

@@ -63,7 +63,7 @@ def test_a_cut_dialogue_is_reported(trained, command):
         (["predict", "RUN", "in.jsonl", "--output-file", "./in.jsonl"], "also another of this command's files"),
         (["predict", "RUN", "in.jsonl", "--predictor", "atention"], "Did you mean 'attention'"),
         (["predict", "RUN", "absent.jsonl"], "absent.jsonl: no such file"),
-        (["predict", "RUN", "empty"], "cannot be read"),
+        (["predict", "RUN", "empty"], "no document in it"),
         (["predict", ".", "in.jsonl"], "has no model.tar.gz"),
         (["predict", "in.jsonl", "RUN"], "not a model.tar.gz"),
         (["evaluate", "RUN", "in.jsonl"], "field 'descriptions': it is missing"),

@@ -27,6 +27,7 @@ def test_a_run_folder_and_what_is_printed(config, command):
     names = {path.name for path in Path("runs/tiny").iterdir() if not path.name.startswith(".")}
     assert names == {
         "config.json",
+        "scored_data.json",
         "metrics.json",
         "metrics_epoch_0.json",
         "out.log",

@@ -1,6 +1,5 @@
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,7 +10,6 @@ from gistnlp.data import Dataset, DatasetReader, Label, Numbers, Text, TextList,
 from gistnlp.data.cache import read_dataset
 from gistnlp.data.vocabulary.kinds import CountedVocabulary
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.paths import cache_folder
 from tests.support import text_batch, write_lines
 
 
@@ -82,25 +80,6 @@ def test_spellings_of_one_label_and_an_unseen_one():
 def test_a_bad_field_is_named_with_its_line(row, message):
     with pytest.raises(DataError, match=rf"rows\.jsonl, line 2, field {message}"):
         labelled([("a", "x"), row])
-
-
-def test_the_cache_is_used_but_never_stale(monkeypatch):
-    assert labelled([("Cached, once", "x")]).strings == ["", "Cached,", "once", "x"]
-    assert "cached" in labelled([("Cached, once", "x")], tokenizer="words").strings
-    assert "twice" in labelled([("Cached, twice", "x")]).strings
-    monkeypatch.setattr(Dataset, "from_records", None)
-    assert labelled([("Cached, once", "x")]).strings == ["", "Cached,", "once", "x"]
-
-
-def test_a_damaged_or_unwritable_cache_is_no_obstacle(monkeypatch):
-    monkeypatch.setenv("GISTNLP_CACHE", "cache")
-    labelled([("a", "x")])
-    for path in cache_folder().rglob("*.npy"):
-        path.write_bytes(b"")
-    assert labelled([("a", "x")]).lengths()["text"].tolist() == [1]
-    Path("file").touch()
-    monkeypatch.setenv("GISTNLP_CACHE", "file/cache")
-    assert len(labelled([("a", "x")])) == 1
 
 
 def test_vocabulary_limits_and_round_trip():

@@ -117,7 +117,7 @@ def test_a_student_trains_on_what_the_command_writes(teachers, command):
     arguments = [*teachers, json.dumps(PLAIN), ARTICLES, "--weights", "1,1,8", "--output-file", "soft.jsonl"]
     assert command("distill", *arguments)[0] == 0
     paths = {"train_data_path": "soft.jsonl", "validation_data_path": "soft.jsonl", "trainer.optimizer.lr": 0.02}
-    metrics = gistnlp.train(tiny("detector", records=320, **paths), "run")
+    metrics = gistnlp.train(tiny("detector", records=320, **paths | {"model.temperature": 4}), "run")
     assert metrics["best_validation_kl"] < metrics["best_validation_uniform_kl"] / 2
 
 
@@ -162,3 +162,21 @@ def test_hugging_face_subwords_are_summed_into_words():
     assert targets([source], records, temperature=2) == [pytest.approx([oil, sp + ill, hit], abs=0.02)]
     with pytest.raises(ConfigurationError, match="has 2 layers"):
         targets([source | {"layers": [2]}], records)
+
+
+def test_a_student_must_have_the_temperature_of_its_targets(command):
+    teacher = ROOT / "tests" / "released" / "1" / "teacher_coverage.tar.gz"
+    write_lines("in.jsonl", [{"text": "the ferry sails at noon", "summary": "ferry sails"}] * 2)
+    for name, source, temperature in (("cold", teacher, 1), ("warm", teacher, 4), ("overlap", "summary_overlap", 4)):
+        assert command("distill", source, "in.jsonl", "--output-file", name, "--temperature", temperature)[0] == 0
+    Path("mixed").write_text(Path("warm").read_text() + Path("cold").read_text())
+
+    def train(name, **overrides):
+        return gistnlp.train(tiny("student", **overrides), data={"train": name, "dev": name}, dry_run=True)
+
+    for name in ("cold", "cold", "overlap", "mixed"):  # The second time, from the token cache.
+        with pytest.raises(ConfigurationError, match=r"made at temperature 1, but model\.temperature is 4"):
+            train(name)
+    assert train("warm")["training_records"] == train("cold", **{"model.temperature": 1})["training_records"] == 2
+    errors = command("distill", "summary_overlap", "in.jsonl", "--output-file", "out", "--temperature", 2)[2]
+    assert "no teacher here has any" in errors

@@ -87,8 +87,8 @@ def labels(*values):
 
 
 def test_a_whole_number_is_one_label_however_it_is_spelt():
-    counts = labels(1, "1", "1.0", 1.0, " 1.00", "-1.0", "1.10", "1.000").counts()["labels"]
-    assert counts == {"1": 5, "-1": 1, "1.10": 1, "1.000": 1}
+    counts = labels(1, "1", "1.0", 1.0, " 1.00", "-3.0", "1.10", "1.000").counts()["labels"]
+    assert counts == {"1": 5, "-3": 1, "1.10": 1, "1.000": 1}
 
 
 def test_a_vocabulary_that_has_the_decimal_spelling_still_finds_it():

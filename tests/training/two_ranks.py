@@ -23,7 +23,7 @@ def recording(trainer):
 
 
 def stop_the_second_rank(updater, batches, clock):
-    if RANK == "1" and updater.metric == "loss" and clock.step == 1:
+    if RANK == "1" and not updater.prefix and clock.step == 1:
         os.kill(os.getpid(), signal.SIGTERM)
     return update(updater, batches, clock)
 

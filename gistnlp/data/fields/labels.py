@@ -5,6 +5,7 @@ import re
 import reprlib
 import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,19 @@ from gistnlp.errors import DataError
 
 logger = logging.getLogger(__name__)
 
+UNLABELLED = "@@UNLABELLED@@"
+"""Stands for the label of a record that has none, which a Hugging Face dataset marks with -1."""
+MINUS_ONE_ADVICE = (
+    "Hugging Face's data sets give -1 to records without a label. Set dataset_reader.minus_one to `unlabelled` to skip "
+    "such records, or to `class` if -1 is a class."
+)
+
 _WHOLE_NUMBER = re.compile(r"\A(-?[0-9]+)\.00?\Z")  # Not 1.000, which may be a thousand.
+
+
+def has_unclear_minus_one(labels: Collection[str]) -> bool:
+    """-1 is plainly a class only beside 1 alone, or on a scale that goes lower."""
+    return "-1" in labels and "-2" not in labels and set(labels) not in ({"-1", "1"}, {"-1", "+1"})
 
 
 class Label(Field):
@@ -68,6 +81,8 @@ class Label(Field):
         spellings = {self.normalize(label): label for label in reversed(vocab.get_tokens(self.namespace))}
         for index in np.unique(column.values):
             label = lookup.strings[index]
+            if label == "-1" and label not in spellings:
+                raise DataError(f"the label '-1' did not occur in training. {MINUS_ONE_ADVICE}")
             table[index] = vocab.get_token_index(spellings.get(label, label), self.namespace)
         positions = slice(None) if isinstance(self, Tags) else 0
         return lambda records: torch.from_numpy(table[column.gather(records)[0][:, positions]])
@@ -82,7 +97,8 @@ class NumberedLabel(Label):
     def _labels(self, value: Any) -> list[str]:
         label = self.normalize(value)
         if label and not (label.isdecimal() and len(label) < 8 and label == str(int(label) % self._LIMIT)):
-            raise DataError(f"skip_label_indexing needs a number from 0 to {self._LIMIT - 1:,}, got {label!r}.")
+            advice = f" {MINUS_ONE_ADVICE}" * (label == "-1")
+            raise DataError(f"skip_label_indexing needs a number from 0 to {self._LIMIT - 1:,}, got {label!r}.{advice}")
         return [label]
 
     @override

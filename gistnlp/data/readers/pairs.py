@@ -95,4 +95,4 @@ class SnliReader(TextPairsReader):
 
     @override
     def has_target(self, record: Record) -> bool:
-        return str(record["label"]).strip() not in ("-", "-1")
+        return super().has_target(record) and str(record["label"]).strip() not in ("-", "-1")

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Literal
 
 from gistnlp.config import Registrable
 from gistnlp.data.fields.field import Field
+from gistnlp.data.fields.labels import UNLABELLED, Label
 from gistnlp.data.indexers.indexer import SingleIdTokenIndexer, TokenIndexer
 from gistnlp.data.tokenizers.tokenizer import SpacyTokenizer, Tokenizer
 from gistnlp.errors import DataError
@@ -20,20 +22,25 @@ class DatasetReader(Registrable):
     Args:
         tokenizer: Splits every text field. By default, `spacy`.
         token_indexers: Turns tokens into ids, by name. By default, one `single_id` named `tokens`.
-        max_instances: Train and evaluate on only this many records of each file.
+        max_instances: Train and validate on only this many records of each file. A test file is scored whole.
+        minus_one: Whether the label -1 marks a record as `unlabelled`, so that it is skipped, or is a `class`. Training
+            asks for this setting where the labels do not make that plain.
     """
 
     fields: Mapping[str, Field] = {}
+    model_settings: tuple[str, ...] = ()
+    """Keys under which a record may say what value the model's attribute of the same name must have in training."""
 
     def __init__(
         self,
         tokenizer: Tokenizer | None = None,
         token_indexers: dict[str, TokenIndexer] | None = None,
         max_instances: int | None = None,
+        minus_one: Literal["unlabelled", "class"] | None = None,
     ) -> None:
         self.tokenizer = tokenizer or SpacyTokenizer()
         self.token_indexers = token_indexers or {"tokens": SingleIdTokenIndexer()}
-        self.max_instances = max_instances
+        self.max_instances, self.minus_one = max_instances, minus_one
 
     def _read(self, path: Path) -> Iterator[Record]:
         """The records of a file. By default it is JSON Lines, and each object goes through `parse`."""
@@ -50,7 +57,9 @@ class DatasetReader(Registrable):
 
     def has_target(self, record: Record) -> bool:
         """False for a record that its data set marks as having no target. Training and evaluation skip it."""
-        return True
+        marks = (UNLABELLED, -1, "-1", "-1.0") if self.minus_one == "unlabelled" else (UNLABELLED,)
+        values = (record.get(key) for key, field in self.fields.items() if isinstance(field, Label))
+        return not any(one in marks for value in values for one in (value if isinstance(value, list) else [value]))
 
     def present(self, record: Record, prediction: Record) -> Record:
         """Format a model's prediction for output. By default, this adds the record's `id`."""

@@ -24,6 +24,7 @@ class SalienceReader(DatasetReader):
     """
 
     fields = {"tokens": Text(), "salience": Numbers(target=True)}
+    model_settings = ("temperature",)
 
     def __init__(self, tokenizer: Tokenizer | None = None, **kwargs: Any) -> None:
         super().__init__(tokenizer or WordTokenizer(split_compounds=True), **kwargs)
@@ -33,7 +34,7 @@ class SalienceReader(DatasetReader):
         if row.get("format_version", SOFT_TARGETS_VERSION) not in range(1, SOFT_TARGETS_VERSION + 1):
             raise DataError(f"{row.where}: these soft targets are in a newer format. Upgrade gistnlp.")
         if row.get("tokens") is None:
-            record = {"text": row.text("text"), "tokens": self.tokenizer.tokenize(row.text("text"))}
+            record: Record = {"text": row.text("text"), "tokens": self.tokenizer.tokenize(row.text("text"))}
         else:
             row.require("tokens", list, "a list of tokens")
             record = {"tokens": row.texts("tokens")}
@@ -47,6 +48,8 @@ class SalienceReader(DatasetReader):
             )
         if not all(isinstance(weight, int | float) and weight >= 0 for weight in weights):
             raise DataError(f"{row.where}: the field 'salience' must hold numbers that are 0 or more.")
+        if row.get("temperature") is not None:
+            record["temperature"] = row.require("temperature", int | float, "a number")
         return record | {"salience": weights}
 
     @override

@@ -21,6 +21,7 @@ class TaggedReader(DatasetReader):
     """Sentences in a text format that a subclass reads, or in JSON Lines."""
 
     fields = {"tokens": Text(), "tags": Tags()}
+    tag_label = "ner"
 
     @override
     def _read(self, path: Path) -> Iterator[Record]:
@@ -36,7 +37,7 @@ class TaggedReader(DatasetReader):
             tokens = row.require("tokens", list, "a list")
         else:
             tokens = self.tokenizer.tokenize(row.text("sentence" if row.get("text") is None else "text"))
-        tags = row.get("tags")
+        tags = row.get("tags", row.get(f"{self.tag_label}_tags"))  # The second is as in Hugging Face's datasets.
         if isinstance(tags, list) and len(tags) != len(tokens):
             raise DataError(f"{row.where}: there are {len(tokens)} tokens but {len(tags)} tags.")
         return {"tokens": tokens, "tags": tags}

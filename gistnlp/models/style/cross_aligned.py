@@ -94,7 +94,8 @@ class CrossAligned(StyleTransfer):
         fooling = sum(softplus(-logits).mean() for logits in self._judge(transfers, mask, others).values())
         weight = self.adversarial_weight * (self.discriminator_losses < self.max_discriminator_loss).all()
         # The paper's losses are for each text. This one is for each token, as in other models.
-        return outputs | {"loss": outputs["loss"] + weight * fooling * len(label) / outputs["loss_weight"]}
+        parts = {"reconstruction_loss": outputs["loss"], "fooling_loss": fooling}
+        return outputs | parts | {"loss": outputs["loss"] + weight * fooling * len(label) / outputs["loss_weight"]}
 
     def reconstruction_loss(self, tokens: TextBatch, label: Tensor) -> dict[str, Any]:
         """For the autoencoder alone. A stage of this makes no roll-outs, so it is a quick start."""
