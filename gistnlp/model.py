@@ -72,7 +72,7 @@ def predict_dataset(
     """What `decode` gives for each record. Records of similar length share a batch, so that little of it is padding."""
     gather = dataset.batcher(model.vocab, device)
     found: dict[int, Record] = {}
-    for rows in BucketBatchSampler(batch_size).batches(dataset.lengths(), None):
+    for rows in BucketBatchSampler(batch_size=batch_size).batches(dataset.lengths(), None):
         batch = gather(rows)
         found.update(zip(rows, decode(model(**batch), batch), strict=True))
     return [found[row] for row in range(len(dataset))]

@@ -3,6 +3,7 @@
 import argparse
 import ctypes
 import errno
+import importlib
 import io
 import logging
 import os
@@ -12,25 +13,7 @@ import sys
 from collections.abc import Sequence
 
 import gistnlp
-from gistnlp.commands import (
-    ask,
-    components,
-    distill,
-    evaluate,
-    explain,
-    export,
-    predict,
-    prepare,
-    push,
-    ratings,
-    report,
-    search,
-    serve,
-    sweep,
-    train,
-)
 from gistnlp.commands.output import StandardErrorHandler
-from gistnlp.commands.text import arguments as text_commands
 from gistnlp.cpus import cpu_quota, thread_count
 from gistnlp.display import printable
 from gistnlp.errors import UserError
@@ -38,31 +21,20 @@ from gistnlp.paths import writing
 
 __all__ = ["main"]
 
+_COMMAND_MODULES = (
+    *("text.arguments", "search", "serve", "train", "sweep", "evaluate", "predict", "explain"),
+    *("ask", "report", "prepare", "distill", "export", "push", "ratings", "components"),
+)
+"""In the order of `--help`."""
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 2 for a user's mistake."""
     parser = argparse.ArgumentParser(prog="gistnlp", description="Train, score and use models that find the gist.")
     parser.add_argument("--version", action="version", version=f"gistnlp {gistnlp.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (
-        text_commands,
-        search,
-        serve,
-        train,
-        sweep,
-        evaluate,
-        predict,
-        explain,
-        ask,
-        report,
-        prepare,
-        distill,
-        export,
-        push,
-        ratings,
-        components,
-    ):
-        command.add_to(commands)
+    for module in _COMMAND_MODULES:
+        importlib.import_module(f"{__name__}.{module}").add_to(commands)
     arguments = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     logger, handler = logging.getLogger("gistnlp"), StandardErrorHandler()
     logger.setLevel(logging.INFO)

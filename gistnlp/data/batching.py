@@ -15,6 +15,7 @@ Batches = list[list[int]]
 """The record numbers in each batch."""
 
 
+@dataclass
 class BatchSampler(Registrable):
     """Groups records of similar length, so that little of a batch is padding.
 
@@ -25,9 +26,8 @@ class BatchSampler(Registrable):
 
     shuffle = True
 
-    def __init__(self, sorting_keys: list[str] | None = None, padding_noise: NonNegativeFloat = 0.1) -> None:
-        self.sorting_keys = sorting_keys
-        self.padding_noise = padding_noise
+    sorting_keys: list[str] | None = None
+    padding_noise: NonNegativeFloat = 0.1
 
     def split(self, order: list[int], lengths: np.ndarray) -> Batches:
         """Cut `order`, which lists records from short to long, into batches."""
@@ -55,27 +55,19 @@ def _full(batches: Batches, size: int) -> Batches:
 
 
 @BatchSampler.register("bucket")
+@dataclass(kw_only=True)
 class BucketBatchSampler(BatchSampler):
     """Batches with a fixed number of records of similar length.
 
     Args:
         batch_size: Records in a batch.
-        sorting_keys: The fields to sort by length. By default, the longest field.
-        padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
         drop_last: In training, leave out a batch that is not full.
         shuffle: In training, take the batches in a random order, not from short to long.
     """
 
-    def __init__(
-        self,
-        batch_size: PositiveInt,
-        sorting_keys: list[str] | None = None,
-        padding_noise: NonNegativeFloat = 0.1,
-        drop_last: bool = False,
-        shuffle: bool = True,
-    ) -> None:
-        super().__init__(sorting_keys, padding_noise)
-        self.batch_size, self.drop_last, self.shuffle = batch_size, drop_last, shuffle
+    batch_size: PositiveInt
+    drop_last: bool = False
+    shuffle: bool = True
 
     @override
     def batches(self, lengths: Lengths, random: np.random.Generator | None) -> Batches:
@@ -88,20 +80,15 @@ class BucketBatchSampler(BatchSampler):
 
 
 @BatchSampler.register("max_tokens_sampler")
+@dataclass(kw_only=True)
 class MaxTokensBatchSampler(BatchSampler):
     """Batches with as many records of similar length as fit in a number of tokens.
 
     Args:
         max_tokens: Tokens in a batch, padding included. A longer record gets a batch of its own.
-        sorting_keys: The fields to sort by length. By default, the longest field.
-        padding_noise: By what fraction lengths are jittered, so that batches differ between epochs.
     """
 
-    def __init__(
-        self, max_tokens: PositiveInt, sorting_keys: list[str] | None = None, padding_noise: NonNegativeFloat = 0.1
-    ) -> None:
-        super().__init__(sorting_keys, padding_noise)
-        self.max_tokens = max_tokens
+    max_tokens: PositiveInt
 
     @override
     def split(self, order: list[int], lengths: np.ndarray) -> Batches:
@@ -114,6 +101,11 @@ class MaxTokensBatchSampler(BatchSampler):
                 longest = length
             batches[-1].append(record)
         return batches
+
+
+def by_length(lengths: Sequence[int], budget: int) -> Batches:
+    """The indices of `lengths`, in batches of similar length that each fit the budget, padding included."""
+    return MaxTokensBatchSampler(max_tokens=budget).batches({"": np.array(lengths)}, None) if lengths else []
 
 
 @dataclass

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from gistnlp.archive import Archive, load_archive
 from gistnlp.data import Dataset, Label
+from gistnlp.data.batching import by_length
 from gistnlp.data.hub import from_pretrained, loading_from_hub
 from gistnlp.devices import choose_device, has_bfloat16
 from gistnlp.distillation.attention import CudaDevice
@@ -141,7 +142,7 @@ class ClassifierTeacher(SalienceSource):
     def _gradients(self, texts: list[str]) -> list[np.ndarray]:
         found: dict[int, np.ndarray] = {}
         device = self.classifier.device
-        for rows in _batches(texts):
+        for rows in by_length(list(map(len, texts)), _CHARACTERS_AT_ONCE):
             # cuDNN has no backward pass for an LSTM in evaluation mode.
             with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False), self._watching() as vectors:
                 with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
@@ -195,12 +196,3 @@ def _log_odds(logits: Tensor, labels: Tensor) -> Tensor:
         return logits[:, 0]
     others = logits.scatter(1, labels[:, None], -torch.inf)
     return logits.gather(1, labels[:, None])[:, 0] - others.logsumexp(1)
-
-
-def _batches(texts: list[str]) -> Iterator[list[int]]:
-    """The indices of texts of like length."""
-    order = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
-    while order:
-        size = max(1, _CHARACTERS_AT_ONCE // len(texts[order[0]]))
-        yield order[:size]
-        del order[:size]

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -21,6 +22,7 @@ _DOCUMENTS_COUNTED = 15_000
 
 
 @SalienceSource.register("summary_overlap")
+@dataclass(eq=False)
 class SummaryOverlap(SalienceSource):
     """The content words that the reference summary uses, in the ENGLISH.singular or the plural. It needs no model.
 
@@ -34,15 +36,11 @@ class SummaryOverlap(SalienceSource):
 
     softens = False
 
-    def __init__(
-        self,
-        phrase_bonus: NonNegativeFloat = 1.0,
-        noun_bias: Annotated[float, Field(ge=0, le=1)] = 0.75,
-        repeat_discount: NonNegativeFloat = 0.5,
-    ) -> None:
-        self.phrase_bonus = phrase_bonus
-        self.noun_bias = noun_bias
-        self.repeat_discount = repeat_discount
+    phrase_bonus: NonNegativeFloat = 1.0
+    noun_bias: Annotated[float, Field(ge=0, le=1)] = 0.75
+    repeat_discount: NonNegativeFloat = 0.5
+
+    def __post_init__(self) -> None:
         self.as_noun: Counter[str] = Counter()
         self.as_verb: Counter[str] = Counter()
 

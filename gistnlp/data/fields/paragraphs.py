@@ -62,16 +62,15 @@ class Paragraphs(Field):
         if digest in encoding.rows:
             return encoding.rows[digest]
         text = first_words(paragraph, self.max_tokens + 1)
-        spans = encoding.tokenizer.spans(text)
-        if encoding.rows and not spans:
+        tokens, spans = encoding.tokenizer.tokens_and_spans(text)
+        if encoding.rows and not tokens:
             return 0
         if len(spans) > self.max_tokens:
             encoding.notes[f"cut to {self.max_tokens} tokens"] += 1
-        tokens = encoding.tokenizer.tokens_at(text, spans)[: self.max_tokens]
-        spans = spans[: self.max_tokens]
+        tokens, spans = tokens[: self.max_tokens], spans[: self.max_tokens]
         encoding.tables["tokens"].append([[encoding.strings[token] for token in tokens]])
-        encoding.tables["offsets"].append([[offset for span in spans for offset in span]])
-        encoding.tables["bytes"].append([_to_bytes(text[: spans[-1][1]] if spans else "")])
+        encoding.tables["offsets"].append([spans.ravel().tolist()])
+        encoding.tables["bytes"].append([_to_bytes(text[: spans[-1][1]] if tokens else "")])
         return encoding.rows.setdefault(digest, len(encoding.rows))
 
     @override

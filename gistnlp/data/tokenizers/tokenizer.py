@@ -2,7 +2,7 @@
 
 import functools
 import re
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist.scoring.indexing import WordIndexer
 from gistnlp.language import Tokens, is_word
-from gistnlp.language.tokens import respell, token_pattern
+from gistnlp.language.tokens import respell, split_words, token_pattern
 
 
 class Tokenizer(Registrable):
@@ -39,8 +39,7 @@ class Tokenizer(Registrable):
 
     def tokens_and_spans(self, text: str) -> Tokens:
         """The tokens of `text`, together with their spans."""
-        spans = self.spans(text)
-        return self.tokens_at(text, spans), np.array(spans, np.int64).reshape(-1, 2)
+        return self.tokenize(text), np.array(self.spans(text), np.int64).reshape(-1, 2)
 
     def portable_settings(self) -> dict[str, Any]:
         """The settings with which an exported detector splits text in the same way, without torch or spaCy."""
@@ -48,10 +47,6 @@ class Tokenizer(Registrable):
             f"its tokenizer is a {type(self).__name__}, and only `words` and `whitespace` work without torch and "
             """spaCy. To use one of those in its place, pass -o '{"dataset_reader.tokenizer": "words"}'."""
         )
-
-    def tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
-        """What `tokenize` gives, for a caller that already has the spans."""
-        return self.tokenize(text)
 
     def embed_in(self, vocab: Vocabulary) -> None:
         """Store in `vocab.embedded` whatever is needed to rebuild this tokenizer when an archive is loaded."""
@@ -176,6 +171,7 @@ def _spacy_tokenizer(language: str) -> Any:
 
 
 @Tokenizer.register("words")
+@dataclass(eq=False)
 class WordTokenizer(Tokenizer):
     """A fast tokenizer for English, in the style of the Penn Treebank.
 
@@ -189,27 +185,23 @@ class WordTokenizer(Tokenizer):
             tokens whether or not it has been through spaCy.
     """
 
-    def __init__(self, lowercase: bool = True, keep_punctuation: bool = True, split_compounds: bool = False) -> None:
-        self._pattern = token_pattern(split_compounds)
-        self.lowercase = lowercase
-        self.keep_punctuation = keep_punctuation
-        self.split_compounds = split_compounds
+    lowercase: bool = True
+    keep_punctuation: bool = True
+    split_compounds: bool = False
+
+    @override
+    def tokens_and_spans(self, text: str) -> Tokens:
+        return split_words(text, self.lowercase, self.keep_punctuation, self.split_compounds)
 
     @override
     def spans(self, text: str) -> list[tuple[int, int]]:
-        matches = self._pattern.finditer(text)
-        return [match.span() for match in matches if self.keep_punctuation or is_word(respell(match[0], True))]
+        return list(map(tuple, self.tokens_and_spans(text)[1].tolist()))
 
     @override
     def tokenize(self, text: str) -> list[str]:
-        tokens = [respell(token, self.lowercase) for token in self._pattern.findall(text)]
+        tokens = [respell(token, self.lowercase) for token in token_pattern(self.split_compounds).findall(text)]
         return tokens if self.keep_punctuation else list(filter(is_word, tokens))
 
     @override
-    def tokens_at(self, text: str, spans: list[tuple[int, int]]) -> list[str]:
-        return [respell(text[start:end], self.lowercase) for start, end in spans]
-
-    @override
     def portable_settings(self) -> dict[str, Any]:
-        names = ("lowercase", "keep_punctuation", "split_compounds")
-        return {"type": "words"} | {name: getattr(self, name) for name in names}
+        return {"type": "words"} | {field.name: getattr(self, field.name) for field in fields(WordTokenizer)}

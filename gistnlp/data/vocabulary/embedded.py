@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 
-class EmbeddedParts:
+class EmbeddedParts(dict[str, Any]):
     """Descriptions of a model's pretrained parts, such as a detector's config or a Hugging Face tokenizer.
 
     An archive stores them, so that loading it needs none of the files or downloads that training read.
@@ -15,23 +15,13 @@ class EmbeddedParts:
     """
 
     def __init__(self, restored: Mapping[str, Any] | None = None) -> None:
-        self._descriptions = dict(restored or {})
-        self._restored = frozenset(self._descriptions)
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._descriptions
-
-    def __getitem__(self, key: str) -> Any:
-        return self._descriptions[key]
+        super().__init__(restored or {})
+        self._restored = frozenset(self)
 
     def add(self, key: str, description: Any) -> None:
         """Keep a JSON-ready description for the archive."""
-        self._descriptions[key] = description
+        self[key] = description
 
     def is_restored(self, key: str) -> bool:
         """Whether the part came from an archive, which then also holds its weights."""
         return key in self._restored
-
-    def to_json(self) -> dict[str, Any]:
-        """Every description, by its key."""
-        return dict(self._descriptions)

@@ -114,6 +114,6 @@ class Vocabulary(Registrable):
         return {
             "tokens": self._tokens,
             "non_padded_namespaces": self._non_padded,
-            "embedded": self.embedded.to_json(),
+            "embedded": dict(self.embedded),
             "special_tokens": self._special,
         }

@@ -38,7 +38,7 @@ class StyleTransfer(Model):
         evaluators: StyleEvaluators | None = None,
     ) -> None:
         super().__init__(vocab)
-        self.styles = [vocab.get_token_from_index(index, "labels") for index in range(vocab.get_vocab_size("labels"))]
+        self.styles = vocab.get_tokens("labels")
         if len(self.styles) < 2:
             raise ConfigurationError(
                 f"transfer needs texts of two styles or more, and every training text has the label {self.styles}. "

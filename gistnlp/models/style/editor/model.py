@@ -11,9 +11,11 @@ from torch.nn.functional import cross_entropy
 
 from gistnlp.config import Lazy
 from gistnlp.data import PADDING_ID, UNKNOWN_ID, Record, TextBatch, Vocabulary
+from gistnlp.data.batching import by_length
 from gistnlp.data.fields.text import TypedTexts
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
+from gistnlp.gist.scoring.indexing import padded_ids
 from gistnlp.model import Model
 from gistnlp.models.style.editor.backbone import FluencyBackbone
 from gistnlp.models.style.editor.networks import AdditiveClassifier, Gaps, Infiller
@@ -80,7 +82,7 @@ class StyleEditor(StyleTransfer):
         table, styles = embedding.construct(vocab=vocab), len(self.styles)
         reading = encoder.construct(input_dim=table.get_output_dim())
         size = vocab.get_vocab_size(table.namespace)
-        self.words = [vocab.get_token_from_index(one, table.namespace) for one in range(min(size, written_words + 2))]
+        self.words = vocab.get_tokens(table.namespace)[: written_words + 2]
         self.classifier = AdditiveClassifier(table, reading, styles, dropout)
         self.infiller = Infiller(embedding.construct(vocab=vocab), hidden_size, styles, len(self.words), dropout)
         self.register_buffer("counts", torch.zeros(size, styles, dtype=torch.long))
@@ -155,18 +157,14 @@ class StyleEditor(StyleTransfer):
         return np.array([scores[word.first : word.last].max() for word in words])
 
     def _padded(self, sentences: list[list[int]]) -> tuple[Tensor, Tensor]:
-        width = max(map(len, sentences))
-        ids = torch.from_numpy(np.array([one + [PADDING_ID] * (width - len(one)) for one in sentences]))
-        return ids.to(self.counts.device), ids.to(self.counts.device) != PADDING_ID
+        ids = torch.from_numpy(padded_ids(sentences)).to(self.counts.device, torch.long)
+        return ids, ids != PADDING_ID
 
     @torch.no_grad()
     def _classify(self, sentences: list[list[int]]) -> np.ndarray:
         logits = np.zeros((len(sentences), len(self.styles)))
-        order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
-        while order:  # From the longest down, so that a batch has little padding.
-            rows = order[-max(1, _TOKENS_AT_ONCE // len(sentences[order[-1]])) :]
+        for rows in by_length(list(map(len, sentences)), _TOKENS_AT_ONCE):
             logits[rows] = self.classifier(*self._padded([sentences[row] for row in rows])).cpu().numpy()
-            del order[-len(rows) :]
         return logits
 
     def _fluency(self, draft: Draft, edits: list[Edit]) -> np.ndarray:
