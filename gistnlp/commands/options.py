@@ -11,8 +11,10 @@ from gistnlp.errors import needing_full_package
 
 Commands = Any  # argparse has no public name for what `add_subparsers` returns.
 
-_FRAMEWORK_COMMANDS = {"ask", "components", "distill", "evaluate", "explain", "export"}
-_FRAMEWORK_COMMANDS |= {"predict", "prepare", "push", "report", "sweep", "train"}
+_FRAMEWORK_COMMANDS = (
+    *("ask", "components", "distill", "evaluate", "explain", "export"),
+    *("predict", "prepare", "push", "report", "sweep", "train"),
+)
 """Only these may read `.gistnlp_plugins`. The others are run in folders whose contents nobody has checked."""
 
 

@@ -61,7 +61,7 @@ def train_seeds(
     if earlier and force:  # All are removed at once, so that --recover can never mix old runs with new ones.
         # Check the config first, so that a mistake in it does not destroy the old runs.
         train(settings, earlier[0], dry_run=True, force=True)
-        ranks.on_rank_zero(lambda: _clear(earlier))
+        ranks.on_rank_zero(lambda: clear_runs(earlier))
     ranks.on_rank_zero(lambda: _write(path, {"seeds": seeds}))
     results = []
     for offset, one in enumerate(configs):
@@ -109,7 +109,7 @@ def _earlier_runs(path: Path, seeds: int, recover: bool, force: bool) -> list[Pa
     return earlier
 
 
-def _clear(folders: list[Path]) -> None:
+def clear_runs(folders: list[Path]) -> None:
     for folder in folders:
         RunFolder(folder, {}, recover=False, force=True).clear()
 

@@ -14,8 +14,9 @@ from gistnlp.errors import ConfigurationError, UserError
 from gistnlp.paths import StrPath, fingerprint, write_text
 from gistnlp.training.experiment import Experiment
 from gistnlp.training.ranks import join
-from gistnlp.training.run_folder import SEEDS_FILE, SWEEP_FILE, is_run_folder
-from gistnlp.training.seeds import train_seeds
+from gistnlp.training.run import train
+from gistnlp.training.run_folder import SEEDS_FILE, SWEEP_FILE, is_run_folder, seed_folders
+from gistnlp.training.seeds import clear_runs, train_seeds
 from gistnlp.training.settings import Config, TrainingData, run_settings
 
 logger = logging.getLogger(__name__)
@@ -57,12 +58,16 @@ def sweep(
     path = sweep_folder(config, folder)
     if path.is_file() or is_run_folder(path) or (path / SEEDS_FILE).exists():
         raise ConfigurationError(f"{path} is a file, or a folder that `train` wrote. Choose another -s.")
+    earlier = [run for one in combinations for run in seed_folders(path / _folder_name(one)) if is_run_folder(run)]
+    if force and join().on_rank_zero(lambda: bool(earlier)):
+        train(configs[0], path / _folder_name(combinations[0]) / "seed_0", dry_run=True, force=True)
+        join().on_rank_zero(lambda: clear_runs(earlier))  # All at once, so that none is later taken for a new run.
     results: list[dict[str, Any]] = []
     for settings, one in zip(combinations, configs, strict=True):
         result: dict[str, Any] = {"settings": settings, "folder": _folder_name(settings)}
         logger.info("Setting %d of %d: %s", len(results) + 1, len(configs), json.dumps(settings))
         try:
-            result["metrics"] = train_seeds(one, seeds, path / result["folder"], recover=not force, force=force)
+            result["metrics"] = train_seeds(one, seeds, path / result["folder"], recover=True)
         except UserError as error:
             if join().size > 1:  # The other processes may not have failed.
                 raise

@@ -1,9 +1,10 @@
 """Callbacks for experiment trackers: TensorBoard, Weights & Biases and MLflow."""
 
 import importlib
+import logging
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -16,6 +17,8 @@ from gistnlp.model import Model
 from gistnlp.paths import write_text
 from gistnlp.training.callbacks import TrainerCallback
 from gistnlp.training.settings import dotted_leaves
+
+logger = logging.getLogger(__name__)
 
 Axis = Literal["step", "epoch", "end"]
 
@@ -191,8 +194,11 @@ class Mlflow(_Tracker):
                 param = self._library.entities.Param
                 params = [param(_mlflow_name(key), str(value)) for key, value in _settings(config).items()]
                 client.log_batch(run.info.run_id, params=params)
-        except self._library.MlflowException as error:
-            raise ConfigurationError(f"mlflow could not start: {error} Check the callback's tracking_uri.") from error
+        except (self._library.MlflowException, ImportError) as error:
+            raise ConfigurationError(
+                f"mlflow could not start: {error}\nSet the callback's tracking_uri to a server, or for a local "
+                "database, run: pip install mlflow"
+            ) from error
         self._run = earlier or run.info.run_id
         write_text(self._id_file(folder), self._run)
 
@@ -200,13 +206,22 @@ class Mlflow(_Tracker):
     def _log(self, folder: Path, values: dict[str, float], axis: Axis, position: int) -> None:
         now, metric = int(1000 * time.time()), self._library.entities.Metric
         metrics = [metric(_mlflow_name(key), value, now, position) for key, value in values.items()]
-        self._client.log_batch(self._run, metrics)
+        self._send(self._client.log_batch, metrics)
 
     @override
     def on_end(self, folder: Path, metrics: Mapping[str, Any] | None) -> None:
         super().on_end(folder, metrics)
         if self._run:
-            self._client.set_terminated(self._run, "KILLED" if metrics is None else "FINISHED")
+            self._send(self._client.set_terminated, "KILLED" if metrics is None else "FINISHED")
+
+    def _send(self, method: Callable[..., object], value: object) -> None:
+        """A server that goes down must not end the training."""
+        try:
+            if self._run:
+                method(self._run, value)
+        except self._library.MlflowException as error:
+            logger.warning("mlflow has failed, so it gets no more of this run's metrics: %s", error)
+            self._run = None
 
 
 def _mlflow_name(name: str) -> str:

@@ -48,6 +48,18 @@ def test_a_stopped_sweep_goes_on_and_its_table_has_each_settings_seeds(command, 
     assert Page().rows["finished"] == ["2 of 2 seeds"] * 5
 
 
+def test_force_removes_every_old_run_first(command, monkeypatch):
+    arguments = ["sweep", "c.json", "--grid", '{"model.dropout": [0, 0.5]}', "-s", "out"]
+    command(*arguments)
+    status, _, errors = command(*arguments, "-o", '{"trainer.num_epochs": 2}')
+    assert (status, "--force" in errors, len(list(Path().glob("out/*/*/model.tar.gz")))) == (2, True, 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "_end_epoch", lambda *arguments: signal.raise_signal(signal.SIGTERM))
+        assert command(*arguments, "--force")[0] == 128 + signal.SIGTERM
+    assert not list(Path().glob("out/*/*/model.tar.gz"))
+    assert command(*arguments)[0] == 0
+
+
 def test_a_setting_that_fails_leaves_the_others(command):
     status, table, _ = command("sweep", "c.json", "--grid", '{"trainer.optimizer.lr": [1e38, 0.1]}', "-s", "out")
     assert (status, table.splitlines()[1].split()[-1]) == (2, "failed")

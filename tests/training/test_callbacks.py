@@ -89,6 +89,20 @@ def test_mlflow_gets_one_run_through_a_stop(monkeypatch):
     assert [one.value for one in client.get_metric_history(run.info.run_id, "validation/loss")] == validation_losses()
 
 
+def test_training_outlives_mlflows_server(monkeypatch, caplog):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
+    mlflow = pytest.importorskip("mlflow")
+
+    def log_batch(client, run, metrics=(), params=()):
+        if metrics:
+            raise mlflow.MlflowException("The server is down.")
+
+    monkeypatch.setattr(mlflow.MlflowClient, "log_batch", log_batch)
+    assert "test_loss" in train({"type": "mlflow", "tracking_uri": Path("store").absolute().as_uri()})
+    assert caplog.text.count("The server is down.") == 1
+
+
 def test_wandb_gets_the_config_and_metrics_offline(monkeypatch, tmp_path):
     for name in ("CONFIG", "CACHE", "DATA"):
         monkeypatch.setenv(f"WANDB_{name}_DIR", str(tmp_path))
