@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import logging
-import re
 import sys
 import tarfile
 import zlib
@@ -38,7 +37,6 @@ META, CONFIG, _VOCABULARY, _WEIGHTS = _MEMBERS = (
     "vocabulary.json",
     "weights.safetensors",
 )
-HUB_MODEL = re.compile(r"hf://(?P<repo_id>(?!datasets/)[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w./-]+))?")
 _MAX_UNPACKED_BYTES = 8 << 30
 
 
@@ -199,15 +197,6 @@ def load_weights(model: Model, weights: Mapping[str, Tensor], where: str) -> Non
 
 def find_archive(location: StrPath) -> Path:
     """The archive at a path or URL, in a run folder, or in the hub's repository `hf://OWNER/NAME[@REVISION]`."""
-    if named := HUB_MODEL.fullmatch(str(location)):
-        import huggingface_hub
-
-        try:
-            return Path(huggingface_hub.hf_hub_download(filename=ARCHIVE_NAME, **named.groupdict()))
-        except Exception as error:  # The hub's client raises those of its HTTP library too.
-            raise ArchiveError(
-                f"Could not fetch {ARCHIVE_NAME} from {location}: {error}\nA private repository needs HF_TOKEN."
-            ) from error
     path = resolve(location)
     if path.is_dir() and not (path / ARCHIVE_NAME).is_file():
         if inner := sorted(path.glob(f"*/{ARCHIVE_NAME}")):

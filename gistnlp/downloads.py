@@ -19,6 +19,9 @@ from gistnlp.progress import Progress
 TIMEOUT_SECONDS = 30.0
 """How long a server may be silent."""
 
+HUB_MODEL = re.compile(r"hf://(?P<repo_id>(?!datasets/)[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w./-]+))?")
+"""A repository of the Hugging Face hub, which stands for the archive that `gistnlp push` put there."""
+
 _RETRIES = Retry(
     total=2, read=0, backoff_factor=0.5, status_forcelist=(502, 503, 504), respect_retry_after_header=False
 )
@@ -79,6 +82,10 @@ cached_path.add_scheme_client(_HttpClient)
 
 def fetch(name: str, folder: Path, unpack: bool) -> Path:
     """The local copy of a URL or of an archive's member. cached-path keeps it in `folder`."""
+    if repository := HUB_MODEL.fullmatch(name):
+        import huggingface_hub
+
+        return Path(huggingface_hub.hf_hub_download(filename="model.tar.gz", **repository.groupdict()))
     path = Path(cached_path.cached_path(name, folder, extract_archive=unpack, quiet=True))
     if path.parent != folder or not path.is_file() or not _file_name(name):
         return path

@@ -9,7 +9,6 @@ from typing import Any
 from gistnlp.archive import (
     ARCHIVE_NAME,
     CONFIG,
-    HUB_MODEL,
     META,
     find_archive,
     load_archive,
@@ -33,6 +32,8 @@ def push(archive: StrPath, repository: str, *, public: bool = False, license: st
         license: The model card's licence, such as `mit`.
     """
     import huggingface_hub
+
+    from gistnlp.downloads import HUB_MODEL
 
     repository = repository.removeprefix("hf://")
     if "@" in repository or not HUB_MODEL.fullmatch(name := f"hf://{repository}"):

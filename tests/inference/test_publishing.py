@@ -10,7 +10,7 @@ import pytest
 import gistnlp
 from gistnlp.archive import load_archive
 from tests.support import write_lines
-from tests.systems import classifier, opinions
+from tests.systems import DETECTOR, classifier, opinions
 
 
 class Hub:
@@ -92,7 +92,15 @@ def test_a_public_repository_gets_a_model_only_when_that_is_asked_for(hub, comma
 
 def test_mistakes(hub, command):
     assert "OWNER/NAME" in command("push", "run", "films")[2]
-    assert "Could not fetch model.tar.gz" in command("predict", "hf://ines/absent", "rows.jsonl")[2]
+    assert "Could not fetch hf://ines/absent" in command("predict", "hf://ines/absent", "rows.jsonl")[2]
     hub.accepts = False
     status, _, errors = command("push", "run", "ines/films")
     assert (status, "HF_TOKEN" in errors, "made-up" in errors) == (2, True, False)
+
+
+def test_a_detector_loads_from_the_hub(hub):
+    hub.private["ines/films"], hub.files["model.tar.gz"] = True, Path(DETECTOR).read_bytes()
+    text = "The ferry sails at noon. It is blue. Tickets cost two pounds."
+    assert gistnlp.Gist.load("hf://ines/films").compress(text, words=6) == gistnlp.Gist.load(DETECTOR).compress(
+        text, words=6
+    )
