@@ -106,6 +106,16 @@ def checked_question(question: object) -> str | None:
     return question or None
 
 
+def clipped_question(query: str) -> tuple[str | None, list[str]]:
+    """A retriever's query, which may be a whole prompt, within a question's limits, and a warning if it was cut."""
+    words, half = query.split(), MAX_QUESTION_WORDS // 2
+    if len(words) <= MAX_QUESTION_WORDS and len(query.strip()) <= MAX_QUESTION_CHARACTERS:
+        return checked_question(query), []
+    size, ending = MAX_QUESTION_CHARACTERS // 2 - 1, words[half:][-half:] or words[1 - half :]
+    question = f"{' '.join(words[:half])[:size]} {' '.join(ending)[-size:]}"
+    return question, ["The query is too long for the detector, so only its start and its end were read."]
+
+
 def _check_number(name: str, value: Any, is_share: bool) -> None:
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and 0 <= float(value) < math.inf
     if value is not None and not (is_number and (value <= 1 if is_share else value % 1 == 0)):

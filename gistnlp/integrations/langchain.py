@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from langchain_core.callbacks import Callbacks
 from langchain_core.documents import BaseDocumentCompressor, Document
 
-from gistnlp.integrations.settings import SPANS_KEY, GistSettings
+from gistnlp.integrations.offsets import SPANS_KEY, Stretch, as_offset, earlier_stretches
+from gistnlp.integrations.settings import GistSettings, Retrieved
 
 __all__ = ["GistCompressor"]
 
@@ -19,10 +20,16 @@ class GistCompressor(GistSettings, BaseDocumentCompressor):
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> Sequence[Document]:
-        texts, offsets = [one.page_content for one in documents], [one.metadata.get("start_index") for one in documents]
         return [
             documents[index].model_copy(
                 update={"page_content": text, "metadata": documents[index].metadata | {SPANS_KEY: spans}}
             )
-            for index, text, spans in self._kept(texts, query, offsets)
+            for index, text, spans in self._kept(list(map(_retrieved, documents)), query)
         ]
+
+
+def _retrieved(document: Document) -> Retrieved:
+    text, metadata = document.page_content, document.metadata
+    stretches = earlier_stretches(text, metadata)
+    whole = Stretch(0, len(text), as_offset(metadata.get("start_index")) or 0)
+    return Retrieved(text, metadata, [whole] if stretches is None else stretches)

@@ -1,14 +1,18 @@
 """What the adapters share: their settings, and the call to `Gist.select`."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+import dataclasses
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from gistnlp.gist import CutOptions, Gist
-from gistnlp.gist.options import model_fields
+from gistnlp.documents import Document
+from gistnlp.gist import CutOptions, Gist, KeptSpan
+from gistnlp.gist.options import clipped_question, model_fields
+from gistnlp.integrations.offsets import SpanRecord, Stretch, span_records
 
-SPANS_KEY = "gist_spans"
+logger = logging.getLogger(__name__)
 
 if TYPE_CHECKING:
     _Options = BaseModel
@@ -16,29 +20,55 @@ else:
     _Options = create_model("_Options", **model_fields("question"))
 
 
+class Retrieved(NamedTuple):
+    """A retrieved text, and those stretches of it whose place in the source is known."""
+
+    text: str
+    metadata: Mapping[str, Any]
+    stretches: list[Stretch]
+
+
 class GistSettings(_Options):
-    """The arguments of `Gist.select`. All the retrieved texts share the one budget."""
+    """The arguments of `Gist.select`. All the retrieved texts share the one budget.
+
+    With a threshold, `at_least` is 1 by default. A text's title is the first of the `title_keys` in its metadata.
+    """
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
+    title_keys: list[str] = ["title", "Title", "document_title"]
     gist: Gist = Field(default_factory=Gist.load, exclude=True)
 
     def model_post_init(self, context: Any) -> None:
         """Report a wrong budget now, and not at the first query."""
         super().model_post_init(context)
-        self.gist.cut([""], CutOptions.among(dict(self, question="Why?")))
+        self.gist.cut([""], self._options("Why?"))
 
-    def _kept(
-        self, texts: list[str], question: str | None, offsets: list[int | None]
-    ) -> Iterator[tuple[int, str, list[dict[str, float]]]]:
-        """The index, kept text and spans of each text that was not dropped entirely.
+    def _options(self, question: str | None) -> CutOptions:
+        values = dict(self, question=question)
+        if values["threshold"] is not None and values["at_least"] is None:
+            values["at_least"] = 1
+        return CutOptions.among(values)
 
-        Offsets are relative to the source document if the text's position in it is known, and otherwise to the text.
-        """
-        options = {name: getattr(self, name) for name in GistSettings.model_fields if name != "gist"}
-        selection = self.gist.select(texts, question=question, **options)
-        spans: list[list[dict[str, float]]] = [[] for _ in texts]
+    def _kept(self, retrieved: Sequence[Retrieved], query: str | None) -> Iterator[tuple[int, str, list[SpanRecord]]]:
+        """The index, kept text and spans of each text that was not dropped entirely."""
+        if not any(one.text for one in retrieved):
+            return
+        question, warnings = clipped_question(query or "")
+        options = self._options(question)
+        documents = [self._document(one, options) for one in retrieved]
+        selection = self.gist.cut(documents, options)
+        for warning in warnings + selection.warnings:
+            logger.warning("%s", warning)
+        spans: list[list[KeptSpan]] = [[] for _ in retrieved]
         for span in selection.spans:
-            offset = max(offsets[span.document] or 0, 0)  # LangChain's splitters give -1 where they lost track.
-            spans[span.document].append({"start": offset + span.start, "end": offset + span.end, "score": span.score})
-        return ((index, text, spans[index]) for index, text in enumerate(selection.documents) if text)
+            spans[span.document].append(span)
+        for index, (one, document) in enumerate(zip(retrieved, documents, strict=True)):
+            if text := selection.documents[index]:
+                stretches = one.stretches if document.text == one.text else []  # A format may convert the text.
+                yield index, text, span_records(spans[index], document.text, stretches)
+
+    def _document(self, one: Retrieved, options: CutOptions) -> Document:
+        document = Document.from_text(one.text, "", options.input_format, options.language)
+        titles = (value for key in self.title_keys if isinstance(value := one.metadata.get(key), str))
+        return dataclasses.replace(document, title=next(filter(None, titles), document.title))
