@@ -5,6 +5,7 @@ A small file can take a parser minutes and gigabytes. A server cannot stop a thr
 
 import asyncio
 import contextlib
+import importlib
 import json
 import os
 import pickle
@@ -13,10 +14,13 @@ import sys
 from dataclasses import asdict, dataclass
 from typing import IO
 
+from gistnlp.documents.conversations import ChatLayout
 from gistnlp.documents.document import Document
+from gistnlp.documents.format import Format
 from gistnlp.documents.reading import MAX_BYTES, document_from_bytes
 from gistnlp.errors import DataError, UserError
 from gistnlp.files import read_bytes
+from gistnlp.language import Language
 
 _PROGRAM = (
     "import json, sys; sys.path[:], *arguments = json.loads(sys.argv[1]); "
@@ -32,10 +36,15 @@ class IsolatedReader:
     megabytes: int
     max_characters: int
 
-    async def read(self, file: IO[bytes], name: str) -> Document:
+    async def read(
+        self, file: IO[bytes], name: str, input_format: str | None = None, language: str | None = None
+    ) -> Document:
         """The document in an open file, from its current position. Cancelling the call kills the process."""
+        registered = (kind.by_name(one) for kind in (Format, Language, ChatLayout) for one in kind.list_available())
+        modules = sorted({one.__module__ for one in registered} - {"__main__"})  # For the formats of plugins.
+        arguments = json.dumps([sys.path, asdict(self), modules, name, input_format, language])
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-c", _PROGRAM, json.dumps([sys.path, asdict(self), name])),
+            *(sys.executable, "-P", "-c", _PROGRAM, arguments),
             stdin=file,
             stdout=asyncio.subprocess.PIPE,
             env=os.environ | {"OMP_NUM_THREADS": "1"},
@@ -60,7 +69,7 @@ class IsolatedReader:
         return outcome
 
 
-def _answer(settings: dict[str, int], name: str) -> None:
+def _answer(settings: dict[str, int], modules: list[str], name: str, *options: str | None) -> None:
     """In the child: read standard input, and write the pickled document or error to standard output."""
     limits = IsolatedReader(**settings)
     output = os.fdopen(os.dup(1), "wb")
@@ -73,9 +82,11 @@ def _answer(settings: dict[str, int], name: str) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with contextlib.suppress(ValueError):  # The limit may be lower already.
             resource.setrlimit(resource.RLIMIT_DATA, (limits.megabytes << 20,) * 2)
+    for module in modules:
+        importlib.import_module(module)
     outcome: Document | UserError
     try:
-        outcome = document_from_bytes(read_bytes("-", MAX_BYTES), name)
+        outcome = document_from_bytes(read_bytes("-", MAX_BYTES), name, *options)
         if len(outcome.text) > limits.max_characters:
             raise DataError(f"{name} holds more than {limits.max_characters:,} characters. Split it.")
     except UserError as error:

@@ -1,6 +1,5 @@
 """The server's routes."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Body, FastAPI, Query, Request, Response
@@ -8,15 +7,21 @@ from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
 import gistnlp
-from gistnlp.display import selection_record
-from gistnlp.documents import Document
 from gistnlp.errors import DataError, UserError
-from gistnlp.gist import CutOptions, Gist
+from gistnlp.gist import Gist
 from gistnlp.serving.guards import Guards, Waits
+from gistnlp.serving.intake import Intake, document_record
 from gistnlp.serving.limits import Limits
 from gistnlp.serving.pages import front_page, reference_page
-from gistnlp.serving.patterns import TimedPattern
-from gistnlp.serving.requests import CompressRequest, HighlightRequest, KeywordsRequest, TextRequest, explain
+from gistnlp.serving.replies import Replies, ranked_entries
+from gistnlp.serving.requests import (
+    CompressRequest,
+    Entry,
+    HighlightRequest,
+    KeywordsRequest,
+    RerankRequest,
+    explain,
+)
 from gistnlp.serving.uploads import FILE_BODY, uploaded
 from gistnlp.serving.workers import Workers, json_reply
 
@@ -36,7 +41,7 @@ def create_app(
     """The ASGI application behind `gistnlp serve`.
 
     Args:
-        gist: Answers `/compress`, `/highlight` and `/keywords`. By default, the bundled detectors do.
+        gist: Answers every route but `/predict`. By default, the bundled detectors do.
         archive: A loaded model, for `/predict`.
         predictor: The name of a registered predictor for it.
         tokenizer: Counts a budget of `tokens`, as in `Gist.select`.
@@ -52,7 +57,7 @@ def create_app(
     app.add_exception_handler(RequestValidationError, _refuse)
     app.add_exception_handler(UserError, _refuse)
     app.add_exception_handler(ClientDisconnect, _refuse)
-    _add_gist(app, workers, gist or Gist.load(), tokenizer, limits)
+    _add_gist(app, workers, Intake(workers, limits), Replies(gist or Gist.load(), tokenizer, limits.pattern_seconds))
     if archive:
         _add_model(app, workers, archive, predictor)
 
@@ -76,60 +81,64 @@ async def _refuse(request: Request, error: Exception) -> Response:
     return json_reply({"detail": explain(error) if isinstance(error, RequestValidationError) else str(error)}, 422)
 
 
-def _each(request: TextRequest, text: str | list[str], work: Callable[[str], dict[str, Any]]) -> Any:
-    if isinstance(text, str):
-        return _identity(request) | work(text)
-    return [_identity(request) | work(one) for one in text]
+def _entries(text: str | list[str], title: Any = None) -> list[Entry]:
+    return [Entry(text=one, title=title, file_id=None) for one in ([text] if isinstance(text, str) else text)]
 
 
-def _identity(request: TextRequest) -> dict[str, Any]:
-    return request.model_dump(include={"id"}, exclude_none=True)
-
-
-def _add_gist(app: FastAPI, workers: Workers, gist: Gist, tokenizer: str | None, limits: Limits) -> None:
-    def shortened(request: CompressRequest) -> Any:
-        given = request.documents if request.text is None else request.text
-        if given is None or (request.text is not None and request.documents is not None):
-            raise DataError("Give either text or documents, and not both.")
-        patterns = [request.keep] if isinstance(request.keep, str) else request.keep
-        options = request.model_dump(exclude={"id", "text", "documents"})
-        options["keep"] = [TimedPattern(one, limits.pattern_seconds / len(patterns)) for one in patterns]
-        cut = CutOptions(**options, tokenizer=None if options["tokens"] is None else tokenizer)
-
-        def record(*texts: str) -> dict[str, Any]:
-            documents = [Document.from_text(text, "", cut.input_format, cut.language) for text in texts]
-            return selection_record(gist.cut(documents, cut), documents)
-
-        return _identity(request) | record(*given) if request.text is None else _each(request, given, record)
-
+def _add_gist(app: FastAPI, workers: Workers, intake: Intake, replies: Replies) -> None:
     @app.post("/compress")
-    async def compress(request: CompressRequest, call: Request) -> Response:
-        """Shortens text to one budget. The reply has text, spans, size and original_size."""
-        return await workers.reply(call, lambda: shortened(request))
+    async def compress(
+        request: CompressRequest,
+        call: Request,
+        layout: Annotated[bool, Query(description="Add to each of documents what the page needs to show it.")] = False,
+    ) -> Response:
+        """Shortens text to one budget. The reply has text, spans, size, original_size and any warnings.
+
+        With documents, it also has documents: the kept text, the score and the warnings of each.
+        """
+        if (request.text is None) == (request.documents is None):
+            raise DataError("Give either text or documents, and not both.")
+        entries = request.documents or [] if request.text is None else _entries(request.text, request.title)
+        documents = await intake.documents(call, request, entries)
+        return await workers.reply(call, lambda: replies.compress(request, documents, layout))
+
+    @app.post("/v2/rerank")
+    @app.post("/v1/rerank")
+    async def rerank(request: RerankRequest, call: Request) -> Response:
+        """Ranks documents, as Cohere's and Jina's APIs do. The reply has results, each with index and relevance_score.
+
+        With a budget or a threshold, each also has pruned_text.
+        """
+        documents = await intake.documents(call, request, ranked_entries(request))
+        return await workers.reply(call, lambda: replies.rerank(request, documents))
 
     @app.post("/highlight")
     async def highlight(request: HighlightRequest, call: Request) -> Response:
         """Scores a text. The reply has tokens and sentences, each with its start, end and score."""
-        return await workers.reply(
-            call, lambda: _each(request, request.text, lambda one: gist.score(one, request.question))
-        )
+        documents = await intake.documents(call, request, _entries(request.text))
+        return await workers.reply(call, lambda: replies.highlight(request, documents))
 
     @app.post("/keywords")
     async def keywords(request: KeywordsRequest, call: Request) -> Response:
         """Lists a text's key phrases. The reply has keywords, best first."""
-        return await workers.reply(
-            call, lambda: _each(request, request.text, lambda one: {"keywords": gist.keywords(one, request.top)})
-        )
+        documents = await intake.documents(call, request, _entries(request.text))
+        return await workers.reply(call, lambda: replies.keywords(request, documents))
 
     @app.post("/read", openapi_extra=FILE_BODY)
     async def read(
-        request: Request,
+        call: Request,
         name: Annotated[str | None, Query(max_length=300, description="Its ending tells the format.")] = None,
+        input_format: Annotated[str | None, Query(max_length=99, description="The format, if that does not.")] = None,
+        language: Annotated[str | None, Query(max_length=99, description="In place of the detected one.")] = None,
     ) -> Response:
-        """Extracts the text of a file, such as a PDF, which is the body or a form's one file. The reply has text."""
-        async with uploaded(request) as (parts, own_name):
-            document = await workers.read(request, parts, name or own_name or "file")
-        return await workers.reply(request, lambda: {"text": document.text})
+        """Reads a file, such as a PDF, which is the body or a form's one file.
+
+        The reply has text, blocks, places, warnings, and a file_id by which one of documents can name it.
+        """
+        async with uploaded(call) as (parts, own_name):
+            document = await workers.read(call, parts, name or own_name or "file", input_format, language)
+        file_id = intake.hold(document)
+        return await workers.reply(call, lambda: document_record(document) | {"file_id": file_id})
 
 
 def _add_model(app: FastAPI, workers: Workers, archive: "Archive", predictor: str | None) -> None:

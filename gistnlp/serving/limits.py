@@ -21,5 +21,7 @@ class Limits:
     """How long a file may take to read."""
     read_megabytes: int = 600
     """How much memory a file may take to read."""
+    hold_seconds: float = 600
+    """How long a file that was read is kept in memory after its last use."""
     stop_seconds: float = 2
     """How long uploads and the reading of files may go on once the server is told to stop."""

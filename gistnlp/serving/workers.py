@@ -47,7 +47,9 @@ class Workers:
         finally:
             is_dropped.set()
 
-    async def read(self, request: Request, parts: AsyncIterable[bytes], name: str) -> Document:
+    async def read(
+        self, request: Request, parts: AsyncIterable[bytes], name: str, input_format: str | None, language: str | None
+    ) -> Document:
         """The document in the bytes of a file. They wait their turn in a temporary file that has no name."""
         with tempfile.TemporaryFile() as file:
             async for part in parts:
@@ -55,7 +57,7 @@ class Workers:
             file.seek(0)
             try:
                 async with _while_connected(request), self.readings.until(math.inf), self._may_read:
-                    return await self._reader.read(file, name)
+                    return await self._reader.read(file, name, input_format, language)
             except TimeoutError:
                 raise HTTPException(503, f"The server is stopping, so {name} was not read.") from None
 

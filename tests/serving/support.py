@@ -42,10 +42,10 @@ class Overlap(Scorer):
         return ScoredText(document, tokens, evidence)
 
 
-def example(heading):
-    """The code under a heading of docs/guides/pipelines.md."""
-    page = (ROOT / "docs/guides/pipelines.md").read_text()
-    return re.search(rf"## {heading}\n.*?```py\n(.*?)```", page, re.DOTALL)[1]
+def example(heading, guide="pipelines"):
+    """The code under a heading of a guide."""
+    text = (ROOT / "docs" / "guides" / f"{guide}.md").read_text()
+    return re.search(rf"## {heading}\n.*?```py\n(.*?)```", text, re.DOTALL)[1]
 
 
 def overlap_gist():
