@@ -10,6 +10,7 @@ from typing import Any
 from fastapi.responses import HTMLResponse
 
 from gistnlp.display import escaped
+from gistnlp.documents import Format
 
 _FOLDER = Path(__file__).parent / "page"
 
@@ -44,7 +45,10 @@ def front_page(has_model: bool) -> HTMLResponse:
     """The page on which a text is shortened and, if there is a model, a record is predicted."""
     parts = ["model", "gist"] if has_model else ["gist"]
     body = _part("frame.html").replace("<!-- sections -->", "".join(_part(f"{name}.html") for name in parts))
-    return _page("gistnlp", body, "".join(_part(f"{name}.js") for name in ["frame", *parts]))
+    body = body.replace(
+        "<!-- formats -->", "".join(f"<option>{escaped(name)}</option>" for name in Format.list_available())
+    )
+    return _page("gistnlp", body, "".join(_part(f"{name}.js") for name in ["frame", "result", "files", *parts]))
 
 
 def reference_page(schema: dict[str, Any]) -> HTMLResponse:

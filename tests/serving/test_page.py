@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from gistnlp.archive import load_archive
+from gistnlp.documents import read_document
+from tests.documents.files import pdf
 from tests.serving.support import RELEASED, overlap_gist, running
 
 pytest.importorskip("fastapi")
@@ -115,3 +117,127 @@ def test_a_models_page_says_what_it_is_for_and_what_it_left_out_and_its_maps_fit
         assert page.evaluate(
             "[...document.querySelectorAll('.map, .panel')].every(e => e.scrollWidth <= e.clientWidth)"
         )
+
+
+LONG = "\n\n".join(f"Stop {number} is quiet. Its tickets are blue." for number in range(400))
+DROP = """(files) => {
+  const data = new DataTransfer();
+  for (const [name, text] of Object.entries(files)) data.items.add(new File([text], name));
+  document.dispatchEvent(new DragEvent("drop", { dataTransfer: data, cancelable: true }));
+}"""
+
+
+def ask(page, text, question):
+    page.locator("#text").fill(text)
+    page.locator("#question").fill(question)
+    expect(page.locator("#copy")).to_be_enabled()
+
+
+def held_back(page, pattern):
+    """Requests that match are kept from the server, until the test continues them."""
+    routes = []
+    page.route(pattern, lambda route: routes.append(route))
+    return routes
+
+
+def test_the_best_evidence_is_in_view_and_strongest_and_the_rest_can_be_stepped_through(browser):
+    with opened(browser) as page:
+        ask(page, f"{LONG}\n\nTickets cost nine euros.\n\n{LONG}", "What do tickets cost?")
+        current = page.locator("mark[aria-current=true]")
+        expect(current).to_have_text("Tickets cost nine euros.")
+        expect(current).to_be_in_viewport()
+        expect(page.locator("#step")).to_contain_text("line 801")
+        share = "mark => Number(mark.style.getPropertyValue('--share'))"
+        strongest = current.evaluate(share)
+        page.get_by_role("button", name="Next").click()
+        expect(page.locator("#step")).to_contain_text("2 of ")
+        expect(current).to_be_in_viewport()
+        assert current.evaluate(share) < 0.7 * strongest
+        expect(page.locator("#warnings")).to_be_hidden()
+        page.locator("#question").fill("Which zebra sings loudest?")
+        expect(page.locator("#warnings")).to_contain_text("Nothing seems to answer")
+
+
+def test_warnings_are_on_the_page_and_a_large_file_with_little_text_is_read(browser):
+    pytest.importorskip("pypdfium2")
+    picture = "0 0 99 99 re f" + " " * 7_000_000
+    Path("a.pdf").write_bytes(
+        pdf([[(700, 10, "The ferry is late.")], picture, [(700, 10, "Tickets cost nine euros.")]])
+    )
+    with opened(browser) as page:
+        page.set_input_files("#file", "a.pdf")
+        expect(page.locator("#warnings")).to_contain_text(read_document("a.pdf").warnings[0])
+        page.locator("#question").fill("What do tickets cost?")
+        page.locator("#budget").fill("60")
+        expect(page.locator("#step")).to_contain_text("page 3")
+        ask(page, "Die Bibliothek schließt im März, weil das Dach seit zwei Wintern undicht ist. " * 3, "")
+        expect(page.locator("#warnings")).to_contain_text("English")
+
+
+def test_back_returns_to_the_same_state(browser):
+    with opened(browser) as page:
+        page.locator("#budget").fill("55")
+        ask(page, TEXT, "tickets cost?")
+        page.get_by_role("link", name="API").click()
+        page.go_back()
+        expect(page.locator("mark")).to_have_text([KEPT])
+        assert [page.locator(name).input_value() for name in ("#text", "#question", "#budget")] == [
+            TEXT,
+            "tickets cost?",
+            "55",
+        ]
+        expect(page.locator("#share")).to_have_text("55%")
+
+
+def test_the_last_file_wins_and_opening_can_be_undone(browser):
+    with opened(browser) as page:
+        ask(page, "My own notes. They are dear to me. Keep them.", "Whose?")
+        slow = held_back(page, "**/read?name=slow.txt")
+        page.evaluate(DROP, {"slow.txt": "The slow file."})
+        expect(page.locator("#file-status")).to_have_text("Reading slow.txt…")
+        page.evaluate(DROP, {"quick.txt": "The quick file.", "other.txt": "Another."})
+        expect(page.locator("#warnings")).to_contain_text("Only quick.txt was opened")
+        for route in slow:
+            route.continue_()
+        page.evaluate(DROP, {"third.txt": "The third file."})
+        expect(page.locator("#result")).to_have_text("The third file.")
+        page.get_by_role("button", name="Undo").click()
+        expect(page.locator("#result")).to_contain_text("My own notes.")
+
+
+def test_copy_waits_for_the_new_result_and_a_failure_can_be_retried(browser):
+    with opened(browser) as page:
+        expect(page.locator("#copy")).to_be_enabled()
+        waiting = held_back(page, "**/compress*")
+        page.locator("#budget").fill("100")
+        expect(page.locator("#copy")).to_be_disabled()
+        while not waiting:
+            page.wait_for_timeout(10)
+        waiting[0].abort()
+        page.unroute("**/compress*")
+        page.get_by_role("button", name="Retry").click()
+        expect(page.locator("#problem")).to_be_hidden()
+        page.locator("#copy").click()
+        expect(page.locator("#copy")).to_have_text("Copied")
+        assert page.evaluate("navigator.clipboard.readText()") == page.locator("#text").input_value()
+
+
+def test_a_file_that_the_server_has_forgotten_is_sent_again(browser):
+    with opened(browser) as page:
+        page.evaluate(DROP, {"a.txt": "One two. Three four."})
+        expect(page.locator("#result")).to_have_text("One two. Three four.")
+        page.route("**/compress*", lambda route: route.fulfill(status=410, json={}), times=1)
+        with page.expect_request("**/read*"):
+            page.locator("#budget").fill("100")
+        expect(page.locator("#sizes")).to_have_text("4 of 4 words kept")
+
+
+def test_a_dropped_folder_is_called_one(browser):
+    Path("papers").mkdir()
+    with opened(browser) as page:
+        devtools, files = page.context.new_cdp_session(page), [str(Path("papers").resolve())]
+        for kind in ("dragEnter", "dragOver", "drop"):
+            data = {"items": [], "files": files, "dragOperationsMask": 1}
+            expect(page.locator("#copy")).to_be_enabled()
+            devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 200, "y": 300, "data": data})
+        expect(page.locator("#problem")).to_contain_text("papers is a folder")

@@ -12,19 +12,20 @@ function showWarnings(id, warnings) {
   $(id).replaceChildren(...[...new Set(warnings)].map((warning) => element("li", {}, [warning])));
 }
 
-// Send a file or an object, or nothing for a GET. A refusal is thrown with the server's message.
-async function call(path, body) {
+// Send a file or an object, or nothing for a GET. A refusal is thrown with the server's message and status.
+async function call(path, body, signal) {
   const isFile = body instanceof Blob;
   const headers = { "Content-Type": isFile ? "application/octet-stream" : "application/json" };
   if ($("key").value) headers.Authorization = `Bearer ${$("key").value}`;
-  const request = { method: body ? "POST" : "GET", headers, body: isFile ? body : JSON.stringify(body) };
+  const request = { method: body ? "POST" : "GET", headers, body: isFile ? body : JSON.stringify(body), signal };
   const response = await fetch(path, request).catch(() => {
     throw new Error("The server did not answer. Is it still running?");
   });
   const reply = await response.json().catch(() => ({}));
   if (response.status === 401) $("key-form").hidden = false;
-  if (!response.ok) throw new Error(reply.detail ?? `The server failed with status ${response.status}.`);
-  return reply;
+  if (response.ok) return reply;
+  const error = new Error(reply.detail ?? `The server failed with status ${response.status}.`);
+  throw Object.assign(error, { status: response.status });
 }
 
 $("key-form").onsubmit = (event) => {

@@ -1,64 +1,44 @@
 // Shortening a text.
-let shown = null; // The text that was last shortened, and the reply.
+const SAVED_FIELDS = ["text", "question", "budget", "format"];
 let isWaiting = false;
 let isStale = false;
 
 // One request is out at a time. Changes made meanwhile are sent together when it returns.
 async function shorten() {
+  if (opened?.boxed !== $("text").value) opened = null; // An edited file is a text like any other.
+  showFileStatus();
   $("share").value = `${$("budget").value}%`;
-  isStale = true;
+  $("copy").disabled = isStale = true;
   if (isWaiting) return;
   $("result").ariaBusy = isWaiting = true;
   while (isStale) {
     isStale = false;
-    const text = $("text").value;
+    const [before, text, question] = [shown, opened?.text ?? $("text").value, $("question").value.trim()];
     try {
-      const reply = await call("compress", { text, question: $("question").value, ratio: $("budget").value / 100 });
-      shown = { text, reply };
-      $("problem").textContent = "";
+      shown = { text, question, notes: opened?.notes ?? [], reply: await compress(opened, text, question) };
+      showProblem("");
     } catch (error) {
       shown = null;
-      $("problem").textContent = error.message;
+      showProblem(error.message, isPassing(error) && shorten);
     }
-    showSelection();
+    showSelection(before?.text !== text || before?.question !== question);
   }
+  $("copy").disabled = !shown?.reply.text;
   $("result").ariaBusy = isWaiting = false;
 }
 
-function showSelection() {
-  $("copy").disabled = !shown?.reply.text;
-  $("copy").textContent = "Copy";
-  if (!shown) {
-    $("sizes").textContent = $("result").textContent = "";
-    return;
-  }
-  const { size, original_size, spans, text } = shown.reply;
-  $("sizes").textContent = `${size.toLocaleString("en")} of ${original_size.toLocaleString("en")} words kept`;
-  $("result").replaceChildren($("only-kept").checked ? text : marked(shown.text, spans));
-}
-
-function marked(text, spans) {
-  const characters = Array.from(text); // The server's offsets count code points, and a string's count UTF-16 units.
-  const part = (tag, start, end) => element(tag, {}, [characters.slice(start, end).join("")]);
-  const parts = [];
-  let position = 0;
-  for (const { start, end } of spans) {
-    parts.push(part("span", position, start), part("mark", start, end));
-    position = end;
-  }
-  return element("div", { className: "selection" }, [...parts, part("span", position)]);
-}
-
-async function openFile(file) {
-  if (!file) return;
+// The server holds an opened file's structure for a while. If it has forgotten, the file is sent again.
+async function compress(source, text, question) {
+  const options = { question, ratio: $("budget").value / 100, input_format: $("format").value || null };
+  const send = () => call("compress?layout=true", { documents: [source ? { file_id: source.file_id } : text], ...options });
   try {
-    $("text").value = (await call(`read?name=${encodeURIComponent(file.name)}`, file)).text;
-    forgetExampleQuestion();
-    shorten();
+    return await send();
   } catch (error) {
-    $("problem").textContent = error.message;
+    if (error.status !== 410) throw error;
+    if (!source.file) throw Object.assign(error, { message: `The server no longer holds ${source.name}. Open it again.` });
+    source.file_id = (await upload(source.file)).file_id;
+    return send();
   }
-  $("file").value = "";
 }
 
 // The example's question would make nonsense of another text.
@@ -67,30 +47,37 @@ function forgetExampleQuestion() {
   if (isOtherText && $("question").value === $("question").defaultValue) $("question").value = "";
 }
 
-$("copy").onclick = async () => {
+// The state lasts as long as the tab, so that Back and Reload return to it.
+function saveState() {
+  const values = SAVED_FIELDS.map((id) => $(id).value);
+  const file = opened && { ...opened, file: null, boxed: null };
+  if (file) values[0] = "";
   try {
-    await navigator.clipboard.writeText(shown.reply.text);
-    $("copy").textContent = "Copied";
+    sessionStorage.setItem("gistnlp", JSON.stringify({ values, file, onlyKept: $("only-kept").checked }));
   } catch {
-    // Browsers offer the clipboard only over HTTPS and on this machine. Select the text instead.
-    $("only-kept").checked = true;
-    showSelection();
-    getSelection().selectAllChildren($("result"));
-    $("copy").textContent = "Selected";
+    sessionStorage.removeItem("gistnlp"); // The text is too large to store.
   }
-};
+}
+
+function restoreState() {
+  const saved = JSON.parse(sessionStorage.getItem("gistnlp"));
+  if (!saved) return;
+  SAVED_FIELDS.forEach((id, index) => ($(id).value = saved.values[index]));
+  $("only-kept").checked = saved.onlyKept;
+  if (!saved.file) return;
+  $("text").value = saved.file.text;
+  opened = { ...saved.file, boxed: $("text").value };
+}
+
 $("text").oninput = () => {
   forgetExampleQuestion();
   shorten();
 };
 $("question").oninput = $("budget").oninput = shorten;
-$("only-kept").onchange = showSelection;
-$("open").onclick = () => $("file").click();
-$("file").onchange = () => openFile($("file").files[0]);
-document.ondragover = document.ondrop = (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  if (event.type === "drop") openFile(event.dataTransfer.files[0]);
-};
+$("format").onchange = () => (opened?.file ? openFiles([opened.file]) : shorten());
+window.onpagehide = saveState;
+try {
+  restoreState();
+} catch {} // The browser may forbid storage.
 starters.push(shorten);
 shorten();
