@@ -38,7 +38,7 @@ def launcher(tmp_path, monkeypatch):
     return module
 
 
-FULL = "--editable .[dev,documents,serve]"
+FULL = "--editable .[dev,documents,mcp,serve]"
 
 
 def test_which_commands_wait_for_torch(launcher):

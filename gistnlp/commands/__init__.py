@@ -22,7 +22,7 @@ from gistnlp.paths import writing
 __all__ = ["main"]
 
 _COMMAND_MODULES = (
-    *("text.arguments", "search", "serve", "train", "sweep", "evaluate", "predict", "explain"),
+    *("text.arguments", "search", "serve", "mcp", "train", "sweep", "evaluate", "predict", "explain"),
     *("ask", "report", "prepare", "distill", "export", "push", "ratings", "components"),
 )
 """In the order of `--help`."""
