@@ -1,5 +1,6 @@
 """Reading JSON Lines, with errors that name the file, line and field."""
 
+import contextlib
 import contextvars
 import io
 import itertools
@@ -9,7 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from gistnlp.errors import ConfigurationError, DataError
-from gistnlp.files.text import display_name, open_bytes, require_text
+from gistnlp.files.folders import format_suffix
+from gistnlp.files.text import display_name, input_path, open_bytes, require_text
 from gistnlp.paths import StrPath
 
 Record = dict[str, Any]
@@ -18,6 +20,7 @@ T = TypeVar("T")
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 MAX_RECORD_CHARACTERS = 64_000_000
 MAX_NESTING = 100
+_OPENING_RECORDS = 20
 
 _keeps_going = contextvars.ContextVar("keeps_going", default=False)
 
@@ -65,6 +68,22 @@ class Row(dict[str, Any]):
         if not all(isinstance(item, str) for item in values):
             raise DataError(f"{self.where}: the field {key!r} must hold text, not {reprlib.repr(value)}.")
         return values
+
+    @property
+    def lists_documents(self) -> bool:
+        """Whether the record has `documents` in place of a `text`."""
+        return self.get("text") is None and self.get("documents") is not None
+
+    def titled_texts(self) -> list[tuple[str, str]]:
+        """The text and the title of the record, or of each of its `documents`."""
+        values = self.require("documents", list, "a list of texts or of {title, text}") if self.lists_documents else []
+        rows = [] if self.lists_documents else [self]
+        for number, value in enumerate(values, start=1):
+            where = f"{self.where}, document {number}"
+            if not isinstance(value, str | dict):
+                raise DataError(f"{where}: expected text, or an object with `text`, not {reprlib.repr(value)}.")
+            rows.append(Row({"text": value} if isinstance(value, str) else value, where))
+        return [(row.text("text"), "" if row.get("title") is None else str(row.get("title"))) for row in rows]
 
 
 class BadRow(Row):
@@ -135,6 +154,20 @@ def json_lines(path: StrPath) -> Iterator[tuple[str, str]]:
                     line = text.readline(MAX_RECORD_CHARACTERS)
         except UnicodeError as error:
             raise DataError(f"{name} is not valid {encoding.upper()}. Save it as UTF-8.") from error
+
+
+def holds_records(name: str) -> bool:
+    """Whether a file is JSON Lines of texts. If none of its first records has one, it is a log or other data."""
+    if format_suffix(name) not in JSON_LINES_SUFFIXES or not input_path(name).is_file():
+        return format_suffix(name) in JSON_LINES_SUFFIXES
+    is_data = False
+    for line, where in itertools.islice(json_lines(input_path(name)), _OPENING_RECORDS):
+        with contextlib.suppress(DataError):
+            row = Row(parse_json(line, where), where)
+            if row.get("text") is not None or row.get("documents") is not None:
+                return True
+            is_data = True
+    return not is_data
 
 
 def parse_json(text: str, where: str) -> Any:

@@ -16,8 +16,10 @@ from tests.gist.retrieval.notes import NOTES, write
 from tests.serving.support import overlap_gist
 from tests.support import ROOT
 
-LINES = [f"2026-03-01 10:{number // 60:02}:{number % 60:02} INFO request {number} served\n" for number in range(1, 601)]
-LINES[399] = "2026-03-01 10:06:40 ERROR the upload failed because the disk is full\n"
+LINES = [
+    f"2026-03-01 10:{number // 60:02}:{number % 60:02} INFO request {number} served.\n" for number in range(1, 601)
+]
+LINES[399] = "2026-03-01 10:06:40 ERROR the upload failed because the disk is full.\n"
 
 
 def calls(server, *requests):

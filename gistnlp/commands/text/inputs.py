@@ -1,9 +1,6 @@
 """What the text commands read: files, folders, and the records of JSON Lines."""
 
-import contextlib
 import dataclasses
-import itertools
-import reprlib
 import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -15,13 +12,11 @@ from gistnlp.files import (
     Record,
     Row,
     expand_folders,
-    format_suffix,
+    holds_records,
     input_path,
     json_lines,
     parse_json,
 )
-
-_OPENING_RECORDS = 20
 
 
 class Input(NamedTuple):
@@ -77,20 +72,6 @@ def inputs(names: list[str], all_json: bool, is_alone: bool, input_format: str |
             yield error
 
 
-def holds_records(name: str) -> bool:
-    """Whether a file is JSON Lines of texts. If none of its first records has one, it is a log or other data."""
-    if format_suffix(name) not in JSON_LINES_SUFFIXES or not input_path(name).is_file():
-        return format_suffix(name) in JSON_LINES_SUFFIXES
-    is_data = False
-    for line, where in itertools.islice(json_lines(input_path(name)), _OPENING_RECORDS):
-        with contextlib.suppress(DataError):
-            row = Row(parse_json(line, where), where)
-            if row.get("text") is not None or row.get("documents") is not None:
-                return True
-            is_data = True
-    return not is_data
-
-
 def read_request(source: Input, reader: Reader) -> Request:
     """Read a file or parse a record."""
     question = reader.question
@@ -99,12 +80,9 @@ def read_request(source: Input, reader: Reader) -> Request:
         identity = {} if source.is_alone else {"id": source.name}
         return Request(document.name, [document], source.is_alone, identity, question)
     row = Row(parse_json(source.line, source.name), source.name)
-    is_list = row.get("text") is None and row.get("documents") is not None
-    if is_list:
-        listed = enumerate(row.require("documents", list, "a list of texts or of {title, text}"), start=1)
-        documents = [_listed_document(value, f"{row.where}, document {number}", reader) for number, value in listed]
-    else:
-        documents = [dataclasses.replace(reader.document(row.text("text"), _title(row)), name="")]
+    is_list, documents = row.lists_documents, [reader.document(text, title) for text, title in row.titled_texts()]
+    if not is_list:
+        documents = [dataclasses.replace(documents[0], name="")]
     if row.get("question") is not None:
         question = row.text("question").strip() or question
     used = ("text", "id", "documents") if is_list else ("text", "id")
@@ -124,16 +102,3 @@ def pooled(requests: Iterable[Request], question: str | None) -> Request:
                 "to give each record its own budget."
             )
     return Request("the documents together", documents, True, {}, next(filter(None, questions), question), True)
-
-
-def _listed_document(value: object, where: str, reader: Reader) -> Document:
-    if isinstance(value, str):
-        return reader.document(value)
-    if not isinstance(value, dict):
-        raise DataError(f"{where}: expected text, or an object with `text`, not {reprlib.repr(value)}.")
-    row = Row(value, where)
-    return reader.document(row.text("text"), _title(row))
-
-
-def _title(row: Row) -> str:
-    return "" if row.get("title") is None else str(row.get("title"))

@@ -11,9 +11,10 @@ from typing import Self, TypeVar
 
 from gistnlp.documents import document_suffixes, read_document
 from gistnlp.errors import UserError
-from gistnlp.files import display_name, expand_folders
+from gistnlp.files import JSON_LINES_SUFFIXES, display_name, expand_folders, holds_records
 from gistnlp.gist.retrieval.passages import Passage, document_passages
-from gistnlp.gist.retrieval.store import Store, file_for, file_stamp, is_busy, remove_file, sweep
+from gistnlp.gist.retrieval.records import record_documents
+from gistnlp.gist.retrieval.store import Indexed, Store, file_for, file_stamp, is_busy, remove_file, sweep
 from gistnlp.paths import StrPath
 
 logger = logging.getLogger(__name__)
@@ -62,11 +63,10 @@ class SearchIndex:
 
     def update(self) -> None:
         """Re-index the files that were added, changed or removed since the index was opened."""
+        suffixes = dict.fromkeys([*document_suffixes(), *JSON_LINES_SUFFIXES])
         with self._lock:
             try:
-                self._names = {
-                    _key(one): one for one in expand_folders(self._paths, document_suffixes(), self._no_ignore)
-                }
+                self._names = {_key(one): one for one in expand_folders(self._paths, suffixes, self._no_ignore)}
             except UserError:
                 sweep(self._roots)  # A path may be gone, or a folder empty.
                 raise
@@ -117,23 +117,32 @@ class SearchIndex:
             store.remove(path)
         committed = time.monotonic()
         for path in changed:
+            problems = len(self.problems)
             passages = self._read(self._names[path])
-            store.replace(path, None if passages is None else stamps[path], passages or [])
+            store.replace(path, stamps[path] if len(self.problems) == problems else None, passages)
             if time.monotonic() - committed > _COMMIT_SECONDS:  # What is done so far survives Ctrl-C.
                 store.commit()
                 committed = time.monotonic()
         store.commit()
         sweep(self._roots if changed or gone else (), spared=self._file)
 
-    def _read(self, name: str) -> list[tuple[str, str]] | None:
-        """Each passage of a file, and the text that finds it: its own, its headings, and the file's name."""
+    def _read(self, name: str) -> list[Indexed]:
+        """Each passage of a file. It is found by its own text, its headings, its title and the file's name."""
+        indexed, errors, stem = [], list[Exception](), Path(name).stem
         try:
-            passages = document_passages(read_document(name))
-            return [(one.to_json(), f"{Path(name).stem}\n{one.document.text}") for one in passages]
+            for document in record_documents(name, errors.append) if holds_records(name) else [read_document(name)]:
+                for warning in document.warnings:
+                    logger.warning("%s", warning if warning.startswith(name) else f"{name}: {warning}")
+                indexed += [
+                    Indexed(one.to_json(), f"{stem}\n{document.title}\n{one.document.readable}", document.language)
+                    for one in document_passages(document)
+                ]
         except (UserError, OSError) as error:
-            logger.warning("Left out: %s", error)
-            self.problems.append(str(error))
-            return None
+            errors.append(error)
+        if errors:
+            self.problems.append(str(errors[0]) + f" So are {len(errors) - 1:,} more records." * (len(errors) > 1))
+            logger.warning("Left out: %s", self.problems[-1])
+        return indexed
 
 
 def _key(name: str) -> bytes:

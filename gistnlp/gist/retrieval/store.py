@@ -6,11 +6,12 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from gistnlp.gist.retrieval.bm25 import Bm25
 from gistnlp.paths import cache_folder, fingerprint
 
-_FORMAT = 3
+_FORMAT = 4
 """Increase this when documents are read, split or stemmed differently, so that cached indexes are removed."""
 _TABLES = (
     "CREATE TABLE roots (path BLOB)",
@@ -20,6 +21,14 @@ _TABLES = (
     f"PRAGMA user_version = {_FORMAT}",
 )
 _CLOCK_TICK_SECONDS = 2
+
+
+class Indexed(NamedTuple):
+    """A passage: its stored form, and the text that finds it."""
+
+    stored: str
+    text: str
+    language: str
 
 
 class Store:
@@ -57,15 +66,15 @@ class Store:
         """Whether there is no passage."""
         return self._database.execute("SELECT 1 FROM passages LIMIT 1").fetchone() is None
 
-    def replace(self, path: bytes, stamp: str | None, passages: Iterable[tuple[str, str]]) -> None:
-        """Store a file's passages, each as its stored form and the text that finds it."""
+    def replace(self, path: bytes, stamp: str | None, passages: Iterable[Indexed]) -> None:
+        """Store a file's passages in place of its earlier ones."""
         self.remove(path)
         # A file that was modified a moment ago could change again, and keep its timestamp.
         is_settled = stamp is not None and abs(time.time() - int(stamp.split()[0]) / 1e9) > _CLOCK_TICK_SECONDS
         self._database.execute("INSERT INTO files VALUES (?, ?, ?)", [path, stamp, is_settled])
-        for passage, text in passages:
+        for passage, text, language in passages:
             row = self._database.execute("INSERT INTO passages VALUES (NULL, ?, ?)", [path, passage])
-            self._terms.add(row.lastrowid or 0, text)
+            self._terms.add(row.lastrowid or 0, text, language)
 
     def remove(self, path: bytes) -> None:
         """Delete a file's passages."""

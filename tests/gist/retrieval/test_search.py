@@ -9,9 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gistnlp import registry
 from gistnlp.documents import Document, Place, read_document
 from gistnlp.gist import Gist, Passage, SearchIndex, search
 from gistnlp.gist.retrieval.passages import document_passages
+from gistnlp.language import Language
 from gistnlp.paths import cache_folder
 from tests.gist.retrieval.notes import NOTES, PLACES, write
 from tests.serving.support import overlap_gist
@@ -132,3 +134,34 @@ def test_the_command_highlights_reports_bad_files_and_keeps_text_text(command, b
     assert (span["start"], span["end"], span["line"]) == (10, len(text), 2)
     assert command("search", "zebras", "notes/a.txt") == (0, "", "No passage shares a word with 'zebras'.\n")
     assert [command("search", *arguments)[0] for arguments in [(" ", "notes/a.txt"), ("fire", "absent")]] == [2, 2]
+
+
+@pytest.mark.parametrize("typed", ["warrenty", "waranty", "warrantty", "warratny", "Warrenties"])
+def test_a_typo_is_borne(typed):
+    write(NOTES | {"terms.txt": "The warranty lasts two years."})
+    assert files_for(f"How long is the {typed}?") == ["terms.txt"]
+
+
+def test_a_word_that_is_there_or_is_short_is_not_corrected():
+    write({"a.txt": "The desert is dry.", "b.txt": "The dessert is sweet.", "c.txt": "It is a ruin."})
+    assert [files_for(word) for word in ("desert", "rain")] == [["a.txt"], []]
+
+
+def test_each_language_has_its_own_stems(monkeypatch):
+    monkeypatch.setitem(registry._REGISTRIES, Language, {"en": Language.by_name("en")})
+    Language.register("de")(type("German", (Language,), {"stemmer": "german", "stop_words": frozenset({"die", "der"})}))
+    german = "Die Häuser der Stadt sind alt, und sie wurden nach dem Krieg nicht wieder aufgebaut. " * 2
+    write({"de.txt": german, "en.txt": "The ferries are late."})
+    assert [files_for(word) for word in ("Haus", "ferry")] == [["de.txt"], ["en.txt"]]
+
+
+def test_json_lines_are_searched_as_records(command, by_overlap):
+    records = [
+        {"id": "fire", "text": "It rains."},
+        {"documents": ["No.", {"title": "Mill", "text": 'The "fire" was\nin 1911.'}]},
+    ]
+    write({"a.jsonl": "\n".join([json.dumps(records[0]), "{broken", json.dumps(records[1])])})
+    status, output, errors = command("search", "fire", "notes", "--format", "json")
+    (hit,) = map(json.loads, output.splitlines())
+    assert (hit["text"], hit["line"], status, "a.jsonl, line 2" in errors) == ('The "fire" was\nin 1911.', 3, 2, True)
+    assert files_for("mill") == ["a.jsonl"]
