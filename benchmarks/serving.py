@@ -5,13 +5,14 @@
     python benchmarks/serving.py upload DOCUMENT
 
 FILE is JSON Lines of `question` and `documents: [{text}]`. The server is started here, on a free loopback port, with
-its default settings. The clients share its cores. Memory is read from /proc, so this needs Linux.
+its default settings. Speed is by processor time, and memory is read from /proc, so this needs Linux.
 """
 
 import argparse
 import contextlib
 import http.client
 import json
+import logging
 import os
 import re
 import statistics
@@ -64,15 +65,20 @@ def served(port: int, requests: list[Request]) -> list[str]:
     return answers
 
 
-def speed(name: str, port: int, requests: list[Request]) -> None:
-    """The two take turns, after a round that warms both."""
+def cpu_seconds(process: int) -> float:
+    """The processor time that a process has used, in all its threads."""
+    return time.clock_gettime((~process << 3) | 2)  # Linux's clock id for another process.
+
+
+def speed(name: str, process: int, port: int, requests: list[Request]) -> None:
+    """The two take turns, after a round that warms both. The clients' own time is not counted."""
     gist, words, rates = Gist.load(), sum(len(request["text"].split()) for request in requests), []
     for _ in range(1 + ROUNDS):
-        first = time.perf_counter()
+        start = time.process_time()
         expected = [gist.compress(**request) for request in requests]
-        second = time.perf_counter()
+        library, start = time.process_time() - start, cpu_seconds(process)
         answers = served(port, requests)
-        rates.append((words / (second - first), words / (time.perf_counter() - second)))
+        rates.append((words / library, words / (cpu_seconds(process) - start)))
     library, server = map(statistics.median, zip(*rates[1:], strict=True))
     same = sum(map(str.__eq__, answers, expected))
     print(f"| {name} | {library:,.0f} | {server:,.0f} | {server / library:.0%} | {same} of {len(requests)} |")
@@ -114,6 +120,7 @@ def main() -> None:
     parser.add_argument("--texts", type=int, default=96, help="in each timed round")
     parser.add_argument("--requests", type=int, default=10_000, help="for memory; short, and half with a question")
     arguments = parser.parse_args()
+    logging.getLogger("gistnlp").setLevel(logging.ERROR)
     if arguments.part == "upload":
         return upload(arguments.source)
     questions = {record["documents"][0]["text"]: record["question"] for record in read_json_lines(arguments.source)}
@@ -130,9 +137,10 @@ def main() -> None:
                 process.pid, port, requests(TINY_WORDS, False) + requests(TINY_WORDS, True), arguments.requests
             )
         print("| Requests | Library, words a second | Server | Share | Same answers |\n|-|-|-|-|-|")
-        speed("A page", port, requests(PAGE_WORDS, False))
-        speed("A page and a question", port, requests(PAGE_WORDS, True))
-        speed(f"{SHORT_WORDS} words", port, requests(SHORT_WORDS, False))
+        speed("A page", process.pid, port, requests(PAGE_WORDS, False))
+        speed("A page and a question", process.pid, port, requests(PAGE_WORDS, True))
+        speed(f"{SHORT_WORDS} words", process.pid, port, requests(SHORT_WORDS, False))
+        speed(f"{SHORT_WORDS} words and a question", process.pid, port, requests(SHORT_WORDS, True))
 
 
 if __name__ == "__main__":
