@@ -3,7 +3,7 @@
 import bisect
 import functools
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 _BLANK_AFTER = re.compile(r"[ \t]*+(?:\r\n?+|\n)[ \t]*+[\r\n]")
 _BLANK_BEFORE = re.compile(r"(?:\r\n?+|\n)[ \t]*+(?:\r\n?|\n)[ \t]*+\Z")
@@ -21,7 +21,7 @@ class Place:
 
     def as_dict(self) -> dict[str, int | float | str]:
         """The one that is set, for JSON: `{"page": 3}`."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     def __str__(self) -> str:
         """`line 12`, `page 3`, `1:02:03` or `section "Refunds"`."""

@@ -87,11 +87,7 @@ def _entries(text: str | list[str], title: Any = None) -> list[Entry]:
 
 def _add_gist(app: FastAPI, workers: Workers, intake: Intake, replies: Replies) -> None:
     @app.post("/compress")
-    async def compress(
-        request: CompressRequest,
-        call: Request,
-        layout: Annotated[bool, Query(description="Add to each of documents what the page needs to show it.")] = False,
-    ) -> Response:
+    async def compress(request: CompressRequest, call: Request) -> Response:
         """Shortens text to one budget. The reply has text, spans, size, original_size and any warnings.
 
         With documents, it also has documents: the kept text, the score and the warnings of each.
@@ -100,7 +96,7 @@ def _add_gist(app: FastAPI, workers: Workers, intake: Intake, replies: Replies) 
             raise DataError("Give either text or documents, and not both.")
         entries = request.documents or [] if request.text is None else _entries(request.text, request.title)
         documents = await intake.documents(call, request, entries)
-        return await workers.reply(call, lambda: replies.compress(request, documents, layout))
+        return await workers.reply(call, lambda: replies.compress(request, documents))
 
     @app.post("/v2/rerank")
     @app.post("/v1/rerank")

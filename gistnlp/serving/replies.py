@@ -36,7 +36,7 @@ class Replies:
     tokenizer: str | None
     pattern_seconds: float
 
-    def compress(self, request: CompressRequest, pending: Sequence[Pending], layout: bool) -> Any:
+    def compress(self, request: CompressRequest, pending: Sequence[Pending]) -> Any:
         options = self._options(request, request.question or request.query)
         if request.documents is None:
 
@@ -54,7 +54,7 @@ class Replies:
             _own_keys(entry)
             | {"text": text, "score": _best_score(one), "warnings": one.warnings}
             | ({} if entry.text in (None, one.document.text) else {"source": one.document.text})
-            | (_layout(one.document) if layout else {})
+            | (_layout(one.document) if request.layout else {})
             for entry, text, one in zip(request.documents, selection.documents, scored, strict=True)
         ]
         return _merged(request, selection_record(selection, documents) | {"documents": results})

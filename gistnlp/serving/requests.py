@@ -75,6 +75,7 @@ class CompressRequest(CutRequest):
     )
     question: str | None = _OPTIONS["question"][1]
     query: str | None = Field(None, description="Another name for question.")
+    layout: bool = Field(False, description="Add to each of documents is_prose, and the ranges that are verbatim.")
 
 
 class RerankRequest(CutRequest):

@@ -29,8 +29,8 @@ async function shorten() {
 
 // The server holds an opened file's structure for a while. If it has forgotten, the file is sent again.
 async function compress(source, text, question) {
-  const options = { question, ratio: $("budget").value / 100, input_format: $("format").value || null };
-  const send = () => call("compress?layout=true", { documents: [source ? { file_id: source.file_id } : text], ...options });
+  const options = { layout: true, question, ratio: $("budget").value / 100, input_format: $("format").value || null };
+  const send = () => call("compress", { documents: [source ? { file_id: source.file_id } : text], ...options });
   try {
     return await send();
   } catch (error) {
