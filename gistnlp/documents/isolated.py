@@ -83,7 +83,8 @@ def _answer(settings: dict[str, int], modules: list[str], name: str, *options: s
         with contextlib.suppress(ValueError):  # The limit may be lower already.
             resource.setrlimit(resource.RLIMIT_DATA, (limits.megabytes << 20,) * 2)
     for module in modules:
-        importlib.import_module(module)
+        with contextlib.suppress(ModuleNotFoundError):  # A notebook's own module has no file.
+            importlib.import_module(module)
     outcome: Document | UserError
     try:
         outcome = document_from_bytes(read_bytes("-", MAX_BYTES), name, *options)

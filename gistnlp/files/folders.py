@@ -24,7 +24,7 @@ def format_suffix(name: StrPath) -> str:
 def expand_folders(paths: Iterable[StrPath], suffixes: Collection[str], no_ignore: bool = False) -> list[str]:
     """Replace each folder by its `folder_files`. Other paths are kept as given."""
     found = []
-    for name in map(os.fspath, paths):
+    for name in (os.fspath(path) for path in paths):
         is_folder = name != "-" and not is_remote(name) and input_path(name).is_dir()
         found += folder_files(name, suffixes, no_ignore) if is_folder else [name]
     return found

@@ -43,7 +43,6 @@ def create_server(
     files, detector = _Files(folders, no_ignore), gist or Gist.load()
     instructions = f"Reads the relevant part of long files, and searches them, in: {', '.join(map(str, files.roots))}"
     server = MCPServer("gistnlp", instructions=instructions, version=gistnlp.__version__, log_level="WARNING")
-    tool = {"annotations": ToolAnnotations(read_only_hint=True, open_world_hint=False), "structured_output": False}
 
     async def read(
         path: Annotated[str, Field(description="A file, absolute or relative to a folder. A folder is listed.")],
@@ -85,8 +84,9 @@ def create_server(
         problems = [f"{len(index.problems)} files could not be read. The first: {one}" for one in index.problems[:1]]
         return list(map(_encodable, (found or ["No passage shares a word with the question."]) + problems))
 
-    server.add_tool(read, "read", **tool)
-    server.add_tool(find, "search", **tool)
+    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    server.add_tool(read, "read", annotations=hints, structured_output=False)
+    server.add_tool(find, "search", annotations=hints, structured_output=False)
     return server
 
 

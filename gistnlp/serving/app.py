@@ -52,7 +52,7 @@ def create_app(
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(title="gistnlp", version=gistnlp.__version__, docs_url=None, redoc_url=None)
     workers, uploads = Workers(limits), Waits()
-    app.state.on_stop = lambda: [waits.end_in(limits.stop_seconds) for waits in (uploads, workers.readings)]
+    app.state.waits, app.state.stop_seconds = (uploads, workers.readings), limits.stop_seconds
     app.add_middleware(Guards, api_key=api_key, limits=limits, uploads=uploads)
     app.add_exception_handler(RequestValidationError, _refuse)
     app.add_exception_handler(UserError, _refuse)

@@ -41,7 +41,7 @@ class Intake:
 
     async def documents(self, call: Request, request: TextRequest, entries: Sequence[Entry]) -> list[Pending]:
         """The document of each entry."""
-        pending, size = [], 0
+        pending, size = list[Pending](), 0
         if request.input_format and format_named(request.input_format).is_binary and any(one.text for one in entries):
             raise ConfigurationError(f"{request.input_format} is a binary format, so send the file to /read first.")
         for index, entry in enumerate(entries):

@@ -41,7 +41,8 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Tell the application first: uvicorn waits for its requests before it sends the lifespan's last event."""
         app: Any = self.config.app
-        getattr(app.state, "on_stop", list)()
+        for waits in getattr(app.state, "waits", ()):
+            waits.end_in(app.state.stop_seconds)
         await super().shutdown(sockets)
 
 
