@@ -7,6 +7,7 @@ and then the requirements that its arguments name.
 import ast
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -21,6 +22,8 @@ CONSTRAINTS = ROOT / "bin" / "constraints.txt"
 
 TEXT_COMMANDS = ("highlight", "compress", "keywords", "search", "serve", "mcp")
 ARCHIVE_OR_URL = re.compile(r"^(?:[a-z][a-z0-9]+://|bundled:)|\.(?:tar\.gz|tgz)$|\.(?:zip|tar|t?gz|bz2|xz)(?:!|\)#)")
+# The pinned versions of these have no wheels for some platforms, such as an Intel Mac, and older versions have.
+COMPILED = ("firecrawl-anydoc", "lxml", "numpy", "onnxruntime", "pypdfium2", "tokenizers")
 # uv does not read pip's configuration, so pip's sources are passed on: the variable, and what separates its values.
 UV_VARIABLES = {
     "index-url": ("UV_INDEX_URL", " "),
@@ -52,6 +55,11 @@ def ensure(with_framework: bool = True) -> None:
     stamps = [VENV / "gistnlp-pins"] + ([] if with_framework else [VENV / "gistnlp-light-pins"])
     if PYTHON.exists() and any(stamp.exists() and stamp.read_text() == pins for stamp in stamps):
         return
+    if with_framework and sys.platform == "darwin" and platform.machine() == "x86_64":
+        sys.exit(
+            "This command needs torch, which has no current build for an Intel Mac, or for an Intel Python on Apple "
+            f"silicon. These commands work without it: {', '.join(TEXT_COMMANDS)}."
+        )
     wait = "with torch. This happens once, and takes a few minutes" if with_framework else "for the text commands, once"
     print(f"Setting up {VENV} from pinned versions, {wait}.", file=sys.stderr)
     try:
@@ -69,7 +77,7 @@ class Installer:
     """Installs pinned packages into .venv: with uv where it can be had and works, and otherwise with pip."""
 
     def __init__(self) -> None:
-        settings = pip_settings()
+        settings, self.constraints = pip_settings(), CONSTRAINTS
         self.environment = {
             variable: separator.join(settings[name].split())
             for name, (variable, separator) in UV_VARIABLES.items()
@@ -102,10 +110,9 @@ class Installer:
         self._with_pip("--only-binary=:all:", "uv")
         return shutil.which("uv", path=str(PYTHON.parent))
 
-    @staticmethod
-    def _run(command: list[str], environment: "dict[str, str] | None") -> "subprocess.CompletedProcess[bytes]":
+    def _run(self, command: list[str], environment: "dict[str, str] | None") -> "subprocess.CompletedProcess[bytes]":
         # From inside the checkout, because pip cannot take a constraints path that has a space in it.
-        command = [*command, "--quiet", "--constraint", str(CONSTRAINTS.relative_to(ROOT))]
+        command = [*command, "--quiet", "--constraint", os.path.relpath(self.constraints, ROOT)]
         return subprocess.run(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
@@ -126,7 +133,21 @@ def install_light(installer: Installer) -> None:
 
     project = tomllib.loads((ROOT / "lite" / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     extras = project["optional-dependencies"]
-    installer.install(*project["dependencies"], *extras["documents"], *extras["serve"], *extras["mcp"])
+    wanted = [
+        *(f"--only-binary={name}" for name in COMPILED),
+        *project["dependencies"],
+        *extras["documents"],
+        *extras["serve"],
+        *extras["mcp"],
+    ]
+    try:
+        installer.install(*wanted)
+    except subprocess.CalledProcessError:
+        print("The pinned versions failed. Trying the newest that have wheels for this platform.", file=sys.stderr)
+        pins = CONSTRAINTS.read_text(encoding="utf-8").splitlines(keepends=True)
+        installer.constraints = VENV / "constraints.txt"
+        installer.constraints.write_text("".join(pin for pin in pins if pin.partition("==")[0] not in COMPILED))
+        installer.install(*wanted)
     installer.install("--no-deps", "--editable", ".")
 
 

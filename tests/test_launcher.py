@@ -24,9 +24,12 @@ def launcher(tmp_path, monkeypatch):
         output = {"--list-gpus": machine.card, "list": machine.pip_config}.get(command[-1], machine.cuda)
         is_uv = command[0] == "uv"
         if "install" in command:
-            assert command[-2:] == ["--constraint", os.path.join("bin", "constraints.txt")]
+            assert command[-2] == "--constraint"
+            machine.pins = (ROOT / command[-1]).read_text()
             machine.installs.append(" ".join(["uv" if is_uv else "pip", *command[5:-3]]))
             machine.environment = env
+            if "--only-binary=onnxruntime" in command and getattr(machine, "no_wheel", "\0") in machine.pins:
+                return subprocess.CompletedProcess(command, 1)
         return subprocess.CompletedProcess(command, int(is_uv and not machine.uv_works), output)
 
     monkeypatch.setattr(subprocess, "run", run)
@@ -53,9 +56,21 @@ def test_which_commands_wait_for_torch(launcher):
 def test_each_stage_is_installed_once(launcher):
     for with_framework in (False, False, True, True, False):
         launcher.ensure(with_framework)
+    assert launcher.machine.pins == launcher.CONSTRAINTS.read_text()
     light, *rest = launcher.machine.installs
     assert [name for name in ("onnxruntime", "pypdfium2", "uvicorn", "torch") if name not in light] == ["torch"]
     assert rest == ["uv --no-deps --editable .", "uv --torch-backend=auto torch", f"uv {FULL}"]
+
+
+def test_an_intel_mac_gets_versions_with_wheels_and_is_told_of_torch(launcher, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(launcher.platform, "machine", lambda: "x86_64")
+    launcher.machine.no_wheel = "onnxruntime=="
+    launcher.ensure(with_framework=False)
+    assert "fastapi==" in launcher.machine.pins
+    assert "have wheels for this platform" in capsys.readouterr().err
+    with pytest.raises(SystemExit, match="no current build for an Intel Mac"):
+        launcher.ensure()
 
 
 def test_pip_takes_over(launcher):
