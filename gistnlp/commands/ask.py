@@ -57,5 +57,5 @@ def _sentence(result: dict[str, Any]) -> str:
         return f"No passage shares a word with {result['question']!r}."
     if result["file"] is None:
         return f"No answer to {result['question']!r} was found."
-    place = Place(*map(result.get, ["line", "page", "time", "section"]))
+    place = Place(**{name: result.get(name) for name in vars(Place())})
     return f"{' '.join(result['answer'].split())}  ({result['file']}, {place}; score {100 * result['score']:.0f})"

@@ -12,22 +12,27 @@ _INDENTATION = re.compile(r"[ \t]{0,80}")
 
 @dataclass(frozen=True)
 class Place:
-    """Lines and pages count from 1, and a time is in seconds. Text above the first heading has no section."""
+    """Numbers count from 1, and a time is in seconds. Text above the first heading has no section."""
 
     line: int | None = None
     page: int | None = None
     time: float | None = None
     section: str | None = None
+    sheet: str | None = None
+    row: int | None = None
+    slide: int | None = None
 
     def as_dict(self) -> dict[str, int | float | str]:
-        """The one that is set, for JSON: `{"page": 3}`."""
+        """Those that are set, for JSON: `{"page": 3}`."""
         return {name: value for name, value in vars(self).items() if value is not None}
 
     def __str__(self) -> str:
-        """`line 12`, `page 3`, `1:02:03` or `section "Refunds"`."""
+        """`line 12`, `page 3`, `1:02:03`, `section "Refunds"`, `sheet "Fares", row 4` or `slide 2`."""
         if self.time is not None:
             hours, seconds = divmod(int(self.time), 3600)
             return f"{hours}:{seconds // 60:02}:{seconds % 60:02}"
+        if self.sheet is not None:
+            return f'sheet "{self.sheet}", row {self.row}'
         if self.section is not None:
             return f'section "{self.section}"'
         return next((f"{name} {value}" for name, value in self.as_dict().items()), "the start")

@@ -10,7 +10,7 @@ from gistnlp.paths import StrPath
 
 MAX_BYTES = 200_000_000
 
-_EXTRA_MODULES = ("pypdfium2", "mammoth", "markdownify", "lxml")
+_EXTRA_MODULES = ("pypdfium2", "anydoc", "lxml")
 
 
 def read_document(path: StrPath, input_format: str | None = None, language: str | None = None) -> Document:

@@ -58,6 +58,22 @@ def _without_open_html(source: str) -> str:
     return _RAW_HTML.sub(lambda match: "<" if ends((match[1] or "").lower()) > match.start() else "x", source)
 
 
+def add_fenced(outline: Outline, start: int, end: int, parent: int | None) -> None:
+    """Add fenced code. In a long listing, each line needs both fences, and brings the whole listing if that fits."""
+    lines = outline.text[start:end].rstrip().split("\n")
+    if len(lines) <= _LONGEST_LISTING + 2:
+        outline.add(CODE, start, end, start, parent)
+        return
+    starts = itertools.accumulate((len(line) + 1 for line in lines), initial=start)
+    spans = [(first, first + len(line.rstrip())) for first, line in zip(starts, lines, strict=False) if line.strip()]
+    opening = outline.add(CODE, *spans[0], start, parent)
+    whole = range(opening, opening + len(spans))
+    outline.link(opening, needs=(whole[-1],), leads=True)
+    line = outline.blocks[opening]._replace(kind=LINE, needs=(opening,), wants=whole, leads=False)
+    outline.blocks += [line._replace(start=first, end=last) for first, last in spans[1:]]
+    outline.blocks[-1] = outline.blocks[-1]._replace(kind=FENCE, leads=True)
+
+
 class MarkdownReader:
     """Adds the blocks of `outline.text`. `turns` is what `speaker_labels` found."""
 
@@ -157,23 +173,8 @@ class MarkdownReader:
         if len(lines) < 2 or not lines[-1].lstrip("> \t").startswith(token.markup):
             # A fence that is never closed would make one block of all the rest.
             add_plain(self.outline, min(start + len(lines[0]) + 1, end), end, self.turns)
-        elif len(lines) <= _LONGEST_LISTING + 2:
-            self.outline.add(CODE, start, end, start, self._parent())
         else:
-            self._listing(lines, start)
-
-    def _listing(self, lines: list[str], start: int) -> None:
-        """Each line needs both fences, and brings the whole listing if that fits."""
-        outline, starts = self.outline, itertools.accumulate((len(line) + 1 for line in lines), initial=start)
-        spans = [
-            (first, first + len(line.rstrip())) for first, line in zip(starts, lines, strict=False) if line.strip()
-        ]
-        opening = outline.add(CODE, *spans[0], start, self._parent())
-        whole = range(opening, opening + len(spans))
-        outline.link(opening, needs=(whole[-1],), leads=True)
-        line = outline.blocks[opening]._replace(kind=LINE, needs=(opening,), wants=whole, leads=False)
-        outline.blocks += [line._replace(start=first, end=last) for first, last in spans[1:]]
-        outline.blocks[-1] = outline.blocks[-1]._replace(kind=FENCE, leads=True)
+            add_fenced(self.outline, start, end, self._parent())
 
     def _indented(self, token: "Token", start: int, end: int) -> None:
         if self.is_sure or looks_like_code(self.text[start:end]):

@@ -10,6 +10,7 @@ from gistnlp.documents.formats.prose.outline import Outline
 from gistnlp.documents.formats.prose.papers import with_asides
 from gistnlp.documents.formats.prose.plain import add_plain
 from gistnlp.documents.kinds import HEADING
+from gistnlp.documents.places import Places
 from gistnlp.language import detect_language, language_rules
 
 
@@ -38,7 +39,12 @@ def prose_document(text: str, language: str = "", markdown: bool | None = None) 
         MarkdownReader(outline, turns).read()
     else:
         add_plain(outline, 0, len(text), turns)
+    return outlined_document(text, outline, language)
+
+
+def outlined_document(text: str, outline: Outline, language: str, places: Places | None = None) -> Document:
+    """The document whose blocks an outline holds. A heading that is above all the rest is its title."""
     blocks, title = with_asides(text, outline.blocks), outline.title
     if not title and blocks and blocks[0].kind is HEADING and all(block.heading is not None for block in blocks[1:]):
         title = outline.text[blocks[0].prefix_end : blocks[0].end].partition("\n")[0].strip("#* ")
-    return Document(text, blocks, title=title, language=language, hidden=tuple(outline.hidden))
+    return Document(text, blocks, places=places, title=title, language=language, hidden=tuple(outline.hidden))
