@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 import zlib
 
@@ -15,7 +16,11 @@ MAX_BYTES = 100_000_000
 MAX_TREE_BYTES = 30_000_000
 MAX_ELEMENTS = 1_000_000
 
-_TEXT_PARTS = (".xml", ".rels", ".html", ".xhtml", ".htm", ".css", "mimetype")
+_NEEDED = re.compile(r"(?i).*(?:\.(?:xml|rels|css)|mimetype)")
+_NOT_NEEDED = re.compile(
+    r"(?:customXml|docProps|word/glossary)/.*|.*/(?:theme|header|footer|(?:webS|s)ettings|fontTable|stylesWithEffects"
+    r"|calcChain|pivotCache\w+?|comments)\d*\.xml"
+)
 
 
 def part_name(source: str, target: str) -> str:
@@ -35,8 +40,8 @@ class Package:
         self._parts = {part.filename: part for part in self._archive.infolist()}
         self._contents: dict[str, bytes] = {}
         self._unpacked = 0
-        self.names = [name for name in self._parts if name.lower().endswith(_TEXT_PARTS)]
-        """The parts that hold text."""
+        self.names = [name for name in self._parts if _NEEDED.fullmatch(name) and not _NOT_NEEDED.fullmatch(name)]
+        """The parts that hold the content and its styles."""
 
     def __contains__(self, name: str) -> bool:
         return name in self._parts

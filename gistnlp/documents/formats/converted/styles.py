@@ -23,7 +23,7 @@ _RUNS = {
     style: (re.compile(rf"{style[1]}(\s*+){style[0]}"), re.compile(rf"{style[0]}([^{style}]*+){style[1]}"))
     for style in (STRUCK, BOLD, ITALIC, FIXED, RAISED, LOWERED)
 }
-_FRACTION = re.compile(rf"(\d?){RAISED[0]}(\d+){RAISED[1]}[/⁄]{LOWERED[0]}(\d+){LOWERED[1]}")
+_FRACTION = re.compile(rf"(?<![^\W\d])(\d?){RAISED[0]}(\d+){RAISED[1]}[/⁄]?{LOWERED[0]}(\d+){LOWERED[1]}")
 _NEEDS_NO_CARET = re.compile(r"st|nd|rd|th|er|re|ème|e|TM|SM|[ºª]|\W+|\[.*\]")
 _ONE_TERM = re.compile(r"[-−–+]?[\w.,]+[-−+]?|\([^()]*\)")
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])\s+|\n")
@@ -62,15 +62,24 @@ def is_symbol_font(font: str) -> bool:
     return font.lower() in ("symbol", "symbolmt", "wingdings")
 
 
-def written(text: str, *, emphasis: bool = True, escapes: bool = True) -> str:
+def written(text: str, *, emphasis: bool = True) -> str:
     """Marked text as Markdown, with single spaces: `10^4`, `~~30~~ 60`. Text that would read as markup is escaped."""
-    if escapes and ("<" in text or "#" in text or "```" in text or "~~~" in text):
+    if "<" in text or "#" in text or "```" in text or "~~~" in text:
         text = _escaped(text.strip())
     if not text.isascii():
         text = unstyled(_resolved(text, emphasis) if _MARKS.search(text) else text)
     if "\n" not in text:
         return " ".join(text.split())
     return "\n".join(filter(None, map(str.strip, _SPACES.sub(" ", text).split("\n"))))
+
+
+def script(text: str, style: str, before: str, after: str) -> str:
+    """How raised or lowered text is written between two characters, so that it does not change a number."""
+    if style == LOWERED:
+        return f"_{text}" if before.isdigit() else text
+    if _NEEDS_NO_CARET.fullmatch(text):
+        return text
+    return f"^{text}" if _ONE_TERM.fullmatch(text) and not after.isdigit() else f"^({text})"
 
 
 def _escaped(text: str) -> str:
@@ -100,11 +109,8 @@ def _run(match: re.Match[str]) -> str:
         return content
     before = unstyled(whole[max(0, match.start() - 6) : match.start()] + content[: content.index(words)])[-1:]
     after = unstyled(content[len(content.rstrip()) :] + whole[match.end() : match.end() + 6])[:1]
-    if style == RAISED:
-        is_term = _ONE_TERM.fullmatch(words) and not after.isdigit()
-        new = words if _NEEDS_NO_CARET.fullmatch(words) else f"^{words}" if is_term else f"^({words})"
-    elif style == LOWERED:
-        new = f"_{words}" if before.isdigit() else words
+    if style in (RAISED, LOWERED):
+        new = script(words, style, before, after)
     elif style == STRUCK:  # Each sentence has its own marks, since it may be kept alone.
         new = "~~" + _SENTENCE_GAP.sub(r"~~\g<0>~~", words) + "~~"
     elif style == FIXED:

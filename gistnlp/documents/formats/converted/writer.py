@@ -20,6 +20,7 @@ from gistnlp.errors import DataError
 from gistnlp.language import detect_language, language_rules
 
 _MARKDOWN_MARKER = re.compile(r"-|\d{1,9}[.)]")
+_LABELLED = re.compile(r"\n[^\n:：]{1,40}+[:：]")
 _ROMAN = [(1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl")]
 _ROMAN += [(10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")]
 _DEEPEST_INDENT = 8
@@ -214,7 +215,7 @@ def too_long(name: str) -> DataError:
 
 def cell_text(text: str) -> str:
     """Marked text as it is written in a table's cell."""
-    return written(text, emphasis=False).replace("\n", " ").replace("|", r"\|")
+    return written(text.replace("\n", " "), emphasis=False).replace("|", r"\|").replace(r"\#", "#")
 
 
 def list_marker(number: int, style: str) -> str:
@@ -242,6 +243,6 @@ def reads_as_code(text: str) -> bool:
 
 def _turns(text: str) -> dict[int, int]:
     """The turns of a transcript. A form's `Name: Ann` and `Allergy: none` have labels too, but are not sentences."""
-    turns = speaker_labels(text)
+    turns = speaker_labels(text) if 12 * len(_LABELLED.findall(text)) > text.count("\n") else {}
     ends = [text[text.index("\n", start) - 1] for start in turns.values() if start < len(text)]
     return turns if len(ends) > 3 and 2 * sum(end in ".?!…。？" for end in ends) > len(ends) else {}

@@ -93,7 +93,13 @@ def _look(properties: Element | None, w: str) -> _Look:
 
 def _style_looks(package: Package, used: set[str]) -> dict[str, _Look]:
     """The looks of those of the used styles that have any."""
-    if not used or "word/styles.xml" not in package:
+    if "word/styles.xml" not in package:
+        return {}
+    before, opening, rest = package.read("word/styles.xml").partition(b"<w:latentStyles")  # Most of a short file's XML.
+    _, closing, after = rest.partition(b"</w:latentStyles>")
+    if opening and closing:
+        package.replace("word/styles.xml", before + after)
+    if not used:
         return {}
     root = package.tree("word/styles.xml")
     w = _namespace(root)

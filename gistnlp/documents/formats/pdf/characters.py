@@ -5,6 +5,7 @@ import functools
 import itertools
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import pypdfium2
@@ -39,6 +40,29 @@ def turned(x: float, y: float, turns: int) -> tuple[float, float]:
     return (x, y) if not turns else (y, -x) if turns == 1 else (-x, -y) if turns == 2 else (-y, x)
 
 
+Measure = tuple[float, int, float, float, float, float, float, bool, bool]
+"""A line's size, turns and baseline, its start and its end, whether it is one run, and whether it is invisible."""
+
+
+class _Results:
+    """Room for what PDFium says of many characters, so that `map` can make the calls. Fields are `width` apart."""
+
+    def __init__(self, kind: Any, width: int) -> None:
+        self.values, self.width = (kind * (width * _BATCH))(), width
+        self.at = [
+            [ctypes.byref(self.values, (row * width + field) * ctypes.sizeof(kind)) for row in range(_BATCH)]
+            for field in range(width)
+        ]
+
+    def field(self, index: int, count: int) -> list[Any]:
+        return self.values[index : count * self.width : self.width]
+
+
+_BATCH = 128
+_MATRICES, _BOXES = _Results(ctypes.c_float, 6), _Results(ctypes.c_float, 4)
+_ORIGINS, _COLOURS = _Results(ctypes.c_double, 2), _Results(ctypes.c_uint, 4)
+
+
 class Characters:
     """Each is named by its index in `text`. Lines end in `\\r\\n`, or in `HYPHEN`."""
 
@@ -62,6 +86,37 @@ class Characters:
         self._rgba = (ctypes.c_uint * 4)()
         self._rgba_at = [ctypes.byref(self._rgba, 4 * index) for index in range(4)]
         self._name, self._flags = ctypes.create_string_buffer(128), ctypes.c_int()
+
+    def measure(self, lines: list[tuple[int, str]]) -> Iterator[Measure]:
+        """What the methods below say of the ends and the middle of each line, given its index and its text."""
+        handles, text = itertools.repeat(self._handle), self.text
+        for batch in (lines[first : first + _BATCH] for first in range(0, len(lines), _BATCH)):
+            starts, lengths, count = [start for start, _ in batch], [len(line) for _, line in batch], len(batch)
+            lasts = [start + len(line) - 1 for start, line in batch]
+            middles = [(start + last) // 2 for start, last in zip(starts, lasts, strict=True)]
+            middles = [at - (text[at] == " ") for at in middles]  # A space may be PDFium's own, which has no font.
+            list(map(_matrix, handles, middles, _MATRICES.at[0]))
+            list(map(_origin, handles, starts, *_ORIGINS.at))
+            list(map(_box, handles, lasts, _BOXES.at[0]))
+            list(map(_colour, handles, middles, *_COLOURS.at))
+            sizes, runs = map(_size, handles, middles), map(_runs, handles, starts, lengths)
+            modes = map(_mode, map(_object, handles, middles))
+            fields = [_MATRICES.field(at, count) for at in (0, 1, 3, 5)] + [_COLOURS.field(at, count) for at in (2, 3)]
+            fields += [
+                _ORIGINS.field(0, count),
+                _ORIGINS.field(1, count),
+                _BOXES.field(2, count),
+                _BOXES.field(3, count),
+            ]
+            for start, middle, last, size, run, mode, a, b, d, height, blue, alpha, x, y, right, bottom in zip(
+                starts, middles, lasts, sizes, runs, modes, *fields, strict=True
+            ):
+                is_unseen = (mode or blue > 250 or not alpha) and self.is_invisible(middle)
+                if not b and a > 0 < size:
+                    yield _rounded(size * d), 0, height, x, y, right, bottom, run <= 1, is_unseen
+                else:
+                    turns = max((font := self.font(middle))[1], 0)
+                    yield *font, *self.origin(start, turns), *self.end(last, turns), run <= 1, is_unseen
 
     def origin(self, index: int, turns: int) -> tuple[float, float]:
         """Where a character starts, on its baseline."""
@@ -90,15 +145,11 @@ class Characters:
         matrix, size = self._matrix, _size(self._handle, index)
         a, b = matrix.a, matrix.b
         if not b and a > 0 < size:
-            return (abs(size * matrix.d) * 10 + 0.5) // 1 / 10 or 0.1, 0, matrix.f
+            return _rounded(size * matrix.d), 0, matrix.f
         angle = math.atan2(b * size, a * size) / (math.pi / 2)
         turns = round(angle) % 4 if abs(angle - round(angle)) < 0.15 else -1
         height = turned(matrix.e, matrix.f, max(turns, 0))[1]
-        return round(abs(size) * math.hypot(matrix.c, matrix.d), 1) or 0.1, turns, height
-
-    def is_one_run(self, start: int, end: int) -> bool:
-        """Whether these are drawn by one instruction, and so share a font, a colour and a baseline."""
-        return bool(_runs(self._handle, start, end - start) <= 1)
+        return _rounded(size * math.hypot(matrix.c, matrix.d)), turns, height
 
     def is_inferred(self, index: int) -> bool:
         """Whether a space is not in the file, but is PDFium's reading of a gap."""
@@ -143,6 +194,11 @@ class Characters:
             if len(bounds) > 500:
                 return [(-math.inf, -math.inf, math.inf, math.inf)]
         return bounds
+
+
+@functools.lru_cache(256)
+def _rounded(size: float) -> float:
+    return round(abs(size), 1) or 0.1
 
 
 @functools.lru_cache(256)

@@ -16,6 +16,7 @@ UNREADABLE = "[unreadable text]"
 
 _LINE = re.compile(rf"\S[^\r\n{HYPHEN}]*+{HYPHEN}?")
 _FIGURES_AT_THE_END = re.compile(r"[\d)%—–-] [$(€£-]* ?[\d—–-][\d,.]*[)%]*$")
+_DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"(?<![^\s(\"“])[A-Za-z]?[a-z]*[aeiouy][a-z]*(?![^\s.,;:)])")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _FIRST_IDEOGRAPH = "\u2e80"
@@ -49,27 +50,20 @@ def _measured(
     characters: Characters, reader: WordReader, number: int, edges: list[tuple[float, float, float, float]]
 ) -> list[DrawnLine]:
     """The lines that are on the page. `edges` are the page's for each of a line's possible turns."""
-    text, font, origin, end_of = characters.text, characters.font, characters.origin, characters.end
-    is_invisible, is_one_run, has_fixed_width = (
-        characters.is_invisible,
-        characters.is_one_run,
-        characters.has_fixed_width,
-    )
+    text, is_invisible, has_fixed_width = characters.text, characters.is_invisible, characters.has_fixed_width
     drawn: list[DrawnLine] = []
     mixed: dict[DrawnLine, list[int]] = {}  # The lines in several fonts, with their ends that are off the baseline.
     last = None
-    pending = [(match.start(), match[0].rstrip()) for match in _LINE.finditer(text)][::-1]
+    found = [(match.start(), match[0].rstrip()) for match in _LINE.finditer(text)]
+    pending = list(zip(found, characters.measure(found), strict=True))[::-1]
     while pending:
-        start, words = pending.pop()
+        (start, words), (size, turns, height, left, first_height, right, bottom, is_one_run, may_hide) = pending.pop()
         end = start + len(words)
-        middle = (start + end - 1) // 2
-        while text[middle].isspace():  # A space may be PDFium's own, which has no font.
-            middle -= 1
-        size, turns, height = font(middle)
-        left, first_height = origin(start, turns if turns > 0 else 0)
-        right, bottom = end_of(end - 1, turns if turns > 0 else 0)
-        if abs(first_height - bottom) > size and len(parts := _by_baseline(characters, start, end, turns, size)) > 1:
-            pending += reversed(parts)
+        if (
+            not -size < first_height - bottom < size
+            and len(parts := _by_baseline(characters, start, end, turns, size)) > 1
+        ):
+            pending += list(zip(parts, characters.measure(parts), strict=True))[::-1]
             continue
         if left > right:
             left, right = right, left
@@ -77,26 +71,28 @@ def _measured(
         if not (page_bottom - size / 2 < height < page_top and right > page_left and left < page_right and size > 0.5):
             last = None
             continue
-        if not (words.isascii() and words.isprintable()):
+        if not ((own := words.removesuffix(HYPHEN)).isascii() and own.isprintable()):
             words = cleaned(words).strip()
         line = DrawnLine(words, left, right, height, size, number, (), "", False, start, end, turns)
-        may_hide = is_invisible(middle) or left < page_left - size or right > page_right + size
+        may_hide = may_hide or left < page_left - size or right > page_right + size
         suspects = None
-        if not is_one_run(start, end):
+        if not is_one_run:
             may_hide = may_hide or is_invisible(end - 1) or is_invisible(start)
             suspects = [] if -0.15 * size < height - bottom < 0.55 * size else [end - 1]
             if abs(first_height - height) > 0.1 * size:
-                suspects += (start, middle)
-                first_size = font(start)[0]
+                suspects += (start, (start + end - 1) // 2)
+                first_size = characters.font(start)[0]
                 if (size, first_height) < (first_size, height) and first_size < 2 * size and text[start].isalnum():
                     line.size, line.height = first_size, first_height
-        if right - left > 0.49 * size * (end - start) and has_fixed_width(middle):
-            line.spaced = words if has_fixed_width(start) and has_fixed_width(end - 1) else ""
+        if right - left > 0.49 * size * (end - start) and has_fixed_width(start) and has_fixed_width(end - 1):
+            line.spaced = (
+                words if is_one_run or has_fixed_width(text.rfind(" ", start, (start + end) // 2) + 1 or start) else ""
+            )
         if last and -size < last.height - height < size and _extended(last, line):
             mixed.setdefault(line := last, []).extend(suspects or ())
         else:
             drawn.append(last := line)
-            if suspects is not None:
+            if suspects or (suspects is not None and _DIGIT.search(words)):
                 mixed[line] = suspects
         if may_hide:
             reader.hide(line, page_left, page_right)
@@ -169,7 +165,12 @@ def _read_closely(text: str, reader: WordReader, drawn: list[DrawnLine], is_form
 def _without_gibberish(characters: Characters, drawn: list[DrawnLine]) -> list[DrawnLine]:
     """One mark stands for the text of a font with no Unicode map, unless its codes happen to spell words."""
     text, font_of = characters.text, characters.font_of
-    if not _CONTROL.search(text) and (" the " in text or _is_worded(text[:600])):
+    has_codes = (
+        _CONTROL.search(text)
+        if not text.replace("\r\n", "").replace(HYPHEN, "").isprintable() or "\ufffd" in text
+        else None
+    )
+    if not has_codes and (" the " in text or _is_worded(text[:600])):
         return drawn
     fonts = {
         font_of(line.start)

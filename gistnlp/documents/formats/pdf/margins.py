@@ -14,8 +14,8 @@ _PAGE_NUMBER = re.compile(
 _NUMBER = re.compile(r"\d{1,9}")
 _SAYS_PAGE = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|pg?\.) ?\d|\d ?(?:/|of) ?\d+$|[|·•–—] ?\d+$|^\d+ ?[|·•–—]")
 _FIELD = re.compile(r"\w: \S")
-_MARGIN, _WIDE_MARGIN = 0.085, 0.2
-"""Shares of a page's height. Most pages have no body in the first, and no running line is beyond the second."""
+_MARGIN, _HEADER_MARGIN, _WIDE_MARGIN = 0.085, 0.14, 0.2
+"""Shares of a page's height. Most pages have no body in the first. TeX's headers and page numbers are in the others."""
 _FIRST_PAGES = 60
 """A number that is further than this from the page's own may be that of a record."""
 
@@ -26,44 +26,59 @@ class _Edge(NamedTuple):
     """How far it is from the top or the foot of the page, as a share of the page's height."""
     is_apart: bool
     is_small: bool
+    heads_a_table: bool
 
 
 def remove_running_lines(pages: list[Page]) -> None:
     """Delete the lines that are surely running headers or page numbers, and make asides of those that may be."""
     edges = [edge for page in pages for edge in _edges(page)]
     same: defaultdict[object, list[_Edge]] = defaultdict(list)
-    counting: defaultdict[tuple[object, ...], list[_Edge]] = defaultdict(list)
+    counting: defaultdict[tuple[int, object], list[_Edge]] = defaultdict(
+        list
+    )  # By how far it is from the page's number.
     running = {edge.line for edge in edges if _is_page_number(edge)}
     for edge in edges:
         line = edge.line
-        shape = "".join(_NUMBER.sub("", line.text).split()), round(line.size)
+        shape = "".join(_NUMBER.sub("", line.text).split())
         numbers = [int(number) for number in _NUMBER.findall(line.text)][:12]
-        same[shape, *numbers].append(edge)
+        same[shape, round(line.size), *numbers].append(edge)
         for index, number in enumerate(numbers):
-            counting[number - line.page, shape, *numbers[:index], *numbers[index + 1 :]].append(edge)
+            counting[number - line.page, (shape, *numbers[:index], *numbers[index + 1 :])].append(edge)
+        for piece in (line.split[0], line.split[-1]) if line.split and edge.is_apart else ():
+            if _is_count(piece.text):  # The rest may be the title of each section in turn.
+                counting[int(piece.text) - line.page, None].append(edge)
     needed = 2 if len(pages) <= 5 else 3
-    for key, group in counting.items():
+    for (offset, _), group in counting.items():
         if len({edge.line.page for edge in group}) >= needed:
-            is_near = isinstance(key[0], int) and abs(key[0]) < _FIRST_PAGES
-            for edge in group:
-                line = edge.line
-                is_bare = line.text.strip("-–— ").isdigit() and edge.depth < (_WIDE_MARGIN if is_near else _MARGIN)
-                is_set_off = bool(line.split) and (is_near or line.text.count(" ") > 5)
-                is_marked = is_set_off or _SAYS_PAGE.search(line.text) or (is_near and edge.is_small)
-                if is_bare or (is_marked and _is_steady(edge, group) and edge.depth < 1.5 * _MARGIN):
-                    running.add(line)
-                elif edge.is_apart and is_marked:
-                    line.is_aside = True
+            running.update(edge.line for edge in group if _settle_counting(edge, group, abs(offset) < _FIRST_PAGES))
     for group in same.values():
         if len({edge.line.page for edge in group}) >= needed:
-            for edge in (edge for edge in group if edge.is_apart):
-                is_field = _FIELD.search(edge.line.text) or edge.line.text.endswith(":")
-                if edge.depth < _MARGIN and _is_steady(edge, group) and not is_field:
-                    running.add(edge.line)
-                elif edge.depth < _MARGIN or (not is_field and (edge.is_small or edge.depth < 1.5 * _MARGIN)):
-                    edge.line.is_aside = not is_field or len(group) >= len(pages) - 1 > 1
+            running.update(edge.line for edge in group if _settle_repeated(edge, group, len(pages)))
     for page in pages:
         page.lines = [line for line in page.lines if line not in running]
+
+
+def _settle_counting(edge: _Edge, group: list[_Edge], is_near: bool) -> bool:
+    """Whether a line whose number grows with the page's is surely not content. A doubtful one is made an aside."""
+    line = edge.line
+    if line.text.strip("-–— ").isdigit():
+        return edge.depth < (_WIDE_MARGIN if is_near else _MARGIN)
+    is_long = line.text.count(" ") > 5 and (line.text[0].isdigit() or line.text[-1].isdigit()) and edge.depth < _MARGIN
+    if not (is_long or _SAYS_PAGE.search(line.text) or (is_near and (line.split or edge.is_small))):
+        return False
+    line.is_aside = edge.is_apart
+    return _is_steady(edge, group) and edge.depth < (_HEADER_MARGIN if edge.is_apart else _MARGIN)
+
+
+def _settle_repeated(edge: _Edge, group: list[_Edge], pages: int) -> bool:
+    """The same for a line that recurs. A field, such as `Account: 1234`, is never deleted."""
+    if not edge.is_apart or edge.heads_a_table:
+        return False
+    if _FIELD.search(edge.line.text) or edge.line.text.endswith(":"):
+        edge.line.is_aside = edge.depth < _MARGIN and len(group) >= pages - 1 > 1
+        return False
+    edge.line.is_aside = edge.is_small or edge.depth < _HEADER_MARGIN
+    return edge.depth < _MARGIN and _is_steady(edge, group)
 
 
 def _is_steady(edge: _Edge, group: list[_Edge]) -> bool:
@@ -92,10 +107,14 @@ def _edges(page: Page) -> Iterator[_Edge]:
         apart = max((count for count, gap in enumerate(gaps[:3], start=1) if gap > 1.9), default=0)
         for index, line in enumerate(lines[:3]):
             depth = min(line.height - page.bottom, page.top - line.height) / (page.top - page.bottom)
-            is_apart = (index < apart or not gaps) and not _heads_a_table(lines, index)
-            is_title = line.size > 1.2 * usual and not (depth < _MARGIN and (line.split or line.text.isdigit()))
+            is_small = line.size < 0.95 * usual
+            is_alone = not gaps or abs(lines[apart - 1].height - lines[0].height) < line.size / 2
+            is_apart = (index < apart or not gaps) and (is_alone or is_small or depth < _MARGIN)
+            is_title = line.size > 1.2 * usual and not (
+                depth < _MARGIN and (line.text[0].isdigit() or line.text[-1].isdigit())
+            )
             if not is_title and (depth < _MARGIN or is_apart):
-                yield _Edge(line, depth, is_apart, line.size < 0.95 * usual)
+                yield _Edge(line, depth, is_apart, is_small, _heads_a_table(lines, index))
 
 
 def _heads_a_table(lines: list[Line], index: int) -> bool:

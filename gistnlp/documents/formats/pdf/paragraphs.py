@@ -11,6 +11,7 @@ from gistnlp.documents.formats.pdf.layout import HYPHEN, Line
 from gistnlp.documents.formats.prose.plain import MARKER
 from gistnlp.language import word_set
 
+_AFTER_A_WORD = re.compile(r"[^\w-]")
 _FIELD = re.compile(r"[A-Z][\w ]{1,25}: ")
 _ENDS_A_CLAUSE = re.compile(r"""(?:[.!?:;]["'”’)]?\d{0,2}|[,;] (?:and|or))$""")
 _RUNS_ON = re.compile(r"[a-z]++(?![.)])")
@@ -56,9 +57,17 @@ def _is_row_of_numbers(line: Line) -> bool:
 
 
 class Layout:
-    """The usual size, length and spacing of a document's lines, which show where a paragraph ends."""
+    """The usual size, length and spacing of a document's lines, which show where a paragraph ends.
+
+    A long document is sampled.
+    """
 
     def __init__(self, lines: list[Line]) -> None:
+        lines = [
+            line
+            for start in range(0, len(lines), 100 * (1 + len(lines) // 4000))
+            for line in lines[start : start + 100]
+        ]
         self.size = statistics.median_low(line.size for line in lines)
         steps = (round((above.height - line.height) / line.size, 1) for above, line in itertools.pairwise(lines))
         self.spacing = next((step for step, _ in Counter(steps).most_common() if 0.8 < step < 3), 1.2)
@@ -69,7 +78,12 @@ class Layout:
         """Whether `line` starts a new paragraph."""
         if before.is_aside or line.is_aside:
             return True
-        if before.size == line.size and _RUNS_ON.match(line.text) and before.text[-1].isalpha():
+        if (
+            before.size == line.size
+            and before.text[-1] not in ".!?:;"
+            and _RUNS_ON.match(line.text)
+            and not before.text[-1].isdigit()
+        ):
             return False  # Most lines: a short cut, for speed.
         smaller, larger = sorted((before.size, line.size))
         step = (before.height - line.height) / larger if before.page == line.page else None
@@ -100,6 +114,8 @@ class Spelling:
 
     def ended(self, text: str, following: str) -> str:
         """A line's text with what joins it to the next: a space, a hyphen or nothing."""
+        if text[-1].isalnum() and following[:1].isalnum():
+            return text + " "
         if text[-1] == HYPHEN:
             return text[:-1] + "-" * (not following or self._keeps_hyphen(text[:-1], following))
         is_joined = not following or following[0] in ",.;)" or (text[-1] in "-–—" and text[-2:-1].strip())
@@ -111,11 +127,11 @@ class Spelling:
 
     @functools.cached_property
     def _words(self) -> set[str]:
-        whole = "".join(line.text if line.text[-1] == HYPHEN else f"{line.text} " for line in self._lines)
-        return {word.strip(".,;:!?()\"'“”") for word in set(whole.lower().split())}
+        whole = " ".join([line.text for line in self._lines]).replace(f"{HYPHEN} ", HYPHEN)
+        return {word.strip(".,;:!?()\"'“”") for word in map(str.lower, set(whole.split()))}
 
     def _keeps_hyphen(self, before: str, after: str) -> bool:
-        left, right = before.rpartition(" ")[2].lstrip('("“').lower(), re.split(r"[^\w-]", after, maxsplit=1)[0]
+        left, right = before.rpartition(" ")[2].lstrip('("“').lower(), _AFTER_A_WORD.split(after, maxsplit=1)[0]
         if left + right.lower() in self._words:
             return False
         if f"{left}-{right.lower()}" in self._words or not left.isalpha() or not right[:1].islower():

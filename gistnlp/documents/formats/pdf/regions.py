@@ -17,6 +17,7 @@ _BULLET = re.compile(r"[•◦▪‣●○■·☐☒]|[$€£¥]|US\$|\^\S{1,3}
 _MARKER = re.compile(
     r"[-–*o]|\d{1,3}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+|\(?(?:\w|[ivx]{2,4}|\d\d)[.)]|\[\w{1,8}\]"
 )
+_EQUATION = re.compile(r".*[=≤≥≈∝].* \([\dA.]+[a-z]?\)")
 _TALLEST_CELL = 12
 _WIDEST_ROW_GAP, _PAGE_GAP = 4.0, 1.75
 
@@ -66,9 +67,8 @@ def _flow_parts(flow: list[Line], spelling: Spelling) -> Iterable[Line | PageTab
     tables: dict[int, PageTable | None] = {}
     for rows in _regions(_rows(flow)):
         owners = sorted({one.line for row in rows for one in row.placed})
-        is_code = all(flow[at].spaced for at in owners) and reads_as_code("\n".join(flow[at].text for at in owners))
         is_whole = sum(len(flow[at].pieces) for at in owners) == sum(one.merged for row in rows for one in row.placed)
-        if is_whole and not is_code and (found := table_rows([row.placed for row in rows], spelling)):
+        if is_whole and (found := table_rows([row.placed for row in rows], spelling)):
             table = PageTable([cells for _, cells in found], [flow[at].page for at, _ in found])
             tables |= dict.fromkeys(owners) | {owners[0]: table}
     if goes_up:
@@ -137,16 +137,29 @@ def _join_values(flow: list[Line], taken: dict[int, PageTable | None]) -> None:
                 free[line.page, band].append(line)
 
 
+def _code_lines(flow: list[Line]) -> set[Line]:
+    """The runs of lines in a fixed-width font, other than typewritten prose, rows of figures and a table's cells."""
+    code, stop = set(), 0
+    for is_fixed, group in itertools.groupby(flow, lambda line: bool(line.spaced)):
+        run = list(group)
+        stop += len(run)
+        if is_fixed and len(run) > 1 and not (stop < len(flow) and _goes_up(run[-1], flow[stop])):
+            rows = sum(any(is_figure(piece.text) for piece in line.split[1:]) for line in run)
+            if 2 * rows < len(run) and reads_as_code("\n".join(line.text for line in run)):
+                code.update(run)
+    return code
+
+
 def _placed(flow: list[Line]) -> Iterator[Placed]:
-    """The pieces, with each page moved to just below the last."""
-    orders, floor = itertools.count(), None
+    """The pieces other than code, with each page moved to just below the last."""
+    orders, floor, code = itertools.count(), None, _code_lines(flow)
     for _, group in itertools.groupby(enumerate(flow), lambda one: one[1].page):
         lines = list(group)
         heights = [line.height for _, line in lines]
         shift = 0 if floor is None else floor - _PAGE_GAP * lines[0][1].size - max(heights)
         floor = min(heights) + shift
         for index, line in lines:
-            for piece in line.pieces:
+            for piece in () if line in code else line.pieces:
                 yield Placed(piece._replace(height=piece.height + shift) if shift else piece, index, next(orders))
 
 
@@ -169,11 +182,12 @@ def _rows(flow: list[Line]) -> list[_Row]:
 
 
 def _with_affixes(line: list[Placed]) -> list[Placed]:
-    """A bullet, an item's number or a currency sign is one piece with what follows it."""
+    """A bullet, an item's or an equation's number, or a currency sign is one piece with what it belongs to."""
     joined = line[:1]
     for one in line[1:]:
         last, text = joined[-1].piece, one.piece.text
         is_marker = len(line) == 2 and _MARKER.fullmatch(last.text) and not is_figure(text) and len(text) > 2
+        is_marker = is_marker or (len(line) == 2 and _EQUATION.fullmatch(f"{last.text} {text}"))
         is_tick = last.text in "☐☒●○•" and (len(text) < 2 or one.piece.left - last.right > 2 * last.size)
         is_affix = (
             _BULLET.fullmatch(last.text)

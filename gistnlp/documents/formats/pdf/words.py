@@ -6,7 +6,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from gistnlp.documents.formats.converted.styles import LOWERED, RAISED, styled, written
+from gistnlp.documents.formats.converted.styles import LOWERED, RAISED, script
 from gistnlp.documents.formats.converted.tables import is_figure
 from gistnlp.documents.formats.pdf.characters import Characters
 from gistnlp.documents.formats.pdf.layout import Line, Piece
@@ -19,11 +19,11 @@ LEADER = re.compile(r"\.(?: ?\.){4,}+|___++|……++")
 
 _WORD = re.compile(r"\S+")
 _MAY_BE_A_SCRIPT = re.compile(r"\d+[a-z]?|\r\n")
-_ODD_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\xad\ufb00-\ufb06\uf0a7\uf0b7]|[\ud800-\udfff]+")
+_FRACTION = re.compile(r"(?<![^\W\d])(\d?)\^(\d+)_(?=\d)")
+_ODD_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x80-\x9f\xad\ufb00-\ufb06\uf0a7\uf0b7]|[\ud800-\udfff]+")
 _WIDE_GAP, _NARROW_GAP, _NO_GAP = 0.75, 0.2, 0.15
 """In ems, the least gap between any two cells, between cells that nothing else parts, and between words."""
 _SMALL = 0.92
-_LONGEST_WORD = 60
 
 
 @dataclass(slots=True, eq=False)
@@ -39,7 +39,7 @@ class DrawnLine(Line):
 
 
 def cleaned(text: str) -> str:
-    """With a ligature as its letters, Word's bullets as bullets, and no control characters."""
+    """With a ligature as its letters, Word's and TeX's bullets as bullets, and no control characters."""
     return _ODD_CHARACTER.sub(_spelt, text)
 
 
@@ -47,7 +47,9 @@ def _spelt(match: re.Match[str]) -> str:
     character = match[0]
     if "\ud800" <= character < "\ue000":
         return character.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return unicodedata.normalize("NFKC", character) if character >= "\ufb00" else "•" * (character >= "\uf000")
+    return (
+        unicodedata.normalize("NFKC", character) if character >= "\ufb00" else "•" * (character in "\x88\uf0a7\uf0b7")
+    )
 
 
 class WordReader:
@@ -99,30 +101,37 @@ class WordReader:
             line.is_changed = True
         done = line.start
         for index in sorted(suspects):
-            if index >= done and not text[index].isspace() and abs(origin(index, turns)[1] - line.height) > tolerance:
-                start = stop = index
-                while start > max(done, index - _LONGEST_WORD) and not text[start - 1].isspace():
+            height = origin(index, turns)[1] if index >= done and not text[index].isspace() else line.height
+            if abs(height - line.height) > tolerance and text[index] not in _ACCENTS:
+                start, stop = index, index + 1
+                while (
+                    start > done and not text[start - 1].isspace() and abs(origin(start - 1, turns)[1] - height) < 0.3
+                ):
                     start -= 1
-                while stop < min(line.end, index + _LONGEST_WORD) and not text[stop].isspace():
+                while stop < line.end and not text[stop].isspace() and abs(origin(stop, turns)[1] - height) < 0.3:
                     stop += 1
-                self._mark_word(line, start, done := stop)
+                self._mark(line, start, done := stop, height)
 
-    def _mark_word(self, line: DrawnLine, start: int, end: int) -> None:
-        characters, turns, base, size = self._characters, max(line.turns, 0), line.height, line.size
-        heights = {at: characters.origin(at, turns)[1] for at in range(start, end) if self._replaced.get(at) != ""}
-        sizes = {at: characters.font(at)[0] for at, height in heights.items() if abs(height - base) > 0.08 * size}
-        if sizes and len(sizes) == len(heights):  # It may be in a cell with a baseline of its own.
-            largest = max(sizes, key=sizes.__getitem__)
-            if sizes[largest] > _SMALL * size or abs(heights[largest] - base) > 0.7 * size:
-                base, size, line.may_have_cells = heights[largest], sizes[largest], True
-        for at, own_size in sizes.items():
-            rise, is_small = (heights[at] - base) / size, own_size < _SMALL * size
-            style = RAISED if rise > (0.15 if is_small else 0.25) else LOWERED if rise < -0.08 and is_small else ""
-            if style and self._text[at] not in _ACCENTS:
-                self._replaced[at], line.is_changed = styled(self._replaced.get(at, self._text[at]), style), True
-                if at == start > line.start + 1 and self._text[at - 1] == " " and style == RAISED:
-                    gap = characters.origin(at, turns)[0] - characters.end(at - 2, turns)[0]
-                    self._replaced[at - 1] = " " * (gap > _NARROW_GAP * size)
+    def _mark(self, line: DrawnLine, start: int, end: int, height: float) -> None:
+        """Mark characters that share a baseline other than the line's, unless they are a cell of their own."""
+        characters, text, turns, replaced = self._characters, self._text, max(line.turns, 0), self._replaced
+        before = start - 1 - 2 * text.startswith("\r\n", start - 2)
+        is_attached = before >= line.start and not text[before].isspace() and replaced.get(start - 1) != " "
+        size, base, base_size = characters.font(start)[0], line.height, line.size
+        if is_attached and before not in replaced:
+            base_size, base = characters.font(before)[0], characters.origin(before, turns)[1]
+        rise, is_small = (height - base) / base_size, size < _SMALL * base_size
+        style = RAISED if rise > (0.15 if is_small else 0.25) else LOWERED if rise < -0.08 and is_small else ""
+        if not style or abs(rise) > 0.8 or not (is_small or is_attached):
+            line.may_have_cells = True
+            return
+        if style == RAISED and not is_attached and start > line.start + 1 and text[start - 1] == " ":
+            gap = characters.origin(start, turns)[0] - characters.end(start - 2, turns)[0]
+            replaced[start - 1] = " " * (gap > _NARROW_GAP * line.size)
+        own = "".join(map(replaced.get, range(start, end), text[start:end]))
+        replaced |= dict.fromkeys(range(start, end), "")
+        replaced[start] = own and script(own, style, text[before] * is_attached, text[end : end + 1])
+        line.is_changed = True
 
     def finish(self, line: DrawnLine) -> None:
         """Write the text of a line that has no cells."""
@@ -191,7 +200,8 @@ class WordReader:
         text = self._text[start:end]
         if line.is_changed:
             text = "".join(map(self._replaced.get, range(start, end), text))
-            text = written(cleaned(text), escapes=False)
+            text = " ".join(text.split())
+            text = _FRACTION.sub(lambda match: f"{match[1]} {match[2]}/".lstrip(), text) if "_" in text else text
         return text if text.isascii() and text.isprintable() else cleaned(text).strip()
 
 

@@ -22,6 +22,7 @@ _NAVIGATION = re.compile(
     r"noprint|share|social|(?P<edge>sidebar|footer))(?:\s|$)",
     re.IGNORECASE,
 )
+_MENU_PART = re.compile(r"(?<![a-z])(?:nav|menu|dropdown|toc|share|social|breadcrumbs?)(?![a-z])", re.IGNORECASE)
 _COMMENTS = re.compile(
     r"(?:^|\s)(?:(?:user|reader|post|article)[-_]?)?(?:comment|disqus|respond\b|replies)(?!ary)", re.I
 )
@@ -136,6 +137,8 @@ def _is_navigation(element: Element, size: _Size, is_small: bool) -> bool:
         return (is_small or is_links) and element.get("open") is None
     if not element.attrib:
         return False
+    if size.links >= _MIN_MENU_LINKS and size.linked > 0.9 * size.characters and _MENU_PART.search(names(element)):
+        return True
     return bool(
         (is_small and _NEVER_CONTENT.search(names(element))) or (is_links and _NAVIGATION.search(names(element)))
     )
