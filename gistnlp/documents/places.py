@@ -32,7 +32,7 @@ class Place:
             hours, seconds = divmod(int(self.time), 3600)
             return f"{hours}:{seconds // 60:02}:{seconds % 60:02}"
         if self.sheet is not None:
-            return f'sheet "{self.sheet}", row {self.row}'
+            return f'sheet "{self.sheet}"' + f", row {self.row}" * (self.row is not None)
         if self.section is not None:
             return f'section "{self.section}"'
         return next((f"{name} {value}" for name, value in self.as_dict().items()), "the start")

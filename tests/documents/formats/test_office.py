@@ -107,6 +107,14 @@ def test_a_merged_cell_is_repeated_in_each_row():
     assert cells(read(docx(f"<w:tbl>{table}</w:tbl>"))) == [["Depot", "Kind"], ["North", "Vans"], ["North", "Cars"]]
 
 
+def test_a_text_box_follows_its_paragraph_and_a_deleted_row_is_left_out():
+    box = f"<w:r><w:pict><w:txbxContent><w:p>{run('Take care.')}</w:p></w:txbxContent></w:pict></w:r>"
+    row = f"<w:tr><w:trPr>{{}}</w:trPr><w:tc><w:p>{run('{}')}</w:p></w:tc></w:tr>".format
+    table = f"<w:tbl>{row('<w:del/>', 'Gone')}{row('', 'Kept')}</w:tbl>"
+    document = read(docx(f"<w:p>{run('Rinse ')}{box}{run('it.')}</w:p>{table}"))
+    assert contents(document) == ["Rinse it.", "Take care.", "Kept"]
+
+
 def test_a_million_empty_paragraphs_are_refused():
     with pytest.raises(DataError, match="too large"):
         read(docx(f"<w:p>{run('Hello', RAISED)}</w:p>" + "<w:p/>" * 1_000_001))
@@ -149,6 +157,14 @@ def test_a_workbook_keeps_its_number_formats_and_its_row_numbers():
     places = [place_of(document, words) for words in ("Loans", "02134", "90210", "Tay")]
     assert places == [Place(sheet="Rates", row=number) for number in (2, 5, 9, 13)]
     assert needed_by(document, "Tay") == ["| Bank | Branches |\n|---|---|"]
+
+
+def test_a_merged_label_and_a_stray_cell_in_the_last_row():
+    rows = row(1, "Depot", "Kind", "Count") + row(2, "North", "Vans", (0, 14)) + row(3, "", "Cars", (0, 6))
+    rows += '<row r="1048576"><c r="XFD1048576"><v>7</v></c></row>'
+    document = read(xlsx({"A": f'<sheetData>{rows}</sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells>'}))
+    assert cells(document)[1:] == [["North", "Vans", "14"], ["North", "Cars", "6"]]
+    assert place_of(document, "7") == Place(sheet="A", row=1048576)
 
 
 def test_a_formula_that_was_never_calculated_is_shown_with_a_warning():

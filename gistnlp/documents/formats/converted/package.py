@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
 
 import lxml.etree
 from lxml.etree import _Element as Element
@@ -16,6 +17,7 @@ MAX_BYTES = 100_000_000
 MAX_TREE_BYTES = 30_000_000
 MAX_ELEMENTS = 1_000_000
 
+_SAFELY = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
 _NEEDED = re.compile(r"(?i).*(?:\.(?:xml|rels|css)|mimetype)")
 _NOT_NEEDED = re.compile(
     r"(?:customXml|docProps|word/glossary)/.*|.*/(?:theme|header|footer|(?:webS|s)ettings|fontTable|stylesWithEffects"
@@ -69,11 +71,20 @@ class Package:
 
     def tree(self, name: str) -> Element:
         """A part's XML."""
-        data = self.read(name)
-        if len(data) > MAX_TREE_BYTES or data.count(b"<") - data.count(b"</") > MAX_ELEMENTS:
-            raise self._too_large(f"it has over {MAX_TREE_BYTES // 10**6} MB or {MAX_ELEMENTS:,} elements of XML")
         try:
-            return lxml.etree.fromstring(data, lxml.etree.XMLParser(resolve_entities=False, remove_comments=True))
+            return lxml.etree.fromstring(self._within_limits(name), lxml.etree.XMLParser(**_SAFELY))
+        except lxml.etree.XMLSyntaxError as error:
+            raise self.damaged(error) from error
+
+    def elements(self, name: str, *tags: str) -> Iterator[Element]:
+        """A part's elements with these tags, in any namespace. Each is discarded once the next is asked for."""
+        source = io.BytesIO(self.read(name))
+        try:
+            for _, element in lxml.etree.iterparse(source, tag=[f"{{*}}{tag}" for tag in tags], **_SAFELY):
+                yield element
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
         except lxml.etree.XMLSyntaxError as error:
             raise self.damaged(error) from error
 
@@ -88,13 +99,20 @@ class Package:
         """Change a part."""
         self._contents[name] = content if isinstance(content, bytes) else lxml.etree.tostring(content, encoding="utf-8")
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, is_wanted: Callable[[str], bool] = bool) -> bytes:
         """The archive with its changes, and without its pictures."""
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w") as archive:
-            for name in self.names:
-                archive.writestr(name, self.read(name))
+            for name in filter(is_wanted, self.names):
+                archive.writestr(name, self._within_limits(name))
         return copy.getvalue()
+
+    def _within_limits(self, name: str) -> bytes:
+        """A part that is small enough to be held as a tree."""
+        data = self.read(name)
+        if len(data) > MAX_TREE_BYTES or data.count(b"<") - data.count(b"</") > MAX_ELEMENTS:
+            raise self._too_large(f"it has over {MAX_TREE_BYTES // 10**6} MB or {MAX_ELEMENTS:,} elements of XML")
+        return data
 
     def _too_large(self, cause: str) -> DataError:
         return DataError(f"{self._name} is too large: {cause}. Split it.")

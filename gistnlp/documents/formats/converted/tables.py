@@ -63,6 +63,11 @@ def is_figure(text: str) -> bool:
     return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
+def too_many_cells(name: str) -> DataError:
+    """The error for a table that is past the limit."""
+    return DataError(f"{name} has a table of more than {MAX_SLOTS:,} cells. Split it.")
+
+
 def arranged(rows: Sequence[Sequence[Cell]], header_rows: int, name: str) -> Table | None:
     """The table that these rows make, as in HTML: a slot that a merged cell covers has no cell of its own.
 
@@ -88,10 +93,10 @@ def arranged(rows: Sequence[Sequence[Cell]], header_rows: int, name: str) -> Tab
 
 def _grid(rows: Sequence[Sequence[Cell]], name: str) -> _Grid:
     """It has a column wherever some text starts, so a span of a thousand empty columns costs no more than one."""
-    refusal = DataError(f"{name} has a table of more than {MAX_SLOTS:,} cells. Split it.")
+    if sum(min(cell.rows, len(rows) - number) for number, row in enumerate(rows) for cell in row) > MAX_SLOTS:
+        raise too_many_cells(name)
     placed: list[list[tuple[int, Cell]]] = []
     hanging: list[tuple[int, Cell, int]] = []  # Cells from above, right to left, each with the row at which it stops.
-    slots = 0
     for number, row in enumerate(rows):
         above, hanging, own, column = hanging, [], [], 0
         for cell in (*row, None):
@@ -108,11 +113,9 @@ def _grid(rows: Sequence[Sequence[Cell]], name: str) -> _Grid:
                 column += cell.columns
         hanging.reverse()
         placed.append([one for one in own if one[1].text])
-        if (slots := slots + len(own)) > MAX_SLOTS:
-            raise refusal
     starts = sorted({start for own in placed for start, _ in own})
     if len(starts) * len(placed) > MAX_SLOTS:
-        raise refusal
+        raise too_many_cells(name)
     grid, indices = [], {start: index for index, start in enumerate(starts)}
     for own in placed:
         grid.append(line := [_EMPTY] * len(starts))
@@ -193,7 +196,7 @@ def _grouped(grid: _Grid, numbers: list[int]) -> list[Row]:
     for index, (row, number) in enumerate(zip(grid, numbers, strict=True)):
         cells = [cell.text for cell in row]
         for column, cell in enumerate(row):
-            if cell.columns > 1 or cell.rows > 1:
+            if cell.columns > 1 or len(cell.text) > _LONGEST_REPEAT:
                 is_repeat = column and cell is row[column - 1]
                 if is_repeat and (cell is row[0] or len(cell.text) > _LONGEST_REPEAT):
                     cells[column] = ""

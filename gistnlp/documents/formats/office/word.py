@@ -15,7 +15,9 @@ from gistnlp.documents.formats.office.model import ModelWriter, finished, parse
 from gistnlp.documents.formats.office.rich_text import write_rich_text
 
 _TEXT_PART = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
-_NEEDS_CHANGES = re.compile(rb":(?:vanish|vertAlign|position|sym|noBreakHyphen|ptab|ffData|altChunk|object)\b")
+_NEEDS_CHANGES = re.compile(
+    rb":(?:vanish|vertAlign|position|sym|noBreakHyphen|ptab|ffData|altChunk|object|del|txbxContent)\b"
+)
 _NAMED = re.compile(rb""":(?:ascii|[pr]Style \w+:val)=["']([^"']*)""")
 _OFF = ("0", "false", "off")
 _LOST_EQUATION = "Equations in Word's old format cannot be read. Each is marked as [equation]."
@@ -148,6 +150,11 @@ class _Part:
                 element.clear()
                 element.tag = f"{w}p"
                 element.append(self._run(styles.SIGNAL + name))
+        for row in [mark.getparent().getparent() for mark in self.root.iterfind(f".//{w}trPr/{w}del")]:
+            row.getparent().remove(row)
+        for box in list(self.root.iter(f"{w}txbxContent")):  # It would split the sentence in which it is anchored.
+            if (run := next(box.iterancestors(f"{w}r"), None)) is not None and run.find(f"{w}t") is None:
+                run.getparent().append(run)
         for paragraph in self._styled_paragraphs():
             self._restyle(paragraph)
 
