@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gistnlp.documents.places import Lines
 from gistnlp.language import Language, Span
@@ -61,6 +61,8 @@ class Kind:
     """Splits the content into sentences, which a small budget may cut further. Without it, the block stays whole."""
     is_verbatim: bool = False
     """Whether it is code or data: it holds identifiers, and no inline markup."""
+    holds: Literal["events", "data", ""] = ""
+    """Among a log's events and among data, errors and rare ones stand out. Events also tell of their neighbours."""
     opens_window: float = 1.0
     """A detector's window ends before such a block once it is this full."""
 

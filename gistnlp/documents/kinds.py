@@ -63,7 +63,9 @@ HEADING = Kind("heading", Gap(), opens_window=0.0)
 HEADER = Kind("header", Gap())
 ROW = Kind("row", RowGap())
 CODE = Kind("code", Gap(), is_verbatim=True)
-LINE = Kind("line", LineGap(), is_verbatim=True)
+LINE = Kind("line", LineGap(), is_verbatim=True, holds="events")
+RECORD = Kind("record", RowGap(), is_verbatim=True, holds="data")
+SOURCE = Kind("source", LineGap(), is_verbatim=True)
 FENCE = Kind("fence", _FenceGap(), is_verbatim=True)
 
-KINDS = {kind.name: kind for kind in (PARAGRAPH, ITEM, TURN, HEADING, HEADER, ROW, CODE, LINE, FENCE)}
+KINDS = {kind.name: kind for kind in (PARAGRAPH, ITEM, TURN, HEADING, HEADER, ROW, CODE, LINE, RECORD, SOURCE, FENCE)}

@@ -67,6 +67,8 @@ class DiscourseRules:
     opens_conditions: re.Pattern[str] = _NOTHING
     asks_about_trouble: Words = frozenset()
     """Stems with which a question asks for whatever went wrong."""
+    names_a_run: Words = frozenset()
+    """Stems that, in such a question, only name what the whole log is about."""
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def with_line_feeds(text: str) -> str:
 
 def sentence_spans(text: str, rules: SentenceRules, stop_words: Words) -> list[Span]:
     """The start and end of each sentence. Together they hold everything but the white space between them."""
-    spans, start = [], 0
+    spans, start = list[Span](), 0
     for end in [*_sentence_ends(with_line_feeds(text), rules, stop_words), len(text)]:
         piece = text[start:end].lstrip()
         if len(piece) > 2 * _MAX_WORDS:

@@ -43,6 +43,9 @@ def token_pattern(split_compounds: bool) -> re.Pattern[str]:
     )
 
 
+_CASE_CHANGE = re.compile(r"[A-Z](?:(?<=[a-z].)|[A-Z][a-z]{2})")
+_IDENTIFIER = re.compile(r"(?<![A-Za-z])(?=[A-Za-z]{0,40}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z]++")
+_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _RESPELLINGS = {
     **dict.fromkeys(["``", "''", "“", "”"], '"'),
     **dict.fromkeys(["`", "‘"], "'"),
@@ -84,6 +87,13 @@ def _matches(pattern: re.Pattern[str], text: str) -> Tokens:
     pieces = re.split(rf"(?=\S)({pattern.pattern})", text, flags=pattern.flags)  # Gap, match, gap, ..., gap.
     ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
     return pieces[1::2], ends[:-1].reshape(-1, 2)
+
+
+def with_identifier_parts(text: str) -> str:
+    """The text with the parts of each identifier after it: `parseURL` becomes `parseURL parse URL`."""
+    if not _CASE_CHANGE.search(text):
+        return text
+    return _IDENTIFIER.sub(lambda word: f"{word[0]} {' '.join(_IDENTIFIER_PART.findall(word[0]))}", text)
 
 
 def first_words(text: str, count: int) -> str:

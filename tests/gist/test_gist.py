@@ -73,7 +73,7 @@ def test_raw_and_tokenised_text_score_alike(gist):
 
 @given(text=TEXTS)
 def test_offsets_and_sentence_scores(gist, text):
-    result = gist.score(text)
+    result = gist.score(Document.from_text(text, input_format="text"))
     assert all(text[token["start"] : token["end"]] == token["text"] for token in result["tokens"])
     assert sum(token["score"] for token in result["tokens"]) == pytest.approx(len(result["tokens"]), abs=1e-3)
     for sentence in result["sentences"]:

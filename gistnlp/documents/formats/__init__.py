@@ -1,3 +1,3 @@
 """The built-in formats. Importing this package registers them."""
 
-from gistnlp.documents.formats import office, pdf, prose, subtitles, web  # noqa: F401
+from gistnlp.documents.formats import code, diff, json, lines, mail, office, pdf, prose, subtitles, table, web, yaml  # noqa: F401

@@ -41,6 +41,7 @@ class ScoredText:
     ) -> None:
         self.document, self.text, self.evidence = document, document.readable, evidence
         self._source, self.ranking = tokens, ranking
+        self._token_factor = 1.0
         self.warnings = list(document.warnings)
 
     @functools.cached_property
@@ -62,10 +63,10 @@ class ScoredText:
         """(tokens, 2): each token's start and end."""
         return self._scored_tokens.spans
 
-    @property
+    @functools.cached_property
     def scores(self) -> np.ndarray:
         """Each token's score."""
-        return self._scored_tokens.scores
+        return self._scored_tokens.scores * self._token_factor
 
     @property
     def sentences(self) -> list[Span]:
@@ -76,6 +77,12 @@ class ScoredText:
     def sentence_scores(self) -> np.ndarray:
         """Each sentence's probability of being evidence or, without a question, the mean of its tokens' scores."""
         return self.means(self.sentences) if self.evidence is None else self.evidence
+
+    def scale_odds(self, factor: float) -> None:
+        """Multiply each sentence's odds of being evidence, and its tokens' scores, by a factor of at most 1."""
+        if self.evidence is not None and factor != 1:
+            self.evidence = self.evidence * factor / (1 + self.evidence * (factor - 1))
+            self._token_factor = 1.0 if self._source is None else factor
 
     def as_record(self) -> dict[str, Any]:
         """What `Gist.score` returns."""
@@ -114,3 +121,8 @@ class ScoredText:
         """For each span of characters, the mean score of its tokens."""
         totals, counts = self.totals(spans)
         return totals / np.maximum(counts, 1)
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """The probabilities that logits stand for."""
+    return np.exp(-np.logaddexp(0, -logits.astype(np.float64)))

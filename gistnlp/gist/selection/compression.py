@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
+from gistnlp.documents import Detail
 from gistnlp.documents.document import overlapping
 from gistnlp.gist.scoring.content import is_filler
 from gistnlp.gist.scoring.ranking import Candidate, Ranking
@@ -19,12 +20,14 @@ _FULL_SHARE = 0.75
 _MOST_CUTS = 10
 _MOST_FAILURES = 300
 """Filling stops once this many sentences in a row, each short enough by itself, do not fit with what they need."""
-_LONGEST_BRIDGE = 3
-"""So many lines between two kept ones are kept too, if they cost no more than the mark for them."""
+_OUTLINE_SHARE = 0.1
+"""Without a question, a function or a change is kept whole if it takes at most this share of the budget."""
+_MARK_WORDS = 6
+"""A line may replace a mark, and so cost this much less than its own words."""
 # Chosen on the development sets of evidence and of summaries.
-_LEANING, _FOLLOWING, _FADING = 0.7, 0.3, 0.6
-"""A kept sentence passes these shares of its value to a neighbour that it leans on, to the sentence after it, where an
-answer often goes on, and from that one to each further sentence."""
+_LEANING, _FOLLOWING, _FADING = 0.5, 0.2, 0.9
+"""A kept sentence passes the first share of its value to a neighbour that it leans on. In a section, the best sentence
+passes the second to the next one, where an answer often goes on, and that passes the third to each further one."""
 
 
 class Compression:
@@ -64,9 +67,11 @@ class Compression:
         relations = draft.relations
         if relations.only_introduces(sentence):
             introduced = relations.introduced(sentence) if self._has_question or relations.block(sentence).wants else []
-            if not introduced or any(map(draft.is_whole, introduced)):
-                return [sentence] if introduced and self._has_question else []
-            return [max(introduced, key=scored.sentence_scores.item), sentence]
+            # Where the kept text does without its headings, one heading would seem to be that of all the rest.
+            own = [sentence] if relations.block(sentence).kind.split or self._ledger.detail > Detail.BARE else []
+            if any(map(draft.is_whole, introduced)):
+                return own if self._has_question else []
+            return [max(introduced, key=scored.sentence_scores.item), *own] if introduced else []
         is_empty = relations.block(sentence).kind.split and is_filler(relations.wording(sentence), draft.document.rules)
         return [] if is_empty or draft.is_repeat(sentence) else [sentence]
 
@@ -115,7 +120,7 @@ class Compression:
                 value, text, sentence, passed_on = heapq.heappop(self._brought)
                 yield Candidate(-value, text, sentence), passed_on
             if candidate.text >= 0:
-                yield candidate, following
+                yield candidate, following * (self._ledger.spent <= 0)  # Only until something is kept.
 
     def _bring(self, kept: Candidate, passed_on: float) -> None:
         draft = self.drafts[kept.text]
@@ -134,8 +139,7 @@ class Compression:
             sentence not in draft.kept
             and end - start > self.room
             and (
-                count_words(draft.document.shown(start, end))
-                > self.room + 2 * _LONGEST_BRIDGE * (not draft.document.is_prose)
+                count_words(draft.document.shown(start, end)) > self.room + _MARK_WORDS * (not draft.document.is_prose)
             )
         )
 
@@ -146,18 +150,16 @@ class Compression:
             return True
         if (corrections := relations.corrections(sentence)) and not draft.add([*group, *corrections]):
             return draft.add(corrections) or draft.add(corrections[-1:]) or (is_best and draft.add(group))
-        wanted = relations.wanted(sentence) if len(relations.block(sentence).wants) <= self.room else []
-        if sentence in wanted and draft.add([*group, *wanted]):
-            group = [wanted[0], wanted[-1]]
-        elif not draft.add(group):
-            return False
-        elif wanted and sentence not in wanted:
-            draft.add(wanted, most=self.room / 2)
-        for one in group if relations.block(sentence).kind.is_verbatim else ():
-            before, after = draft.neighbours(one)
-            for gap in (range(before + 1, one), range(one + 1, after)):
-                if 0 < len(gap) <= _LONGEST_BRIDGE:
-                    draft.add(gap, most=0)
+        block, count = relations.block(sentence), len(draft.added)
+        wanted = relations.wanted(sentence) if len(block.wants) <= self.room else []
+        is_outline = not (self._has_question or block.kind.holds or draft.document.is_prose)
+        most = self._ledger.room * _OUTLINE_SHARE if is_outline else math.inf
+        if not (sentence in wanted and draft.add([*group, *wanted], most)):
+            if not draft.add(group):
+                return False
+            if wanted and sentence not in wanted:
+                draft.add(wanted, most=self.room / 2)
+        draft.bridge(draft.added[count:])
         return True
 
     def _cut(self, candidate: Candidate, in_phrase: bool) -> bool:

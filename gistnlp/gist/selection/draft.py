@@ -12,6 +12,8 @@ from gistnlp.gist.selection.clauses import SentenceParts
 from gistnlp.gist.selection.relations import Relations
 from gistnlp.language import Span
 
+_LONGEST_BRIDGE = 3
+
 
 @dataclass
 class Ledger:
@@ -48,6 +50,8 @@ class Draft:
         self.opening = opening
         """What sets this document apart from the one before."""
         self.kept: dict[int, Kept] = {}
+        self.added: list[int] = []
+        """The kept sentences, in the order in which they were added."""
         self._is_alone, self._end = is_alone, relations.size
         self._order: list[int] = []
         self._costs: dict[int, int] = {}
@@ -89,6 +93,20 @@ class Draft:
             return self.add([sentence])
         part = Kept(frozenset(words), self._parts[sentence].runs(words), is_marked)
         return self._commit(self._with_needs(self._needed(sentence), {sentence: part}), math.inf)
+
+    def bridge(self, sentences: Iterable[int]) -> None:
+        """Fill each short gap beside these lines or values, if its text costs no more than its mark does."""
+        gaps = {
+            gap
+            for one in sentences
+            if self.relations.block(one).kind.is_verbatim
+            for before, after in [self.neighbours(one)]
+            for gap in ((before + 1, one), (one + 1, after))
+            if 0 < gap[1] - gap[0] <= _LONGEST_BRIDGE
+        }
+        for start, stop in sorted(gaps):
+            if stop < self._end or not self.relations.only_introduces(stop - 1):
+                self.add(range(start, stop), most=0)
 
     def overhead(self, sentence: int) -> int:
         """What a sentence would cost besides its own words."""
@@ -140,8 +158,9 @@ class Draft:
         if cost > min(self._ledger.room - self._ledger.spent, most):
             return False
         self._ledger.spent += cost
-        for sentence in changes.keys() - self.kept.keys():
+        for sentence in [one for one in changes if one not in self.kept]:
             bisect.insort(self._order, sentence)
+            self.added.append(sentence)
             if wording := self._wording(sentence):
                 self._ledger.said.add(wording)
         self.kept.update(changes)

@@ -69,7 +69,7 @@ class Relations:
 
     def introduced(self, sentence: int) -> list[int]:
         """The first sentences of what a heading, a header or a lead-in introduces."""
-        index, found = self._owners[sentence], []
+        index, found = self._owners[sentence], list[int]()
         for later in range(sentence + 1, min(sentence + _MOST_INTRODUCED, self.size)):
             block = self.block(later)
             if not self.only_introduces(later) and (index in block.needs or index == block.heading or not found):
@@ -104,9 +104,11 @@ class Relations:
 
     def following(self, sentence: int) -> int | None:
         """The next sentence of prose in the same section, or in one inside it."""
+        if self.block(sentence).heading is None:
+            return None
         later = sentence + 1
         while later < self.size and self.only_introduces(later) and not self.block(later).kind.split:
-            if not self._is_within(later, self.block(sentence).heading):
+            if self.block(later).heading != self.block(sentence).heading:
                 return None
             later += 1
         is_prose = later < self.size and self.block(sentence).kind.split and not self.block(later).is_aside
@@ -140,9 +142,6 @@ class Relations:
             return False
         one, two = self.block(first), self.block(first + 1)
         return bool(one.kind.split and two.kind.split) and one.heading == two.heading and one.is_aside == two.is_aside
-
-    def _is_within(self, sentence: int, section: int | None) -> bool:
-        return section is not None and self.block(sentence).heading == section
 
     def _lead_in(self, index: int, needer: Block) -> int:
         """The sentence of a block that introduces those beneath it: its last, or its first if it only labels them."""

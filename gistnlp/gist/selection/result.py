@@ -153,22 +153,16 @@ class _Selector:
             ]
         if best is None or options.unit == "word":
             return [f"Nothing fits in {budget}."] * is_empty
-        draft, sentence = compression.drafts[best.text], self._start(Detail.BARE).group(best)[0]
+        alone, draft = self._start(Detail.BARE), compression.drafts[best.text]
+        sentence = alone.group(best)[0]
         if not is_empty and (options.question is None or draft.parts(sentence) or sentence in draft.kept):
             return []
-        size, place = (
-            self._start(Detail.BARE).drafts[best.text].price([sentence]),
-            draft.document.locate(draft.document.sentences[sentence][0]),
-        )
+        alone.drafts[best.text].add([sentence])
+        place, size = draft.document.locate(draft.document.sentences[sentence][0]), self._written(alone, []).size
         remedy = "Raise the budget, or use the unit `auto`." if options.unit == "sentence" else "Raise the budget."
         problem = "Nothing fits" if is_empty else "The best match does not fit"
-        return [
-            _named(
-                self._scored[best.text],
-                f"{problem} in {budget}: the best part, at {place}, takes {size}. {remedy}",
-                len(self._scored),
-            )
-        ]
+        warning = f"{problem} in {budget}: the best part, at {place}, takes {size}. {remedy}"
+        return [_named(self._scored[best.text], warning, len(self._scored))]
 
     def _written(self, compression: Compression, warnings: list[str]) -> Selection:
         texts = [draft.written() for draft in compression.drafts]

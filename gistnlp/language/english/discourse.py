@@ -38,6 +38,7 @@ DISCOURSE_RULES = DiscourseRules(
         re.IGNORECASE,
     ),
     asks_about_trouble=word_set("""
-        error fail failur wrong caus root problem issu except crash broke break broken bug fatal warn abort unsuccess
+        error fail failur wrong caus problem except crash broke break broken fatal abort unsuccess fix red troubl
     """),
+    names_a_run=word_set("build job run ci test pass need log line occur happen root went pipelin show messag main"),
 )

@@ -9,7 +9,7 @@ from gistnlp.documents.document import blanked
 from gistnlp.documents.formats.prose.outline import Outline
 from gistnlp.documents.formats.prose.plain import add_plain, looks_like_code
 from gistnlp.documents.inline import HTML_TAG, comments
-from gistnlp.documents.kinds import CODE, FENCE, HEADER, HEADING, ITEM, LINE, PARAGRAPH, ROW
+from gistnlp.documents.kinds import CODE, FENCE, HEADER, HEADING, ITEM, PARAGRAPH, ROW, SOURCE
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -69,7 +69,7 @@ def add_fenced(outline: Outline, start: int, end: int, parent: int | None) -> No
     opening = outline.add(CODE, *spans[0], start, parent)
     whole = range(opening, opening + len(spans))
     outline.link(opening, needs=(whole[-1],), leads=True)
-    line = outline.blocks[opening]._replace(kind=LINE, needs=(opening,), wants=whole, leads=False)
+    line = outline.blocks[opening]._replace(kind=SOURCE, needs=(opening,), wants=whole, leads=False)
     outline.blocks += [line._replace(start=first, end=last) for first, last in spans[1:]]
     outline.blocks[-1] = outline.blocks[-1]._replace(kind=FENCE, leads=True)
 

@@ -13,7 +13,7 @@ from gistnlp.gist.scoring.evidence.features import FEATURES_VERSION, sentence_fe
 from gistnlp.gist.scoring.evidence.sentences import Sentences
 from gistnlp.gist.scoring.evidence.windows import QUESTION_OWNER, Window, WindowEncoder, batches_of, network_inputs
 from gistnlp.gist.scoring.network import Network
-from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens
+from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens, sigmoid
 from gistnlp.gist.scoring.scorer import ProseScorer
 from gistnlp.language import split_words
 
@@ -63,7 +63,7 @@ class EvidenceScorer(ProseScorer):
         read_in: list[list[_Read]] = [[] for _ in documents]
         for one in sorted(read, key=lambda one: one.number):
             read_in[context.place_of(one.number)[0]].append(one)
-        evidence = np.split(_sigmoid(logits), context.document_starts[1:-1])
+        evidence = np.split(sigmoid(logits), context.document_starts[1:-1])
         return [
             ScoredText(document, functools.partial(self._words, context, document, own, windows), own)
             for document, own, windows in zip(documents, evidence, read_in, strict=True)
@@ -92,10 +92,6 @@ class EvidenceScorer(ProseScorer):
             own = (offsets >= 0).nonzero()[0]
             if len(own):
                 inside = slice(starts.searchsorted(offsets[own[0]]), starts.searchsorted(offsets[own[-1]], "right"))
-                chances[inside] = _sigmoid(word_logits[own[offsets[own].searchsorted(starts[inside], "right") - 1]])
+                chances[inside] = sigmoid(word_logits[own[offsets[own].searchsorted(starts[inside], "right") - 1]])
         edges = np.ravel(document.sentences).searchsorted(starts, "right")  # Odd inside a sentence.
         return ScoredTokens(tokens, spans, chances * np.append(evidence, 0)[edges // 2] * (edges % 2))
-
-
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -logits.astype(np.float64)))
