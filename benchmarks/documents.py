@@ -1,6 +1,7 @@
 """Reading documents: the time and memory for a long PDF, and whether Markdown survives.
 
     python benchmarks/documents.py pdf FILE.pdf [--pages 300] [--question Q]
+    python benchmarks/documents.py read FILE...
     python benchmarks/documents.py markdown EVIDENCE_FOLDER/awsdocs.dev.jsonl.xz docs
 
 A PDF with too few pages is repeated. Evidence records hold `documents`, each with its `text`.
@@ -107,6 +108,14 @@ def pdf(arguments: argparse.Namespace) -> None:
     print(f"\nThe command's peak memory: {usage.ru_maxrss * 1024 / 10**6:.0f} MB")
 
 
+def read(arguments: argparse.Namespace) -> None:
+    print("| File | Words | Milliseconds |\n| --- | --- | --- |")
+    for path in arguments.paths:
+        words = len(read_document(path).text.split())
+        taken = seconds(lambda path=path: read_document(path), arguments.repeats, arguments.clock)
+        print(f"| {Path(path).name} | {words:,} | {1000 * taken:.1f} |")
+
+
 def structures(text: str) -> tuple[list[str], list[tuple[str, str]], set[str]]:
     """By markdown-it: the blocks of code, each table row with its header, and the other lines that look like either."""
     lines, code, rows, strays, header = text.split("\n"), [], [], set(), ""
@@ -148,12 +157,13 @@ def main() -> None:
         "--cpu-time", dest="clock", action="store_const", const=time.process_time, default=time.perf_counter
     )
     commands = parser.add_subparsers(required=True)
-    parsers = {run: commands.add_parser(run.__name__) for run in (pdf, markdown)}
+    parsers = {run: commands.add_parser(run.__name__) for run in (pdf, read, markdown)}
     for run, one in parsers.items():
         one.set_defaults(run=run)
     parsers[pdf].add_argument("file")
     parsers[pdf].add_argument("--pages", type=int, default=300)
     parsers[pdf].add_argument("--question")
+    parsers[read].add_argument("paths", nargs="+")
     parsers[markdown].add_argument("paths", nargs="+")
     parsers[markdown].add_argument("--ratio", type=float, default=0.3)
     arguments = parser.parse_args()

@@ -187,7 +187,8 @@ def test_slides_are_numbered_and_start_with_their_titles():
 
 def test_open_document_text():
     names = " ".join(
-        f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"' for one in ("office", "text", "style")
+        f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"'
+        for one in ("office", "text", "style", "drawing")
     )
     style = '<style:style style:name="{}" style:family="text"><style:text-properties {}/></style:style>'.format
     styles = style("Up", 'style:text-position="super 58%"') + style("Gone", 'text:display="none"')
@@ -195,11 +196,13 @@ def test_open_document_text():
     text = (
         f'<text:h text:outline-level="1">Dose</text:h><text:p>10{span("Up", 6)} is {span("Gone", "not ")}safe</text:p>'
     )
+    box = "<drawing:frame><drawing:text-box><text:p>Boxed.</text:p></drawing:text-box></drawing:frame>"
+    text += f"<text:p>Take <office:annotation><text:p>Why?</text:p></office:annotation>one{box} daily.</text:p>"
     body = f"<office:automatic-styles>{styles}</office:automatic-styles>"
     body += f"<office:body><office:text>{text}</office:text></office:body>"
     content = f"<office:document-content {names}>{body}</office:document-content>"
     data = zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
-    assert contents(read(data, "a.odt")) == ["# Dose", "10^6 is safe"]
+    assert contents(read(data, "a.odt")) == ["# Dose", "10^6 is safe", "Take one daily.", "Boxed."]
 
 
 def test_rich_text():

@@ -13,6 +13,8 @@ from gistnlp.documents.formats.office.model import ModelWriter, finished, parse
 from gistnlp.errors import DataError
 
 _TEXT, _STYLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "style"))
+_COMMENT = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}annotation"
+_DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _PROPERTIES = {"display": f"{_TEXT}display", "position": f"{_STYLE}text-position", "font": f"{_STYLE}font-name"}
 
 _Look = dict[str, str]
@@ -24,10 +26,19 @@ def read_open_document(raw: RawDocument) -> Document:
     if "META-INF/manifest.xml" in package and b"encryption-data" in package.read("META-INF/manifest.xml"):
         raise DataError(f"{raw.name} has a password. Save a copy without one.")
     content = package.tree("content.xml")
+    _move_text_boxes(content)
     _restyle(content, {}, _looks([package.tree("styles.xml"), content] if "styles.xml" in package else [content]))
     package.replace("content.xml", content)
     ModelWriter(writer).write(parse(package.to_bytes(), "odt", raw.name))
     return finished(writer)
+
+
+def _move_text_boxes(content: Element) -> None:
+    """Put the text of each shape after the paragraph in which it is anchored, so that it splits no sentence."""
+    for shape in reversed(list(content.iter(f"{_DRAWING}text-box", f"{_DRAWING}custom-shape", f"{_DRAWING}rect"))):
+        if (anchor := next(shape.iterancestors(f"{_TEXT}p", f"{_TEXT}h"), None)) is not None:
+            for block in reversed([child for child in shape if not child.tag.startswith(_DRAWING)]):
+                anchor.addnext(block)
 
 
 def _looks(roots: list[Element]) -> dict[str, _Look]:
@@ -48,7 +59,7 @@ def _restyle(element: Element, look: _Look, looks: dict[str, _Look]) -> None:
     tag = element.tag
     is_paragraph = tag in (f"{_TEXT}p", f"{_TEXT}h")
     look = ({} if is_paragraph else look) | looks.get(element.get(f"{_TEXT}style-name"), {})
-    if element.get(f"{_TEXT}display") == "none" or element.get(f"{_TEXT}is-hidden") == "true":
+    if tag == _COMMENT or element.get(f"{_TEXT}display") == "none" or element.get(f"{_TEXT}is-hidden") == "true":
         if tag == f"{_TEXT}hidden-paragraph":
             element.getparent().clear(keep_tail=True)
         element.clear(keep_tail=True)

@@ -13,7 +13,7 @@ from gistnlp.documents.formats.office.model import ModelWriter, finished, parse
 _FONT = re.compile(r"\\f(\d{1,9})(?:\\\w+ ?|\{[^{}]*\}){0,20}+ ?([^\\{};]{1,60})(?:\{[^{}]*\})?;")
 _TOKEN = re.compile(
     r"(?P<text>(?:[^\\{}\r\n]++|\\'\w\w|\\u-?\d+ ?|\\[\\{}~_-]|\\(?:tab|e[mn]dash|[lr](?:dbl)?quote|bullet)\b ?)++)"
-    r"|\\(?P<word>super|sub|nosupersub|up|dn|v|deleted|f|plain|par|cell|line|bin|footnote)(?![a-z])(?P<value>\d{0,9}) ?"
+    r"|\\(?P<word>super|sub|nosupersub|up|dn|v|deleted|f|plain|bin|shptxt)(?![a-z])(?P<value>\d{0,9}) ?"
     r"|(?P<skip>\\\*|\\(?:fonttbl|colortbl|stylesheet|info|pict|listtext|pntext)\b)|[{}]|\\[a-zA-Z]+-?\d* ?|\\?.",
     re.DOTALL,
 )
@@ -58,6 +58,8 @@ def _rewritten(source: str) -> Iterator[str]:
             state = outer.pop() if outer else state
         elif token["skip"]:
             state = state._replace(is_text=source.startswith((r"\footnote", r"\shpinst"), position))
+        elif token["word"] == "shptxt":  # A text box is not part of the word before it.
+            piece = r"\shptxt\par "
         elif token["word"] == "bin":
             position += int(token["value"] or 0)
             piece = ""

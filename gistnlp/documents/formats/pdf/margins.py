@@ -66,7 +66,7 @@ def _settle_counting(edge: _Edge, group: list[_Edge], is_near: bool) -> bool:
     is_long = line.text.count(" ") > 5 and (line.text[0].isdigit() or line.text[-1].isdigit()) and edge.depth < _MARGIN
     if not (is_long or _SAYS_PAGE.search(line.text) or (is_near and (line.split or edge.is_small))):
         return False
-    line.is_aside = edge.is_apart
+    line.is_aside = edge.is_apart or not line.split
     return _is_steady(edge, group) and edge.depth < (_HEADER_MARGIN if edge.is_apart else _MARGIN)
 
 
@@ -113,7 +113,7 @@ def _edges(page: Page) -> Iterator[_Edge]:
             is_title = line.size > 1.2 * usual and not (
                 depth < _MARGIN and (line.text[0].isdigit() or line.text[-1].isdigit())
             )
-            if not is_title and (depth < _MARGIN or is_apart):
+            if not is_title and (depth < _MARGIN or is_apart or (not index and _SAYS_PAGE.search(line.text))):
                 yield _Edge(line, depth, is_apart, is_small, _heads_a_table(lines, index))
 
 

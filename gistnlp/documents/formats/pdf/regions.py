@@ -234,28 +234,28 @@ def _regions(rows: list[_Row]) -> Iterator[list[_Row]]:
 
 
 def _body_end(rows: list[_Row], first: int) -> int:
-    split = [rows[first]]
-    stop, is_numeric = first + 1, has_figures(rows[first].placed)
+    """The end of the last row with several pieces that belongs with the first."""
+    split, widest = [rows[first]], rows[first]
+    stop, is_numeric = first + 1, has_figures(widest.placed)
     for index in range(first + 1, len(rows)):
-        row, gap = rows[index], rows[index - 1].height - rows[index].height
+        row, last, gap = rows[index], split[-1], rows[index - 1].height - rows[index].height
         if gap > _WIDEST_ROW_GAP * row.size or index - stop > _TALLEST_CELL:
             break
-        if is_numeric and len(row.placed) > 1 and all(one.piece.text.count(" ") > 3 for one in row.placed):
-            break
-        if row.is_split:
-            steps = [
-                above.height - below.height for above, below in itertools.pairwise(rows[max(first, stop - 6) : stop])
-            ]
-            is_set_off = index > stop or row.page != split[-1].page or (bool(steps) and gap > 1.3 * max(steps))
-            is_repeat = row.page != split[-1].page and _texts(row) == _texts(split[0])
-            if is_repeat or (
-                is_set_off and len(split) > 1 and _starts_another(rows[index : index + 12], split[-4:], is_numeric)
-            ):
+        if not row.is_split:
+            if row.size > 1.12 * last.size or _is_body_text(rows[stop - 1 : index + 2], index - stop + 1, widest):
                 break
-            split.append(row)
-            stop, is_numeric = index + 1, is_numeric or has_figures(row.placed)
-        elif row.size > 1.12 * split[-1].size or (_crosses(row.first, split[-1]) and _is_sentence(rows, index)):
+            continue
+        recent = rows[max(first, stop - 6) : stop]
+        pitch = max((above.height - below.height for above, below in itertools.pairwise(recent)), default=gap)
+        is_wordy = len(row.placed) > 1 and all(one.piece.text.count(" ") > 3 for one in row.placed)
+        is_set_off = index > stop or row.page != last.page or gap > 1.3 * pitch
+        if (is_wordy and _crosses(row.first, widest)) or (row.page != last.page and _texts(row) == _texts(split[0])):
             break
+        if is_set_off and _starts_another(rows[index : index + 12], split[-4:], is_numeric):
+            break
+        split.append(row)
+        stop, is_numeric = index + 1, is_numeric or has_figures(row.placed)
+        widest = row if len(row.placed) > 1 else widest
     return stop
 
 
@@ -268,10 +268,17 @@ def _crosses(piece: Piece, row: _Row) -> bool:
     return len(row.placed) > 1 and piece.left < row.first.right and piece.right > row.placed[1].piece.left + piece.size
 
 
-def _is_sentence(rows: list[_Row], index: int) -> bool:
-    """Whether a wide line is prose, and not the label of a group of rows."""
-    text, below = rows[index].first.text, rows[min(index + 1, len(rows) - 1)]
-    return text.endswith(".") or (text.count(" ") > 7 and not below.is_split and not below.first.text.endswith(":"))
+def _is_body_text(rows: list[_Row], index: int, cells: _Row) -> bool:
+    """Whether a lone piece is prose, and not a group's label or a line of a cell. `rows` start at the table's last."""
+    piece, below = rows[index].first, rows[min(index + 1, len(rows) - 1)]
+    if piece.left > cells.first.right:
+        return False
+    starts = [row for row in rows[1 : index + 1] if row.first.left < cells.first.right and row.first.text[0].isupper()]
+    is_spaced = rows[index - 1].height - piece.height > 1.45 * piece.size
+    if len(starts) > 3 or (piece.text.endswith(".") and is_spaced and not below.is_split):
+        return True
+    is_long = piece.text.count(" ") > 7 and not below.is_split and not below.first.text.endswith(":")
+    return _crosses(piece, cells) and (is_long or piece.text.endswith("."))
 
 
 def _starts_another(rows: list[_Row], earlier: list[_Row], is_numeric: bool) -> bool:
@@ -280,15 +287,16 @@ def _starts_another(rows: list[_Row], earlier: list[_Row], is_numeric: bool) -> 
     labels = list(itertools.takewhile(lambda row: not has_figures(row.placed), rows))
     values_start = min((row.placed[1].piece.left for row in earlier if len(row.placed) > 1), default=0)
     are_labels = any(len(row.placed) > 1 or row.first.left > values_start for row in labels)
-    if is_numeric and are_labels and len(labels) < len(rows):
+    if any(has_figures(row.placed) for row in earlier) and len(earlier) > 1 and are_labels and len(labels) < len(rows):
         return True
     above = [one.piece for row in earlier for one in row.placed]
     lined_up = [
         any(min(abs(a.left - b.left), abs(a.right - b.right), abs(a.middle - b.middle)) < a.size / 2 for b in above)
         for a in (one.piece for one in own[1:])
     ]
-    follows_a_header = not is_numeric and has_figures(own)
-    may_differ = len(earlier) > 2 and not follows_a_header and (labels or rows[0].page != earlier[-1].page)
+    gap = earlier[-1].height - rows[0].height
+    may_follow_a_header = not is_numeric and (not labels or (len(earlier) < 3 and gap < 2.4 * rows[0].size))
+    may_differ = not may_follow_a_header and (labels or rows[0].page != earlier[-1].page)
     return bool(may_differ and lined_up) and statistics.mean(lined_up) < 0.5
 
 

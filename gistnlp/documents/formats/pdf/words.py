@@ -181,9 +181,11 @@ class WordReader:
 
     def _parts_cells(self, before: tuple[int, int], after: tuple[int, int]) -> bool:
         """Whether a gap as narrow as a space is between cells. It is not if the file has a space there."""
+        last, word = self._text[slice(*before)], self._text[slice(*after)]
+        if word == "$" and is_figure(last):
+            return True
         if after[0] - before[1] > 1 or not self._characters.is_inferred(before[1]) or before[1] - 1 in self._replaced:
             return False
-        last, word = self._text[slice(*before)], self._text[slice(*after)]
         are_figures = last[-1] in "0123456789)%" and (is_figure(word) or word in "$£")
         return after[0] not in self._replaced and (
             are_figures or (self._has_real_spaces and not (last + word).isupper())

@@ -5,6 +5,7 @@ import re
 import lxml.etree
 from lxml.etree import _Element as Element
 
+from gistnlp.documents.formats.converted.styles import symbol_text
 from gistnlp.documents.formats.web.formulas import formula_text
 from gistnlp.language import word_set
 
@@ -18,7 +19,7 @@ _PANEL = re.compile(r"accordion|collaps|panel|\btab(?:s|\b|_|content)|faq|answer
 _FORMULA = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax\w*)(?:\s|$)")
 _TAGS_FOR_STYLES = {
     "del": re.compile(r"line-through"),
-    "sup": re.compile(r"vertical-align\s*:\s*super"),
+    "sup": re.compile(r"vertical-align\s*:\s*super|(?<![-\w])top\s*:\s*-0?\.[2-6]\d*em"),
     "sub": re.compile(r"vertical-align\s*:\s*sub"),
 }
 _SIMPLE_SELECTOR = re.compile(r"\w*[.#][\w-]+")
@@ -62,7 +63,11 @@ def keep_visible(page: Element, style_sheet: str = "") -> None:
                 shown.skip_subtree()
         elif style:
             element.set("style", style)
-            if tag := next((tag for tag, pattern in _TAGS_FOR_STYLES.items() if pattern.search(style)), None):
+            if not len(element) and re.search(r"(?i)font-family\s*:\W*symbol\b", style):
+                element.text = symbol_text(element.text or "", "Symbol")
+            if (tag := next((tag for tag, pattern in _TAGS_FOR_STYLES.items() if pattern.search(style)), None)) and (
+                tag == "del" or not len(element)
+            ):
                 element.set("data-written-as", tag)
     # Some pages hide everything until a script has run.
     if sum(map(_size, hidden)) < _size(page):
