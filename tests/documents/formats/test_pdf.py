@@ -142,6 +142,15 @@ def test_values_that_are_drawn_last_join_their_labels():
     assert contents(read(pdf([page]))) == ["Arrival: 4 August", "Deposit: $150"]
 
 
+def test_a_label_with_a_distant_value_is_a_paragraph_of_its_own():
+    page = [
+        *body("The goods were sent by the evening boat, and", "Total Due", "Please pay at the office."),
+        (686, 11, "None", 400),
+    ]
+    document = read(pdf([sorted(page, key=lambda line: -line[0])]))
+    assert (contents(document)[1], document.blocks[1].kind.name) == ("Total Due None", "prose")
+
+
 def test_text_that_cannot_be_decoded_leaves_a_mark_and_a_warning():
     document = read(pdf([body("The minutes follow."), body(r"\004\005\006\007 \016\017!\020 \021\022\023")]))
     assert contents(document) == ["The minutes follow.", "[unreadable text]"]

@@ -133,7 +133,9 @@ def _write_paragraph(lines: list[Line], writer: Writer, spelling: Spelling, may_
     writer.is_aside = lines[0].is_aside
     writer.move_to(Place(page=lines[0].page))
     text = "".join(texts).replace(HYPHEN, "-")
-    if may_be_title and not writer.is_aside and len(lines) == 1 and _TITLE.fullmatch(text) and text.count(" ") < 8:
+    if len(lines) == 1 and (lines[0].is_field or writer.is_aside):
+        writer.paragraph(text)
+    elif may_be_title and len(lines) == 1 and _TITLE.fullmatch(text) and text.count(" ") < 8:
         writer.title(text)
     else:
         writer.plain(text, places)

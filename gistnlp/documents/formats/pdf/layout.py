@@ -46,6 +46,13 @@ class Line:
         """Its pieces from left to right, or the whole of it as one."""
         return self.split or (Piece(self.text, self.left, self.right, self.height, self.size),)
 
+    @property
+    def is_field(self) -> bool:
+        """Whether it is a label with a value well apart from it, and so is neither running text nor a heading."""
+        if not self.split or sum(map(str.isalpha, self.split[0].text)) < 4:
+            return False
+        return self.split[1].left - self.split[0].right > 2 * self.size
+
     def set_pieces(self, pieces: Sequence[Piece]) -> None:
         """Make it consist of these."""
         self.text, self.split = " ".join(piece.text for piece in pieces), pieces if len(pieces) > 1 else ()

@@ -76,7 +76,7 @@ class Layout:
 
     def breaks(self, before: Line, line: Line) -> bool:
         """Whether `line` starts a new paragraph."""
-        if before.is_aside or line.is_aside:
+        if before.is_aside or line.is_aside or (line.split and line.is_field):
             return True
         if (
             before.size == line.size
@@ -98,7 +98,7 @@ class Layout:
             return has_ended or is_spaced or fill < 0.8 or len(marker[1]) == 1
         if line.text[0].islower() or before.text[-1] == HYPHEN:
             return is_spaced and has_ended
-        if _FIELD.match(line.text) and _FIELD.match(before.text):
+        if before.is_field or (_FIELD.match(line.text) and _FIELD.match(before.text)):
             return True
         if has_ended:
             return is_spaced or step is None or fill < 0.85

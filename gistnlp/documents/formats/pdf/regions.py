@@ -294,8 +294,8 @@ def _starts_another(rows: list[_Row], earlier: list[_Row], is_numeric: bool) -> 
         any(min(abs(a.left - b.left), abs(a.right - b.right), abs(a.middle - b.middle)) < a.size / 2 for b in above)
         for a in (one.piece for one in own[1:])
     ]
-    gap = earlier[-1].height - rows[0].height
-    may_follow_a_header = not is_numeric and (not labels or (len(earlier) < 3 and gap < 2.4 * rows[0].size))
+    is_next = earlier[-1].height - rows[0].height < 2.4 * rows[0].size and rows[0].page == earlier[-1].page
+    may_follow_a_header = not is_numeric and (not labels or (len(earlier) < 3 and is_next))
     may_differ = not may_follow_a_header and (labels or rows[0].page != earlier[-1].page)
     return bool(may_differ and lined_up) and statistics.mean(lined_up) < 0.5
 
