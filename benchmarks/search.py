@@ -1,6 +1,6 @@
 """How often `search` finds the evidence, and how long a second question takes.
 
-    python benchmarks/search.py evidence FILE... [--questions N]
+    python benchmarks/search.py evidence FILE... [--questions N] [--typos]
     python benchmarks/search.py time FILE [--files 10000]
 
 Each FILE is JSON Lines of `question`, `documents: [{title, text}]` and `spans: [[document, start, end]]`. Its distinct
@@ -53,7 +53,15 @@ def holds_evidence(passages: Iterable[Passage], record: dict[str, Any], files: d
     )
 
 
-def evidence(sources: list[Path], count: int | None, scratch: Path) -> None:
+def with_typo(question: str) -> str:
+    """The question with a letter of its longest word dropped, swapped with the next, or replaced by a vowel."""
+    draw, word = random.Random(question), max(re.findall("[A-Za-z]{3,}", question), key=len, default="the")
+    head, tail = word[: (cut := draw.randrange(1, len(word) - 1))], word[cut:]
+    slips = [tail[1:], tail[1] + tail[0] + tail[2:], draw.choice("aeiou") + tail[1:]]
+    return question.replace(word, head + draw.choice(slips), 1)
+
+
+def evidence(sources: list[Path], count: int | None, typos: bool, scratch: Path) -> None:
     """BM25 is the first pass of `search` itself: the same passages, stems, headings and file names."""
     print("| Set | Files | Questions | BM25, top 1 | search, top 1 | BM25, top 3 | search, top 3 | Gain, top 3 (95%) |")
     print("|-|-|-|-|-|-|-|-|")
@@ -65,8 +73,9 @@ def evidence(sources: list[Path], count: int | None, scratch: Path) -> None:
         rows = []
         with SearchIndex(scratch / source.name) as index:
             for record in records:
-                first = [passage for passage, _ in index.candidates(record["question"], 3)]
-                ranked = [hit.passage for hit in search(record["question"], index, 3)]
+                question = with_typo(record["question"]) if typos else record["question"]
+                first = [passage for passage, _ in index.candidates(question, 3)]
+                ranked = [hit.passage for hit in search(question, index, 3)]
                 rows.append([holds_evidence(one[:top], record, files) for top in (1, 3) for one in (first, ranked)])
         columns = list(zip(*rows, strict=True))
         gain, low, high = (100 * value for value in paired_interval(columns[3], columns[2]))
@@ -109,13 +118,14 @@ def main() -> None:
     parser.add_argument("part", choices=["evidence", "time"])
     parser.add_argument("sources", type=Path, nargs="+", metavar="FILE")
     parser.add_argument("--questions", type=int, help="a random sample of each file (default: all)")
+    parser.add_argument("--typos", action="store_true", help="misspell the longest word of each question")
     parser.add_argument("--files", type=int, default=10_000)
     arguments = parser.parse_args()
     logging.getLogger("gistnlp").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["GISTNLP_CACHE"] = f"{scratch}/cache"
         if arguments.part == "evidence":
-            evidence(arguments.sources, arguments.questions, Path(scratch))
+            evidence(arguments.sources, arguments.questions, arguments.typos, Path(scratch))
         else:
             timing(arguments.sources[0], arguments.files, Path(scratch))
 

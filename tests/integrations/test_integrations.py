@@ -100,6 +100,17 @@ def test_a_threshold_keeps_the_best_sentence_and_a_long_query_is_borne():
     assert langchain_cut([Document(SOURCE)], threshold=1, at_least=0) == []
 
 
+def test_titles_count_in_ranking():
+    Document = pytest.importorskip("langchain_core.documents").Document
+    from gistnlp.integrations.langchain import GistCompressor
+
+    plans = {"Basic": "It costs nine euros a month.", "Family": "It costs thirty euros a month."}
+    documents = [Document(text, metadata={"title": f"{name} plan"}) for name, text in plans.items()]
+    for name, text in plans.items():
+        kept = GistCompressor(threshold=1).compress_documents(documents, f"What does the {name} plan cost?")
+        assert [one.page_content for one in kept] == [text]
+
+
 def test_llama_indexs_parsers_give_no_wrong_offsets():
     pytest.importorskip("llama_index.core")
     from llama_index.core import Document, node_parser

@@ -16,10 +16,8 @@ from tests.gist.retrieval.notes import NOTES, write
 from tests.serving.support import overlap_gist
 from tests.support import ROOT
 
-LINES = [
-    f"2026-03-01 10:{number // 60:02}:{number % 60:02} INFO request {number} served.\n" for number in range(1, 601)
-]
-LINES[399] = "2026-03-01 10:06:40 ERROR the upload failed because the disk is full.\n"
+LINES = [f"2026-03-01 10:{number // 60:02}:{number % 60:02} INFO request {number} served\n" for number in range(1, 601)]
+LINES[399] = "2026-03-01 10:06:40 ERROR the upload failed because the disk is full\n"
 
 
 def calls(server, *requests):
@@ -45,6 +43,11 @@ def test_an_agent_reads_a_log_by_a_question_and_then_by_lines_over_standard_inpu
     )
     assert ("the disk is full" in cut[0], len(cut[0].split()) <= 120, cut[1].startswith("From lines")) == (True,) * 3
     assert lines == ["".join(LINES[397:401])]
+    gap = re.search(r"… lines (\d+)-(\d+) …", cut[0])
+    ((left_out, *_),) = calls(
+        create_server(["notes"]), ("read", {"path": "app.log", "lines": gap[0], "tokens": 99_999})
+    )
+    assert left_out == "".join(LINES[int(gap[1]) - 1 : int(gap[2])])
     assert found[0].startswith(f"{Path('notes/mill.txt').resolve()}, line 1")
 
 

@@ -241,3 +241,12 @@ def test_a_dropped_folder_is_called_one(browser):
             expect(page.locator("#copy")).to_be_enabled()
             devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 200, "y": 300, "data": data})
         expect(page.locator("#problem")).to_contain_text("papers is a folder")
+
+
+def test_a_log_keeps_its_lines_and_code_in_prose_its_font(browser):
+    log = "".join(f"2026-03-01 10:00:{second:02} INFO  request {second} served\n" for second in range(40))
+    with opened(browser) as page:
+        ask(page, log, "")
+        expect(page.locator("#result > div")).to_have_css("white-space", "pre")
+        ask(page, "Run this to start it.\n\n```\nmake  run\n```\n\nThen wait for a minute.", "")
+        expect(page.locator("#result .verbatim")).to_have_text("``` make run ```")

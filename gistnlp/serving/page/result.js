@@ -6,7 +6,7 @@ let pieces = []; // Each kept span with its marks: best first if there is a ques
 let current = 0;
 
 function showSelection(isNew = false) {
-  const before = pieces[current]?.span.start;
+  const before = current > 0 && pieces[current]?.span.start; // Stay where the user has stepped to.
   pieces = [];
   $("steps").hidden = true;
   $("copy").textContent = "Copy";
@@ -22,7 +22,7 @@ function showSelection(isNew = false) {
   $("sizes").textContent = `${size.toLocaleString("en")} of ${original_size.toLocaleString("en")} words kept`;
   const onlyKept = $("only-kept").checked;
   const view = onlyKept ? element("div", {}, [text]) : marked(source, spans, is_prose ? verbatim : [], isUnanswered);
-  view.classList.toggle("verbatim", !is_prose);
+  for (const one of [view, $("text")]) one.classList.toggle("verbatim", !is_prose);
   view.classList.toggle("unwrapped", !is_prose && view.textContent.split("\n").every((line) => line.length <= LONGEST_LINE));
   $("result").replaceChildren(view);
   if (shown.question) pieces.sort((one, other) => other.span.score - one.span.score);
