@@ -77,7 +77,6 @@ def _answer(settings: dict[str, int], modules: list[str], name: str, *options: s
     if sys.platform != "win32":
         import resource
 
-        os.nice(10)
         signal.alarm(int(limits.seconds) + 5)  # In case the parent is killed.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with contextlib.suppress(ValueError):  # The limit may be lower already.

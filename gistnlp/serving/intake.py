@@ -11,7 +11,7 @@ from fastapi import HTTPException, Request
 
 from gistnlp.documents import Document
 from gistnlp.documents.format import format_named
-from gistnlp.errors import ConfigurationError, DataError
+from gistnlp.errors import DataError
 from gistnlp.serving.limits import Limits
 from gistnlp.serving.requests import Entry, TextRequest
 from gistnlp.serving.workers import Workers
@@ -42,8 +42,8 @@ class Intake:
     async def documents(self, call: Request, request: TextRequest, entries: Sequence[Entry]) -> list[Pending]:
         """The document of each entry."""
         pending, size = list[Pending](), 0
-        if request.input_format and format_named(request.input_format).is_binary and any(one.text for one in entries):
-            raise ConfigurationError(f"{request.input_format} is a binary format, so send the file to /read first.")
+        # HTML and its like are as risky in a string as in a file.
+        is_converted = bool(request.input_format and format_named(request.input_format).is_binary)
         for index, entry in enumerate(entries):
             source: Document | str | None = self._use(entry) or entry.text
             if source is None:
@@ -51,8 +51,10 @@ class Intake:
             size += len(source if isinstance(source, str) else source.text)
             if size > self._limits.max_bytes:
                 raise DataError(f"The documents hold over {self._limits.max_bytes:,} characters. Send fewer.")
-            if isinstance(source, str) and (request.input_format or "").lower() == "html":  # It is as risky as a file.
-                read = await self._workers.read(call, _bytes(source), "The text", "html", request.language)
+            if isinstance(source, str) and is_converted:
+                read = await self._workers.read(
+                    call, _bytes(source), "The text", request.input_format, request.language
+                )
                 source = dataclasses.replace(read, name="")
             pending.append(functools.partial(_document, source, entry.title, request))
         return pending
@@ -102,4 +104,4 @@ def _weight(document: Document) -> int:
 
 
 async def _bytes(text: str) -> AsyncIterator[bytes]:
-    yield text.encode(errors="replace")
+    yield text.encode("utf-8-sig", errors="replace")  # The mark overrules a charset that a page declares.

@@ -75,11 +75,11 @@ def test_warnings_are_in_every_reply(port):
 
 def test_the_format_can_be_named(port):
     pytest.importorskip("lxml")
-    page = "<p>Only <i>this</i>.</p><script>hidden()</script>"
+    page = "<meta charset=latin1><p>Only <i>café</i>.</p><script>hidden()</script>"
     reply = call(port, "/compress", {"text": page, "ratio": 1, "input_format": "html"})[1]
-    assert ("Only" in reply["text"], "hidden" in reply["source"]) == (True, False)
-    assert call(port, "/read?name=a.html&input_format=text", page, **AS_FILE)[1]["text"] == page
-    for name, message in [("htm", "Did you mean 'html'"), ("pdf", "/read")]:
+    assert ("café" in reply["text"], "hidden" in reply["source"]) == (True, False)
+    assert call(port, "/read?name=a.html&input_format=text", page.encode(), **AS_FILE)[1]["text"] == page
+    for name, message in [("htm", "Did you mean 'html'"), ("pdf", "PDF")]:
         assert message in call(port, "/keywords", {"text": page, "input_format": name})[1]["detail"]
 
 
