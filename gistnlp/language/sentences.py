@@ -35,6 +35,11 @@ _UNSPACED_PIECE = re.compile(
     rf"(?:(?>{WORD.pattern})\s*+){{1,{_MAX_WORDS}}}(?:\Z|(?<=[，；]))|(?:\s*+(?:{WORD.pattern})){{1,{_MAX_WORDS}}}+"
 )
 """The same in a script without spaces."""
+_MAX_CHARACTERS = 1000
+_MINIFIED_PIECE = re.compile(
+    r"(?=\S)(?:.{1,150}\Z|.{1,150}?\},|.{1,150}(?:;|>(?=<))|.{1,150},|.[^,;]*+[,;]?)", re.DOTALL
+)
+"""The same in minified data that is not valid JSON, such as a reply that was cut short."""
 
 
 def with_line_feeds(text: str) -> str:
@@ -60,6 +65,9 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
         if len(piece[0]) > 3 * _MAX_WORDS and _UNSPACED.search(piece[0]):
             for part in _UNSPACED_PIECE.finditer(text, *piece.span()):
                 yield part.end() - len(part[0].lstrip()), part.start() + len(part[0].rstrip())
+        elif len(piece[0]) > _MAX_CHARACTERS > 20 * piece[0].count(" "):
+            for part in _MINIFIED_PIECE.finditer(text, *piece.span()):
+                yield part.start(), part.start() + len(part[0].rstrip())
         else:
             yield piece.span()
 

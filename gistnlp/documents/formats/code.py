@@ -38,8 +38,9 @@ _SECTION = re.compile(r"\[\[?[\w.\"': /-]+\]\]?$")
 _CONTAINER = re.compile(
     r"(?:[a-z()]+ )*(?:class|namespace|impl|module|mod|interface|trait|object|extension)\b|describe\b|<"
 )
-_SMALL_CONTAINER, _LONGEST_RUN = 12, 40
-"""A class of more lines is taken a method at a time, and so many lines with no blank one a statement at a time."""
+_SMALL_CONTAINER, _LONGEST_FUNCTION = 12, 150
+"""A class or a function of more lines is taken one part of its body at a time."""
+_LONGEST_RUN = 40
 
 
 @Format.register("code")
@@ -51,7 +52,7 @@ class Code(Format):
     @override
     def accepts(self, raw: RawDocument) -> bool:
         signs = signs_of(raw)
-        if len(signs.lines) < 3 or signs.is_log or signs.is_markdown:
+        if len(signs.lines) < 3 or signs.is_log or signs.has_markup:
             return False
         statements = signs.share(_STATEMENT)
         is_indented = signs.share(_INDENTED) > 0.25 and signs.prose_share < 0.6
@@ -71,7 +72,7 @@ def code_document(text: str) -> Document:
         wants += [whole] * len(whole)
     # A line that opens a body says little without some of that.
     blocks = (
-        Block(SOURCE, line.start, line.end, 0, (), parent, whole, stop > index + 1 and line.content[-1] in ":{")
+        Block(SOURCE, line.start, line.end, 0, (), parent, whole, stop > index + 1 and line.content[-1] in ":{[]")
         for index, (line, parent, whole, stop) in enumerate(zip(lines, parents, wants, stops, strict=True))
     )
     return Document(text, tuple(blocks), is_prose=False)
@@ -80,13 +81,14 @@ def code_document(text: str) -> Document:
 def _depths(lines: list[Line]) -> list[float]:
     """A closing bracket or an `else` belongs to the line that it continues, and a comment stands with the next line."""
     depths: list[float] = []
-    for line in reversed(lines):
+    for before, line in reversed(list(itertools.pairwise([*lines[:1], *lines]))):
+        is_value = line.content[0] == "{" and (line.follows_blank or before.content[-1] in ",[(")
         if _COMMENT.match(line.content) and depths:
             depths.append(max(line.indent, int(depths[-1])))
         elif not line.indent and _SECTION.match(line.content):
             depths.append(-1)
         else:
-            depths.append(line.indent + 0.5 * bool(_CONTINUES.match(line.content)))
+            depths.append(line.indent + 0.5 * bool(not is_value and _CONTINUES.match(line.content)))
     return depths[::-1]
 
 
@@ -108,7 +110,8 @@ def _definitions(lines: list[Line], stops: list[int], inside: range, nesting: in
         runs[-1].append(head)
     for run in runs:
         last, whole = run[-1], range(run[0], stops[run[-1]])
-        if len(whole) > _SMALL_CONTAINER and nesting < 20 and _CONTAINER.match(lines[last].content):
+        is_container = len(whole) > _SMALL_CONTAINER and _CONTAINER.match(lines[last].content)
+        if (is_container or stops[last] - last > _LONGEST_FUNCTION) and nesting < 20:
             body = last + 1 + (stops[last] > last + 1 and lines[last + 1].content == "{")
             yield range(whole.start, body)
             yield from _definitions(lines, stops, range(body, whole.stop), nesting + 1)

@@ -11,7 +11,10 @@ from gistnlp.documents.formats.indentation import Line, enclosing, text_lines, w
 from gistnlp.documents.formats.signs import RECORD_START, signs_of
 from gistnlp.documents.kinds import LINE
 
-_BANNER = re.compile(r"([_=-])\1{2,}+ .{1,200} \1{3,}+$|==> .+ <==$")
+_BANNER = re.compile(
+    r"([_=-])\1{2,}+ .{1,200} \1{3,}+$|==> .+ <==$|commit [0-9a-f]{7,}|\$ \S|##\[group\]|Step \d+/\d+ "
+)
+"""Matches a line that opens a section, such as a test's name or a command."""
 _COLUMN_NAMES = re.compile(r"(?=.*(?:  |\t))[A-Z%#][^\s\d]*+(?:\s+(?:[A-Z%#(][^\s]*+|on|1K-blocks)){2,}+$")
 _BOX_RULE = re.compile(r"[-=+| ]*[-=]{3}[ +|][-=+| ]*$")
 _COLUMNS = re.compile(r"\s*\S+.*?(?:  |\t| \| ).*?\S(?:  |\t| \| )\s*\S")
@@ -34,7 +37,7 @@ class LinesFormat(Format):
         signs = signs_of(raw)
         if signs.is_log or "\x1b[" in raw.opening:
             return signs.is_log or not signs.is_conversation
-        if len(signs.lines) < 3 or signs.is_markdown:
+        if len(signs.lines) < 3 or signs.has_markup:
             return False
         if signs.share(_GREP) > 0.7:
             return True
@@ -75,7 +78,7 @@ def _depths(lines: list[Line], headers: dict[int, int]) -> list[int]:
             depth = _BANNER_DEPTH if indent < 2 else indent
         elif index in headers:  # Its columns may be flush right.
             depth = 0
-        elif content[0] in "_=-" and _BANNER.match(content):
+        elif not indent and content[0] in "_=-c$#S" and _BANNER.match(content):
             depth = _BANNER_DEPTH + has_records
         elif has_matches:
             depth = int(bool(_NUMBERED_MATCH.match(content)) or content == "--")

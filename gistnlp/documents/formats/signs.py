@@ -22,9 +22,14 @@ _OF_A_PROGRAM = re.compile(
     rf"\b{_LEVEL}|\[(?:info|debug|notice|warn|warning|error)\]|\blevel=|\w\[\d+\]:"
     r"|:\d\d[.,]\d{3}|\dT\d\d:| [+-]\d{4}\]|^\{\""
 )
-_FRAME = re.compile(
-    r'\s+(?:File ".+", line \d+|at \S+ ?\(.*\)$|at \S+:\d+(?::\d+)?$|from \S+:\d+:in )|Traceback \(most'
+_DIAGNOSTIC = re.compile(
+    r"""\s+(?:File\ ".+",\ line\ \d+ | at\ \S+\ ?\(.*\)$ | at\ \S+:\d+(?::\d+)?$ | from\ \S+:\d+:in\  | -->\ \S+:\d+)
+      | Traceback\ \(most | \S+:\d+(?::\d+)?:\ (?:error|warning|note)\b | E\ {3} | ={4,}\ .+\ ={4,}$
+      | \S+\ (?:PASSED|FAILED)\b
+    """,
+    re.VERBOSE,
 )
+"""Matches a frame of a stack trace, a compiler's message or a test runner's."""
 _PLAIN_WORD = r"""["'“‘(*_]*+[^\W\d_]++(?:['’][^\W\d_]++|-[^\W\d_]{3,}+)?+[.,;:!?"'”’)*_]*+"""
 _NUMBER = r"""[-+−($€£]*+\d[\d,]*+(?:\.\d++)?+(?:%|s|st|nd|rd|th)?+[.,;:)%]*+"""
 _ODD_WORD = re.compile(rf"(?<!\S)(?!(?:{_PLAIN_WORD}|{_NUMBER}|[-–—*•&#>$]++|\w\)|\S*\]\(\S*)(?!\S))[!-~]++(?!\S)")
@@ -35,6 +40,7 @@ _TIMES, _DIGITS = re.compile(r"(?<!\S)\[?(?:\d+[:/][\d:./]+|\d{4}-\d\d-\d\d),?\]
 _MARKERS = ("", ".", ")", "-", "*", "+", "•", ">", "#", "##", "###")
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)[\w+-]* *$", re.MULTILINE)
 _TABLE_RULE = re.compile(r"^\|? ?:?-{2,}:? ?\|[-:| ]*$|\A(?:\| .* \|\n){3}|\n\n(?:\| .* \|\n){3}", re.MULTILINE)
+_UNDERLINED = re.compile(r"(?:\A|\n\n)([A-Z].{2,80})\n(={3,}|-{3,})\n\n")
 _HEADING = re.compile(r"(?:\A|\n\n)#{1,6} \S.*\n\n")
 
 
@@ -58,15 +64,21 @@ class Signs:
 
     @functools.cached_property
     def is_log(self) -> bool:
-        """Whether many lines are records with a level, or frames of a stack trace."""
+        """Whether many lines are records with a level, or diagnostics."""
         records = [line for line in self.lines if RECORD_START.match(line)]
-        count = sum(map(bool, map(_OF_A_PROGRAM.search, records))) + sum(map(bool, map(_FRAME.match, self.lines)))
-        return count >= max(2, 0.3 * len(self.lines)) and not _FENCE.search(self.text)
+        count = sum(map(bool, map(_OF_A_PROGRAM.search, records))) + 2 * sum(
+            map(bool, map(_DIAGNOSTIC.match, self.lines))
+        )
+        is_frequent = count >= max(2, 0.3 * len(self.lines)) and (
+            2 * len(records) > len(self.lines) or self.prose_share < 0.7
+        )
+        return is_frequent and not _FENCE.search(self.text)
 
     @functools.cached_property
-    def is_markdown(self) -> bool:
-        """Whether there is a fence or a table, whose lines are not prose although the text is."""
-        return bool(_FENCE.search(self.text) or _TABLE_RULE.search(self.text))
+    def has_markup(self) -> bool:
+        """Whether there is a fence, a table or an underlined title, which show prose even among lines of code."""
+        is_titled = any(len(title) == len(rule) for title, rule in _UNDERLINED.findall(self.text))
+        return is_titled or bool(_FENCE.search(self.text) or _TABLE_RULE.search(self.text))
 
     @functools.cached_property
     def has_headings(self) -> bool:

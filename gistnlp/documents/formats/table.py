@@ -30,7 +30,7 @@ class Table(Format):
     @override
     def accepts(self, raw: RawDocument) -> bool:
         signs = signs_of(raw)
-        if len(signs.lines) < 3 or signs.is_markdown:
+        if len(signs.lines) < 3 or signs.has_markup:
             return False
         separator, rows, header = _shape(signs.text)
         width, is_cut = len(rows[header]), len(raw.opening) < len(raw.text)

@@ -16,6 +16,7 @@ from gistnlp.documents.kinds import SOURCE
 _ENTRY = re.compile(r"""\s*(?:- )?["']?[\w./@${}-]+["']?:(?: |$)""")
 _OTHER = re.compile(r"\s*(?:#|---$)|\s+\S|- ")
 _NAMES_A_DOCUMENT = re.compile(r"(?:kind|name):\s+\S")
+_OF_JSON = re.compile(r".*[,{]$")
 _SMALL_ENTRY = 8
 
 
@@ -30,7 +31,11 @@ class Yaml(Format):
         signs = signs_of(raw)
         entries = [line for line in signs.lines if _ENTRY.match(line)]
         others = sum(bool(_OTHER.match(line)) for line in signs.lines if not _ENTRY.match(line))
-        if len(entries) < max(4, 0.4 * len(signs.lines)) or len(entries) + others < 0.95 * len(signs.lines):
+        if (
+            signs.share(_OF_JSON) > 0.3
+            or len(entries) < max(4, 0.4 * len(signs.lines))
+            or len(entries) + others < 0.95 * len(signs.lines)
+        ):
             return False
         keys = Counter(line.partition(":")[0] for line in entries if line[0] not in " -")
         are_speakers = 2 * len(keys) <= keys.total() and "\n---" not in signs.text

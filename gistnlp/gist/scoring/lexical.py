@@ -135,7 +135,12 @@ def _evidence(document: Document, masks: np.ndarray, terms: _Terms, weights: np.
         return np.zeros(0)
     prior = np.zeros(len(masks)) if document.is_prose else salience(document)
     if not (terms.is_about_trouble and contents_of(document)):
-        return sigmoid(9 * _coverage(document, masks, weights) - 4.5 + 0.05 * (prior - prior.max()))
+        coverage = _coverage(document, masks, weights)
+        # Where nothing else matches, the lines around the best match say more than distant ones, and need no marks.
+        nearness = np.exp(-abs(np.arange(len(masks)) - coverage.argmax()) / 10) * (
+            coverage.any() and not document.is_prose
+        )
+        return sigmoid(9 * coverage - 4.5 + 0.05 * (prior - prior.max()) + 0.4 * nearness)
     particular = weights * np.where(terms.is_general, 0.03, 1)
     return sigmoid(prior + min(6, 1.5 * particular.sum()) * _coverage(document, masks, particular))
 

@@ -28,6 +28,7 @@ _MARK_WORDS = 6
 _LEANING, _FOLLOWING, _FADING = 0.5, 0.2, 0.9
 """A kept sentence passes the first share of its value to a neighbour that it leans on. In a section, the best sentence
 passes the second to the next one, where an answer often goes on, and that passes the third to each further one."""
+_SUMMARY_LEANING, _SUMMARY_EXTRA_WORDS, _HEADING_COST = 0.7, 20, 2.5
 
 
 class Compression:
@@ -116,11 +117,22 @@ class Compression:
         """The candidates, and in their turn the neighbours that kept sentences bring."""
         following *= self._has_question
         for candidate in itertools.chain(candidates, [Candidate(-math.inf, -1, -1)]):
+            if is_put_off := candidate.text >= 0 and (share := self._own_share(candidate)) < 1:
+                heapq.heappush(self._brought, (-candidate.value * share, candidate.text, candidate.sentence, 0.0))
             while self._brought and -self._brought[0][0] >= candidate.value:
                 value, text, sentence, passed_on = heapq.heappop(self._brought)
                 yield Candidate(-value, text, sentence), passed_on
-            if candidate.text >= 0:
+            if candidate.text >= 0 and not is_put_off:
                 yield candidate, following * (self._ledger.spent <= 0)  # Only until something is kept.
+
+    def _own_share(self, candidate: Candidate) -> float:
+        """In a summary, a sentence is worth less if it opens another section, whose headings take up room."""
+        draft, sentence = self.drafts[candidate.text], candidate.sentence
+        if self._has_question or not draft.document.is_prose or draft.relations.block(sentence).heading is None:
+            return 1
+        headings = sum(count_words(draft.relations.wording(one)) + 1 for one in draft.missing_headings(sentence))
+        own = count_words(draft.relations.wording(sentence)) + _SUMMARY_EXTRA_WORDS
+        return own / (own + _HEADING_COST * headings)
 
     def _bring(self, kept: Candidate, passed_on: float) -> None:
         draft = self.drafts[kept.text]
@@ -128,7 +140,10 @@ class Compression:
             return
         for sentence in draft.relations.leans_on(kept.sentence):
             if not draft.is_whole(sentence):
-                heapq.heappush(self._brought, (-kept.value * _LEANING, kept.text, sentence, 0.0))
+                heapq.heappush(
+                    self._brought,
+                    (-kept.value * (_LEANING if self._has_question else _SUMMARY_LEANING), kept.text, sentence, 0.0),
+                )
         if passed_on and (later := draft.relations.following(kept.sentence)) is not None:
             heapq.heappush(self._brought, (-kept.value * passed_on, kept.text, later, _FADING))
 

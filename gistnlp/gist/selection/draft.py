@@ -70,6 +70,13 @@ class Draft:
         """Whether the same sentence of prose has been kept from somewhere else."""
         return sentence not in self.kept and self._wording(sentence) in self._ledger.said
 
+    def missing_headings(self, sentence: int) -> Iterator[int]:
+        """The sentences of the headings above a sentence that are not kept yet, from the nearest."""
+        heading = self.relations.block(sentence).heading
+        while heading is not None and (sentence := self.document.sentences_of(heading)[0]) not in self.kept:
+            yield sentence
+            heading = self.document.blocks[heading].heading
+
     def neighbours(self, sentence: int) -> tuple[int, int]:
         """The nearest kept sentences before and after one, or else -1 and the number of sentences."""
         before, after = bisect.bisect_left(self._order, sentence), bisect.bisect(self._order, sentence)

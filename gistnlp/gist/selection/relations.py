@@ -120,8 +120,10 @@ class Relations:
             return False
         start, end = self.document.sentences[sentence]
         last = self._text[end - 1]
+        if self.document.sentences[sentence + 1][0] == end:
+            return not _FINISHED.search(self._text[max(start, end - 3) : end])
         is_long = end - start > 198 and len(self._text[start:end].split()) >= 100
-        return last in ",;" or (last.isalnum() and (is_long or self.document.sentences[sentence + 1][0] == end))
+        return (last in ",;" and end - start > 50) or (last.isalnum() and is_long)
 
     def precedes_a_condition(self, sentence: int) -> bool:
         """Whether the next sentence is a condition: one that opens with `Unless`, or is in a list after `if:`."""
