@@ -80,7 +80,6 @@ BAD_FILES = {
     "empty.docx": (docx("<w:p/>"), "no text"),
     "other.pptx": (zipped({"notes.txt": "Hush"}), "is not a PPTX file"),
     "other.epub": (zipped({"notes.txt": "Hush"}), "is not an EPUB book"),
-    "deeper.html": (b"<p>word</p>" + b"<div>" * 5000 + b"word", "cannot be read"),
 }
 
 
@@ -89,6 +88,15 @@ def test_a_bad_file_is_named_with_the_cause(name):
     data, cause = BAD_FILES[name]
     with pytest.raises(DataError, match=f"^{name} .*{cause}"):
         read(data, name)
+
+
+def test_a_page_that_is_nested_too_deeply_is_never_cut_short():
+    """Whether libxml2 can read it depends on its version."""
+    try:
+        outcome = read(b"<p>First</p>" + b"<div>" * 5000 + b"last", "deep.html").text
+    except DataError as error:
+        outcome = str(error)
+    assert outcome.endswith("last\n") or outcome.startswith("deep.html cannot be read")
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):

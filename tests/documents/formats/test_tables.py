@@ -56,6 +56,12 @@ def test_a_first_row_of_data_can_be_kept_alone():
     assert "900" in Gist.load().compress(document, words=7, question="How much is the rent?")
 
 
+@pytest.mark.parametrize("row", ["<th>{}<td>{}", "<td>{}:<td>{}"])
+def test_a_table_of_names_and_values_has_no_labels(row):
+    document = table(row.format("Type", "Public"), row.format("Founders", "<ul><li>Ann<li>Bo</ul>"))
+    assert [values[1] for values in cells(document)] == ["", "Public", "Ann; Bo"]
+
+
 def test_wide_spans_cost_no_more_than_their_cells():
     document = table(*["<td colspan=1000>a<td colspan=1000>b"] * 50)
     assert cells(document) == [["a", "b"]] * 50

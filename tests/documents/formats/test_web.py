@@ -119,6 +119,21 @@ def test_comments_rank_last_and_teasers_are_left_out():
     assert contents(document)[2:] == asides(document) == ["I bet it stays shut until Christmas.", "Call 555 0100"]
 
 
+def test_comments_and_teasers_need_no_names():
+    cards = "".join(f"<article><h3><a href=/{at}>Story</a></h3><p>Elsewhere.</p></article>" for at in range(2))
+    source = f"<article>{STORY}<h2>2 comments</h2><p>At last.</p><h2>Cost</h2><p>Less.</p></article><div>{cards}</div>"
+    document = read(source, "a.html")
+    assert (asides(document), contents(document)[-1]) == (["## 2 comments", "At last."], "Less.")
+
+
+def test_a_title_and_a_notice_outside_the_main_part_are_kept():
+    around = "<header><h1>Luigi's</h1><nav><a href=/>Home</a><p>We are shut from 3 May.</p></nav></header>"
+    dishes = "<div class=popular-dishes><h3><a href=/soup>Soup</a></h3><p>$4</p></div>"
+    document = read(f"{around}<main><p>{'We cook every day. ' * 9}</p>{dishes}</main>", "a.html")
+    assert (contents(document)[0], contents(document)[-1]) == ("# Luigi's", "$4")
+    assert asides(document) == ["We are shut from 3 May."]
+
+
 def test_content_with_a_name_like_navigations_is_kept():
     links = "".join(f"<li><a href=/{tree}>{tree}</a>" for tree in ("Ash", "Elm", "Fir", "Oak", "Yew"))
     others = f"<div id=menu><p>Soup, $4</div><aside class=warning>Has nuts.</aside><h2>Trees</h2><ul>{links}</ul>"

@@ -71,7 +71,8 @@ def too_many_cells(name: str) -> DataError:
 def arranged(rows: Sequence[Sequence[Cell]], header_rows: int, name: str) -> Table | None:
     """The table that these rows make, as in HTML: a slot that a merged cell covers has no cell of its own.
 
-    `header_rows` is how many the file marks as the header, or 0. The result is None if all cells are empty.
+    `header_rows` is how many the file marks as the header, or 0, or -1 if it marks the first cell of each row instead.
+    The result is None if all cells are empty.
     """
     grid = _grid(rows, name)
     numbers = [number for number, row in enumerate(grid) if any(cell.text for cell in row)]
@@ -83,11 +84,13 @@ def arranged(rows: Sequence[Sequence[Cell]], header_rows: int, name: str) -> Tab
         first += 1
     marked = bisect.bisect_left(numbers, header_rows) - first
     size = _header_size(grid[first:], marked if 0 < marked < len(grid) - first else 1)
+    if len(grid[0]) == 2 and (header_rows < 0 or all(row[0].text.endswith(":") for row in grid[first : first + 2])):
+        size = 0  # Each row is a name and its value.
     titles = [Row(numbers[index], [_texts(grid[index])[0]]) for index in range(first)]
     columns = zip(*grid[first : first + size], strict=True)
-    labels = [" ".join(dict.fromkeys(cell.text for cell in column if cell.text)) for column in columns]
+    labels = [" ".join(dict.fromkeys(cell.text for cell in column if cell.text)) for column in columns] or ["", ""]
     body = _grouped(grid[first + size :], numbers[first + size :])
-    is_sure = marked > 0 or size > 1 or (len(labels) > 2 and not any(map(is_figure, labels)))
+    is_sure = marked > 0 or size != 1 or (len(labels) > 2 and not any(map(is_figure, labels)))
     return Table(titles, Row(numbers[first], labels), body, is_sure and bool(body))
 
 

@@ -51,7 +51,7 @@ class Line:
         """Whether it is a label with a value well apart from it, and so is neither running text nor a heading."""
         if not self.split or sum(map(str.isalpha, self.split[0].text)) < 4:
             return False
-        return self.split[1].left - self.split[0].right > 2 * self.size
+        return len(self.split) > 2 or self.split[1].left - self.split[0].right > 2 * self.size
 
     def set_pieces(self, pieces: Sequence[Piece]) -> None:
         """Make it consist of these."""

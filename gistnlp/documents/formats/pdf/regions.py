@@ -187,7 +187,7 @@ def _with_affixes(line: list[Placed]) -> list[Placed]:
     for one in line[1:]:
         last, text = joined[-1].piece, one.piece.text
         is_marker = len(line) == 2 and _MARKER.fullmatch(last.text) and not is_figure(text) and len(text) > 2
-        is_marker = is_marker or (len(line) == 2 and _EQUATION.fullmatch(f"{last.text} {text}"))
+        is_marker = is_marker or (len(line) == 2 and bool(_EQUATION.fullmatch(f"{last.text} {text}")))
         is_tick = last.text in "☐☒●○•" and (len(text) < 2 or one.piece.left - last.right > 2 * last.size)
         is_affix = (
             _BULLET.fullmatch(last.text)

@@ -172,6 +172,8 @@ class WordReader:
             if own.strip(".") or len(cuts) == 1:
                 height = line.height if spans[first][0] in self._replaced else height
                 pieces.append(Piece(own, min(left, last[0]), max(right, last[1]), height, size))
+        if any(one.left < two.left for one, two in itertools.pairwise(pieces)):  # Values are drawn after their blanks.
+            pieces.sort(key=lambda piece: piece.left)
         line.set_pieces([piece for piece in pieces if piece.text])
         if line.spaced and spans:
             width = sum(right - left for left, right, _ in words) / sum(stop - first for first, stop in spans) or size

@@ -134,7 +134,8 @@ class _Flow:
             table.append([self._cell(cell, remaining[group]) for cell in cells])
             remaining[group] -= 1
         is_header = [group.tag == "thead" or all(cell.tag == "th" for cell in cells) for group, _, cells in rows]
-        self.writer.table(table, [*is_header, False].index(False))
+        pairs = [[cell.tag for cell in cells] for _, _, cells in rows if len(cells) > 1][:2]
+        self.writer.table(table, -1 if pairs == [["th", "td"]] * 2 else [*is_header, False].index(False))
         return True
 
     def _cell(self, cell: Element, rows_left: int) -> Cell:
@@ -147,7 +148,7 @@ class _Flow:
             return element.text or ""
         flow = _Flow(None, {})
         flow.walk(element)
-        return "".join(flow.texts)
+        return " ".join("".join(flow.texts).split()).replace(" ;", ";")
 
 
 def _is_set_apart(element: Element) -> bool:
