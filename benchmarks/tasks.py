@@ -86,7 +86,8 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+", choices=list(SYSTEMS), default=list(SYSTEMS))
     parser.add_argument("--test", action="store_true", help="also score the test sets")
     options = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("gistnlp").setLevel(logging.INFO)
     rows = ["| System | Data | Metric | Dev | Test |", "| --- | --- | --- | --- | --- |"]
     for name in options.systems:
         system, run = SYSTEMS[name], options.runs / name
