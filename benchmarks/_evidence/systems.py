@@ -15,7 +15,7 @@ from gistnlp import Gist
 from gistnlp.cpus import thread_count
 from gistnlp.documents import Document
 from gistnlp.gist import ScoredText, Scorer
-from gistnlp.language import ENGLISH
+from gistnlp.language import ENGLISH, Language
 
 CROSS_ENCODERS = {
     "TinyBERT-L2": "cross-encoder/ms-marco-TinyBERT-L2-v2",
@@ -47,9 +47,11 @@ class Ranker(Scorer):
         return [ScoredText(one, evidence=own) for one, own in pairs]
 
 
-def bm25(question: str, sentences: list[str], k1: float = 1.2, b: float = 0.75) -> np.ndarray:
+def bm25(
+    question: str, sentences: list[str], language: Language = ENGLISH, k1: float = 1.2, b: float = 0.75
+) -> np.ndarray:
     """Lucene's BM25 on the stems of content words, with the sentences as its documents."""
-    stems, terms = list(map(ENGLISH.stems, sentences)), set(ENGLISH.stems(question))
+    stems, terms = list(map(language.stems, sentences)), set(language.stems(question))
     counts = [Counter(filter(terms.__contains__, own)) for own in stems]
     holding, mean = Counter(itertools.chain.from_iterable(counts)), np.mean(list(map(len, stems))) or 1
     rarity = {term: math.log1p((len(stems) - count + 0.5) / (count + 0.5)) for term, count in holding.items()}

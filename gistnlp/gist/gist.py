@@ -143,7 +143,9 @@ class Gist:
                 one.warnings.append(
                     f"This does not look like {known}, which is all that the detector knows. Trust it less."
                 )
-        if results and question and not scorer.knows(detect_language(question)):
+        is_read = any((one.language or "en") in (scorer.languages or ()) for one in documents)
+        languages = {*(scorer.languages or ()), *(one.language for one in documents)}
+        if is_read and question and detect_language(question) not in languages:
             results[0].warnings.append(
                 f"The question does not look like {known}, which is all that the detector knows."
             )

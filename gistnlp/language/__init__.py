@@ -1,5 +1,6 @@
 """Words and sentences, and what can be known of each language without a model."""
 
+from gistnlp.language import others  # noqa: F401
 from gistnlp.language.detection import detect_language, language_rules
 from gistnlp.language.english import ENGLISH
 from gistnlp.language.language import Language

@@ -13,6 +13,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 _ONLY_ENGLISH = ENGLISH.stop_words - word_set(
     "a i no me in an so as do was will am also is we he her on or per via had of"
 )
+_VARIETIES = {"nn": "no", "nb": "no", "bs": "hr", "ms": "id", "ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh"}
+"""The identifier's codes that are read by the rules of a close relative."""
 _SAMPLE_WORDS, _FEWEST_WORDS, _LEAD = 300, 20, 3
 
 
@@ -27,9 +29,10 @@ def detect_language(text: str) -> str:
         return "en"
     import py3langid
 
-    scores = dict(py3langid.rank(sample))  # Logarithms of probabilities.
+    # `_WORD` leaves out the vowel signs of Indic scripts and of Thai.
+    scores = dict(py3langid.rank(sample if is_latin else text[: 2 * len(sample)]))  # Logarithms of probabilities.
     best = max(scores, key=scores.__getitem__)
-    return str(best) if scores[best] > scores["en"] + _LEAD + len(words) / 2 else "en"
+    return _VARIETIES.get(best, str(best)) if scores[best] > scores["en"] + _LEAD + len(words) / 2 else "en"
 
 
 def language_rules(code: str) -> Language:

@@ -10,10 +10,10 @@ import Stemmer
 
 from gistnlp.language.rules import ClauseRules, DiscourseRules, PhraseRules, SentenceRules, Words
 from gistnlp.language.sentences import sentence_spans
-from gistnlp.language.tokens import UNSPACED, Span, is_word
+from gistnlp.language.tokens import HAN_AND_KANA, Span, Tokens, is_word, split_words
 from gistnlp.registry import Registrable
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_WORD = re.compile(rf"[{HAN_AND_KANA}]|[^\W_{HAN_AND_KANA}]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENTS = re.compile(r"[\u0300-\u036f\u00ad]")
 
@@ -36,7 +36,7 @@ class Language(Registrable):
         self._snowball = Stemmer.Stemmer(self.stemmer, 0) if self.stemmer else None
         self._lock = threading.Lock()  # A stemmer keeps its state between calls.
         self._cached_stem = functools.lru_cache(maxsize=1 << 17)(self.stem)
-        self._not_searched = set(map(_folded, self.not_searched()))
+        self._not_searched = set(map(folded, self.not_searched()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()
@@ -45,12 +45,16 @@ class Language(Registrable):
         """The start and end of each sentence. Together they hold everything but the white space between them."""
         return sentence_spans(text, self.sentence_rules, self.stop_words)
 
+    def words(self, text: str) -> Tokens:
+        """The words and punctuation marks of a text in lower case, and their spans."""
+        return split_words(text, lowercase=True, keep_punctuation=True, split_compounds=True)
+
     def stems(self, text: str) -> list[str]:
         """The stems under which a text is indexed: in order, in lower case, and without accents or function words.
 
         Each Chinese or Japanese character is a word.
         """
-        words = _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(_folded(text))
+        words = _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(folded(text))
         stem, not_searched = self._cached_stem, self._not_searched
         return [stem(word) for word in words if word not in not_searched]
 
@@ -76,5 +80,6 @@ class Language(Registrable):
         return self.stop_words
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """A text without accents or letter case."""
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()

@@ -27,6 +27,8 @@ class SentenceRules:
     openers: Words = frozenset()
     open_line: re.Pattern[str] = _NOTHING
     """Matches the end of a line that cannot end a sentence, however short it is."""
+    has_ordinals: bool = False
+    """Whether a number with a full stop, as in `am 3. Mai`, ends a sentence only before one of the `openers`."""
 
 
 @dataclass(frozen=True)

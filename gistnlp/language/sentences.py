@@ -7,10 +7,11 @@ from gistnlp.language.rules import SentenceRules, Words
 from gistnlp.language.tokens import UNSPACED, WORD, Span
 
 _BREAK = re.compile(
-    r"""[.!?…。！？\n] (?:
+    r"""[.!?…。！？؟۔।॥։\n] (?:
           (?<=\n)
         | (?<=[。！？]) [。！？]*+ [」』”]*+
-        | (?<![.!?…]{2}) (?<!\.\ \.) [.!?…]*+ (?:\ \.(?![\w.]))*+ ["'”’)\]*_]*+
+        | (?<=[؟۔।॥։]) [؟।!]*+ ["”»)]*+
+        | (?<![.!?…]{2}) (?<!\.\ \.) [.!?…]*+ (?:\ \.(?![\w.]))*+ ["'”’»)\]*_]*+
           (?:\[[\w ,^–-]{1,20}\])*+ (?=\s)  # With its footnote marks.
         | (?<=[a-z]{2}[.!?]) (?=[A-Z][a-z]{0,20}[ :,'])  # The space is missing.
     )""",
@@ -80,7 +81,7 @@ def _sentence_ends(text: str, rules: SentenceRules, stop_words: Words) -> Iterat
             length, line_start = start - line_start, end
             if not length or not (_NEW_BLOCK.match(text, end) or _line_ends(text, end, length, cased, rules)):
                 continue
-        elif not _PLAIN_END.match(text, end) and match[0][0] not in "。！？":
+        elif not _PLAIN_END.match(text, end) and match[0][0] not in "。！？؟۔।॥։":
             before = text[max(opening, start - 30) : start]
             previous, word = ["", "", *before.split()][-2:] if before[-1:].strip() else ("", "")
             if match[0] in (".", ".)") and _MARKER.fullmatch(word):
@@ -128,6 +129,8 @@ def _mark_ends(
         if len(word) == 1 and word.isalpha():
             return opens or (previous.lower() in rules.labels and not following.islower())
         if lower in rules.short_forms or _INITIALS.fullmatch(word):
+            return opens
+        if rules.has_ordinals and word.isdecimal() and len(word) < 3:
             return opens
         if not word or (len(word) > 4 and word.isalpha() and word.islower()):
             return True

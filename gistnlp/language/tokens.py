@@ -12,10 +12,17 @@ Span = tuple[int, int]
 Tokens = tuple[list[str], np.ndarray]
 """A text's tokens, and their spans as (tokens, 2)."""
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
 """Japanese kana and Chinese characters, as ranges for a character class."""
-WORD = re.compile(rf"[^\w\s]*+[{UNSPACED}][^\w\s\xad]*+|[^\s{UNSPACED}]+(?<!\xad)(?=\xad*+[{UNSPACED}])|\S++")
-"""What a budget counts: the text between white space, or one character of a script without spaces."""
+UNSPACED = HAN_AND_KANA + "\u0e01-\u0e3a\u0e40-\u0e4e"
+"""The same with the letters of Thai."""
+THAI_CLUSTER = "[\u0e40-\u0e44]?[\u0e01-\u0e2e][\u0e2f-\u0e3a\u0e45-\u0e4e]*+"
+"""A pattern for a Thai consonant with its vowels and tone."""
+WORD = re.compile(
+    rf"[^\w\s]*+(?:(?:{THAI_CLUSTER}){{1,3}}+|[{UNSPACED}])[^\w\s\xad]*+"
+    rf"|[^\s{UNSPACED}]+(?<!\xad)(?=\xad*+[{UNSPACED}])|\S++"
+)
+"""What a budget counts: the text between white space, a Chinese or Japanese character, or three Thai clusters."""
 
 _LETTER = r"[\w\u0300-\u036f]"  # With combining accents.
 _CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
@@ -70,7 +77,7 @@ def respell(token: str, lowercase: bool) -> str:
 
 def split_words(text: str, lowercase: bool, keep_punctuation: bool, split_compounds: bool) -> Tokens:
     """The tokens that `token_pattern` finds, normalised by `respell`, and their spans."""
-    written, spans = _matches(token_pattern(split_compounds), text)
+    written, spans = matches(token_pattern(split_compounds), text)
     tokens = list(map(respell, written, itertools.repeat(lowercase)))
     if keep_punctuation:
         return tokens, spans
@@ -79,10 +86,10 @@ def split_words(text: str, lowercase: bool, keep_punctuation: bool, split_compou
 
 def split_at_spaces(text: str) -> Tokens:
     """Split a text at white space, and return the tokens and their spans."""
-    return _matches(re.compile(r"\S+"), text)
+    return matches(re.compile(r"\S+"), text)
 
 
-def _matches(pattern: re.Pattern[str], text: str) -> Tokens:
+def matches(pattern: re.Pattern[str], text: str) -> Tokens:
     """The matches and their spans. `re.split` creates no match objects, and so is twice as fast as `finditer`."""
     pieces = re.split(rf"(?=\S)({pattern.pattern})", text, flags=pattern.flags)  # Gap, match, gap, ..., gap.
     ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()

@@ -37,7 +37,7 @@ def search(
     """The passages that best answer a question, best first.
 
     Args:
-        question: In English.
+        question: In the language of the documents.
         index: What to search.
         top: How many passages to return.
         gist: Ranks them. By default, the bundled detector does.

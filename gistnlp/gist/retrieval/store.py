@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gistnlp.gist.retrieval.bm25 import Bm25
 from gistnlp.paths import cache_folder, fingerprint
 
-_FORMAT = 4
+_FORMAT = 5
 """Increase this when documents are read, split or stemmed differently, so that cached indexes are removed."""
 _TABLES = (
     "CREATE TABLE roots (path BLOB)",

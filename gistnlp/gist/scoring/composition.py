@@ -61,11 +61,11 @@ class Titled(Scorer):
         return results
 
 
-def for_any_document(detector: Scorer) -> Scorer:
-    """A detector of prose, with the scorers for what it does not suit."""
-    if detector.reads_question:
-        return Titled(FirstSuitable(detector, LexicalScorer()))
-    return FirstSuitable(detector, SalienceScorer())
+def for_any_document(*of_prose: Scorer) -> Scorer:
+    """Scorers of prose, in order of preference, with the scorer for what they do not suit."""
+    if of_prose[0].reads_question:
+        return Titled(FirstSuitable(*of_prose, LexicalScorer()))
+    return FirstSuitable(*of_prose, SalienceScorer())
 
 
 def _title_matches(documents: Sequence[Document], question: str) -> list[float]:

@@ -10,10 +10,12 @@ from gistnlp.errors import ArchiveError
 from gistnlp.gist.scoring.composition import for_any_document
 from gistnlp.gist.scoring.evidence import EvidenceScorer
 from gistnlp.gist.scoring.exported import read_file
+from gistnlp.gist.scoring.frequency import FrequencyScorer
 from gistnlp.gist.scoring.network import Network
 from gistnlp.gist.scoring.scored_text import ScoredText
 from gistnlp.gist.scoring.scorer import ProseScorer, Scorer
 from gistnlp.gist.scoring.words import WordScorer
+from gistnlp.language import Language
 from gistnlp.paths import BUNDLED_FOLDER, StrPath, resolve
 
 _KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {
@@ -58,18 +60,39 @@ def load_scorer(location: StrPath, cuda_device: int | None = None) -> Scorer:
 @functools.cache
 def bundled_scorer(reads_question: bool) -> Scorer:
     """The default scorer, with a question or without one."""
-    return for_any_document(_Bundled(reads_question))
+    return for_any_document(_Bundled(reads_question), LexicalPrior() if reads_question else FrequencyScorer())
 
 
 def bundled_tokenizer() -> Any:
     """The `tokenizers.Tokenizer` of the question-aware detector."""
+    return _bundled_evidence().encoder.tokenizer
+
+
+def _bundled_evidence() -> EvidenceScorer:
     scorer = bundled_detector(True)
     assert isinstance(scorer, EvidenceScorer)
-    return scorer.encoder.tokenizer
+    return scorer
+
+
+@Scorer.register("prior")
+class LexicalPrior(ProseScorer):
+    """For prose in any registered language: the bundled detector without its transformer, on that language's stems."""
+
+    def knows(self, language: str) -> bool:
+        return language in Language.list_available()
+
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        results: dict[int, ScoredText] = {}
+        for language in {one.rules for one in documents}:
+            own = {index: one for index, one in enumerate(documents) if one.rules is language}
+            results |= zip(own, _bundled_evidence().prior(list(own.values()), question or "", language), strict=True)
+        return [results[index] for index in range(len(documents))]
 
 
 class _Bundled(ProseScorer):
     """A detector that ships with gistnlp. It is loaded when there is first something for it to score."""
+
+    languages = ("en",)
 
     def __init__(self, reads_question: bool) -> None:
         self.reads_question = reads_question

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from gistnlp.documents import Document
-from gistnlp.language import Span, split_words
+from gistnlp.language import Span
 
 RankBy = Literal["summary", "scores"]
 """How sentences are ranked without a question: as for a summary, or by the detector's scores alone."""
@@ -49,7 +49,7 @@ class ScoredText:
         if self._source is not None:
             return self._source() if callable(self._source) else self._source
         assert self.evidence is not None, "A ScoredText needs the scores of its tokens or of its sentences."
-        tokens, spans = split_words(self.text, lowercase=True, keep_punctuation=True, split_compounds=True)
+        tokens, spans = self.document.rules.words(self.text)
         edges = np.ravel(self.sentences).searchsorted(spans[:, 0], "right")  # Odd inside a sentence.
         return ScoredTokens(tokens, spans, np.append(self.evidence, 0)[edges // 2] * (edges % 2))
 

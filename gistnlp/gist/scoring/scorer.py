@@ -30,9 +30,7 @@ class Scorer(Registrable):
 
 
 class ProseScorer(Scorer):
-    """A scorer that was trained on English prose."""
-
-    languages = ("en",)
+    """A scorer that was trained on prose. Unless it names its languages, it is given prose in any."""
 
     def suits(self, document: Document) -> bool:
         """Prose in a language that has no rules of its own is still read as English."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gistnlp.gist.scoring.evidence.sentences import Sentences
-from gistnlp.language import ENGLISH, Span
+from gistnlp.language import ENGLISH, Language, Span
 
 
 class Context:
@@ -15,7 +15,7 @@ class Context:
     A term is a distinct stem of the question's content words. There must be at least one document.
     """
 
-    def __init__(self, question: str, parts: Sequence[Sentences]) -> None:
+    def __init__(self, question: str, parts: Sequence[Sentences], language: Language = ENGLISH) -> None:
         self.question, self.parts = question, parts
         self.document_starts = np.cumsum([0, *(len(part.word_counts) for part in parts)])
         """Each document's first sentence, and then the number of sentences."""
@@ -23,7 +23,7 @@ class Context:
         self.word_counts, self.stem_counts = self.joined("word_counts"), self.joined("stem_counts")
         self.window_starts = np.append(self.joined("starts_window").nonzero()[0], self.size)
         """Each window's first sentence, and then the number of sentences."""
-        self.question_stems = ENGLISH.stems(question)
+        self.question_stems = language.stems(question)
         self.terms = {stem: number for number, stem in enumerate(dict.fromkeys(self.question_stems))}
         stems = itertools.chain.from_iterable(part.stems for part in parts)
         terms = np.fromiter(map(self.terms.get, stems, itertools.repeat(-1)), np.int64, self.stem_counts.sum())

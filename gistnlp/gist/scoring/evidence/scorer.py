@@ -15,7 +15,7 @@ from gistnlp.gist.scoring.evidence.windows import QUESTION_OWNER, Window, Window
 from gistnlp.gist.scoring.network import Network
 from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens, sigmoid
 from gistnlp.gist.scoring.scorer import ProseScorer
-from gistnlp.language import split_words
+from gistnlp.language import Language, split_words
 
 _PRIORS_AT_ONCE = 4096
 _NO_TEXT = np.array([[0], [0], [QUESTION_OWNER]])
@@ -69,10 +69,20 @@ class EvidenceScorer(ProseScorer):
             for document, own, windows in zip(documents, evidence, read_in, strict=True)
         ]
 
+    def prior(self, documents: Sequence[Document], question: str, language: Language) -> list[ScoredText]:
+        """The scores from the lexical features alone. These count matching stems, and so serve in any language."""
+        context = Context(question, [Sentences.of(one, language) for one in documents], language)
+        logits = self._priors(sentence_features(context)) if context.size else np.zeros(0)
+        evidence = np.split(sigmoid(logits), context.document_starts[1:-1])
+        return [ScoredText(one, evidence=own) for one, own in zip(documents, evidence, strict=True)]
+
+    def _priors(self, features: np.ndarray) -> np.ndarray:
+        parts = np.split(features, range(_PRIORS_AT_ONCE, len(features), _PRIORS_AT_ONCE))
+        return np.concatenate([self._network(network_inputs([Window(_NO_TEXT, part)]))["priors"] for part in parts])
+
     def _logits(self, context: Context) -> tuple[np.ndarray, list[_Read]]:
         features = sentence_features(context)
-        parts = np.split(features, range(_PRIORS_AT_ONCE, len(features), _PRIORS_AT_ONCE))
-        logits = np.concatenate([self._network(network_inputs([Window(_NO_TEXT, part)]))["priors"] for part in parts])
+        logits = self._priors(features)
         best_first = np.argsort(-np.maximum.reduceat(logits, context.window_starts[:-1]), kind="stable")
         numbers = best_first[: self.least_read + int(self.share_read * context.window_count)].tolist()
         windows, read = list(self.encoder.encode(context, features, numbers)), []

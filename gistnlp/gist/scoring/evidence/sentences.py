@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from gistnlp.documents import Document
-from gistnlp.language import ENGLISH
+from gistnlp.language import ENGLISH, Language
+from gistnlp.language.tokens import WORD
 
 _WINDOW_CHARACTERS = 480
 _WINDOW_SENTENCES = 16
@@ -29,10 +30,11 @@ class Sentences:
     """How many sentences back the heading is. Where there is none, the document's first sentence stands for it."""
 
     @classmethod
-    def of(cls, document: Document) -> Self:
+    def of(cls, document: Document, language: Language = ENGLISH) -> Self:
         """Stem and measure the sentences of a document."""
         texts = [document.readable[start:end] for start, end in document.sentences]
-        stems = list(map(ENGLISH.stems, texts))
+        stems = list(map(language.stems, texts))
+        split = str.split if language is ENGLISH else WORD.findall
         blocks = np.array(document.sentence_blocks, np.int64)
         starts_block = np.diff(blocks, prepend=-1) > 0
         headings = np.array([block.heading or 0 for block in document.blocks], np.int64)
@@ -40,7 +42,7 @@ class Sentences:
             document,
             list(itertools.chain.from_iterable(stems)),
             np.array(list(map(len, stems)), np.int64),
-            np.array([len(text.split()) or 1 for text in texts], np.int64),
+            np.array([len(split(text)) or 1 for text in texts], np.int64),
             starts_block,
             _window_starts(document, starts_block.tolist()),
             np.arange(len(texts)) - blocks.searchsorted(headings[blocks]),
