@@ -51,6 +51,13 @@ def _register_archives() -> None:
             from gistnlp.inference.scorers import archive_scorer
         return archive_scorer(source, cuda_device)
 
+    @Scorer.register("cross_encoder")
+    def cross_encoder(model: Any, cuda_device: int | None = None) -> Scorer:
+        """A cross-encoder of the Hugging Face hub, which runs on torch."""
+        with needing_full_package(f"{model} is no exported file. Loading it as a model of the Hugging Face hub"):
+            from gistnlp.inference.cross_encoders import load_cross_encoder
+        return load_cross_encoder(model, cuda_device)[0]
+
 
 BUILT_INS.update(
     Model=_register_models,

@@ -20,6 +20,7 @@ BUNDLED_FOLDER = Path(__file__).resolve().with_name("bundled")
 """The trained models that ship with gistnlp."""
 _ARCHIVE_SUFFIX = ".tar.gz"
 _URL = re.compile(r"[a-z][a-z0-9]+://", re.IGNORECASE)
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?(?<!\.gz)(?<!\.onnx)")
 _MEMBER = re.compile(r"\((.+)\)#(.+)")  # AllenNLP's spelling of `archive!member`.
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -65,6 +66,15 @@ def is_remote(name: str) -> bool:
 def is_missing(name: str) -> bool:
     """Whether `name` is certainly absent. Nothing is downloaded or unpacked to find out."""
     return not (is_remote(name) or _local(_plain(name)).exists() or local_source(name).is_file())
+
+
+def is_hub_model(name: StrPath, needs_owner: bool = True) -> bool:
+    """Whether `name` is a folder that transformers saved, or a name on the Hugging Face hub and no mistyped path."""
+    path = Path(name).expanduser()
+    if os.path.isfile(path / "config.json"):
+        return b'"architectures"' in (path / "config.json").read_bytes() and not (path / "model.tar.gz").exists()
+    is_name = isinstance(name, str) and _HUB_NAME.fullmatch(name) and ("/" in name or not needs_owner)
+    return bool(is_name) and not os.path.exists(path.parts[0])
 
 
 def local_source(name: str) -> Path:

@@ -10,8 +10,12 @@ logger = logging.getLogger(__name__)
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "export", "write a detector as one file that runs without torch", _export)
-    parser.add_argument("archive", metavar="ARCHIVE", help="a detector's model.tar.gz, run folder or URL")
+    parser = add_command(
+        commands, "export", "write a detector or a cross-encoder as one file that runs without torch", _export
+    )
+    parser.add_argument(
+        "archive", metavar="ARCHIVE", help="a detector's model.tar.gz, run folder or URL; or a cross-encoder of the hub"
+    )
     parser.add_argument("output", metavar="OUT", help="the ONNX file to write, for --model")
     add_overrides(parser, '{"model.window": 200}')
 

@@ -5,11 +5,13 @@ from gistnlp.gist.options import CutOptions
 from gistnlp.gist.retrieval.hits import SearchHit, search
 from gistnlp.gist.retrieval.index import SearchIndex
 from gistnlp.gist.retrieval.passages import Passage
+from gistnlp.gist.scoring.composition import Cascade
 from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens
 from gistnlp.gist.scoring.scorer import Scorer
 from gistnlp.gist.selection.result import KeptSpan, Selection
 
 __all__ = [
+    "Cascade",
     "CutOptions",
     "Gist",
     "KeptSpan",

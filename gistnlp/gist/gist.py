@@ -44,7 +44,8 @@ class Gist:
         """Use the bundled detectors, or the one that `model` names.
 
         Args:
-            model: A file from `gistnlp export`, a training archive, which needs torch, or a registered scorer's name.
+            model: A file from `gistnlp export`, a registered scorer's name or, with torch, a training archive or a
+                cross-encoder of the Hugging Face hub.
             cuda_device: Where a training archive runs: a GPU's number, or -1 for the CPU. Bundled and exported
                 detectors always run on the CPU.
         """

@@ -7,6 +7,7 @@ from gistnlp.data import Record
 from gistnlp.documents import document_suffixes
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.gist import Gist, Passage, SearchHit, SearchIndex, search
+from gistnlp.gist.selection.budget import count_words
 from gistnlp.inference.extractive import ExtractiveReader
 from gistnlp.inference.predictor import Predictor
 from gistnlp.paths import StrPath, is_missing
@@ -38,9 +39,9 @@ def ask(
 ) -> list[Record]:
     """Answer questions from documents.
 
-    Each result has `answer`, `score`, `file`, `line` (or for other formats `page`, `time` or `section`), the `context`
-    passage, and the answer's `start` and `end` in the file's text. Where there is no answer, `answer` is empty and
-    `file` is None, and `retrieved` tells whether any passage shared a word with the question.
+    Each result has `answer`, `score`, `file`, `line` (or for other formats `page`, `time` or `section`), the `sentence`
+    and the `context` passage that hold the answer, and its `start` and `end` in the file's text. Where there is none,
+    `answer` is empty, `file` is None, and `retrieved` tells whether any passage shared a word with the question.
 
     Args:
         predictor: Holds a trained `openqa` model, or is an extractive model of the hub.
@@ -85,12 +86,20 @@ def _index(folder: StrPath) -> SearchIndex:
 
 def _record(found: _Found | None, min_score: float) -> Record:
     record = {"answer": "", "score": found.score if found else 0.0}
-    record |= dict.fromkeys(["file", "line", "start", "end", "context"])
+    record |= dict.fromkeys(["file", "line", "start", "end", "sentence", "context"])
     if not found or found.score < min_score:
         return record
     passage, start, end, _ = found
     record |= {"answer": passage.text[start:end], "file": passage.file, **passage.locate(start).as_dict()}
+    record["sentence"] = _sentence_around(passage, start, end)
     return record | {"start": passage.start + start, "end": passage.start + end, "context": passage.text}
+
+
+def _sentence_around(passage: Passage, start: int, end: int) -> str:
+    """The sentence, or the sentences, that hold a span of a passage's text."""
+    spans = [(first - passage.opening, last - passage.opening) for first, last in passage.document.sentences]
+    edges = [start, end, *(edge for span in spans if span[0] < end and start < span[1] for edge in span)]
+    return passage.text[max(0, min(edges)) : max(edges)]
 
 
 def _predicted(predictor: Predictor, question: str, passages: list[Passage]) -> _Found | None:
@@ -122,7 +131,7 @@ def _excerpts(hits: list[SearchHit]) -> list[_Found]:
     ranked.sort(key=lambda sentence: -sentence[0])
     excerpts: dict[int, _Found] = {}
     for score, number, start, end in ranked:
-        words = sum(len(one.passage.text[one.start : one.end].split()) for one in excerpts.values())
+        words = sum(count_words(one.passage.text[one.start : one.end]) for one in excerpts.values())
         if words >= _READ_WORDS or score < _LEAST_SHARE * ranked[0][0]:
             break
         so_far = excerpts.get(number, _Found(hits[number].passage, start, end, score))

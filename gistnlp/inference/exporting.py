@@ -1,7 +1,10 @@
 """Writing a detector as one ONNX file, for use without torch."""
 
+import logging
 import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,46 +15,103 @@ from gistnlp.config import Overrides
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Scorer
+from gistnlp.gist.scoring.cross_encoder import CrossEncoderScorer
 from gistnlp.gist.scoring.exported import described_file
 from gistnlp.gist.scoring.loading import exported_scorer
+from gistnlp.gist.scoring.network import Network, OnnxNetwork
+from gistnlp.inference.cross_encoders import load_cross_encoder
 from gistnlp.inference.scorers import detector_in
 from gistnlp.models.detectors.detector import Export
-from gistnlp.paths import StrPath, atomic, resolve
+from gistnlp.paths import StrPath, atomic, is_hub_model, resolve
+
+logger = logging.getLogger(__name__)
 
 _OPSET = 17
 _TOLERANCE = 1e-4
+_INT8_ERROR = 0.15
+"""The root mean square error that int8 may add to a cross-encoder's logits, as a share of their standard deviation."""
 _QUESTION = "What will the new ferries cost?"
 
 
 def export(archive: StrPath, output_file: StrPath, overrides: Overrides = None) -> None:
-    """Write a detector as a file that `Gist.load` opens without torch.
+    """Write a detector, or a cross-encoder of the hub, as a file that `Gist.load` opens without torch.
 
-    Nothing is written unless the file scores sample texts within 1e-4 of the archive.
+    Nothing is written unless the file scores sample texts as the original does. A cross-encoder is then
+    quantised to int8, unless that changes its scores too much.
 
     Args:
-        archive: A detector's `model.tar.gz`, run folder or URL.
+        archive: A detector's `model.tar.gz`, run folder or URL; or a cross-encoder's name on the hub, or its folder.
         output_file: Where to write.
         overrides: Changes to the archive's model or reader.
     """
-    loaded = load_archive(archive, overrides, cuda_device=-1)
-    detector = detector_in(loaded)
+    if is_hub_model(archive) and overrides:
+        raise ConfigurationError("--overrides changes a trained detector. Leave it out for a model of the hub.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "network.onnx")
-        try:
-            plan = detector.export(loaded.dataset_reader)
-            _trace(plan, path)
-            contents = described_file(path.read_bytes(), plan.kind, plan.description)
-            _compare(exported_scorer(contents, "The ONNX model"), detector.scorer(loaded.dataset_reader))
-        except Exception as error:  # A user's own module can raise anything when it is traced.
-            cause = str(error).partition("\n")[0] or repr(error)
-            raise ConfigurationError(
-                f"{archive} cannot be exported: {cause.rstrip('.')}. With torch, the archive itself works as --model."
-            ) from error
-        if plan.finish:
-            plan.finish(path)
-            contents = described_file(path.read_bytes(), plan.kind, plan.description)
+        contents = _of_cross_encoder(archive, path) if is_hub_model(archive) else _of_detector(archive, overrides, path)
     with atomic(Path(output_file)) as partial:
         partial.write_bytes(contents)
+
+
+def _of_detector(archive: StrPath, overrides: Overrides, path: Path) -> bytes:
+    loaded = load_archive(archive, overrides, cuda_device=-1)
+    detector = detector_in(loaded)
+    with _exporting(archive, "archive"):
+        plan = detector.export(loaded.dataset_reader)
+        _trace(plan, path)
+        _compare(exported_scorer(_described(plan, path), "The ONNX model"), detector.scorer(loaded.dataset_reader))
+    if plan.finish:
+        plan.finish(path)
+    return _described(plan, path)
+
+
+def _of_cross_encoder(name: StrPath, path: Path) -> bytes:
+    from onnxruntime.quantization import quantize_dynamic
+
+    original, module = load_cross_encoder(name, cuda_device=-1)
+    axes = {"ids": {1: "length"}, "types": {1: "length"}}
+    plan = Export(
+        kind="cross_encoder",
+        description=original.description,
+        module=module,
+        example_inputs=original.inputs(_QUESTION, "They cost nine million."),
+        output_names=["logits"],
+        dynamic_axes=axes,
+    )
+    with _exporting(name, "model"):
+        _trace(plan, path)
+        wanted = _sample_logits(original, OnnxNetwork(path.read_bytes()))
+        if not np.allclose(wanted, _sample_logits(original, original.network), _TOLERANCE, 10 * _TOLERANCE):
+            raise ConfigurationError("its scores in ONNX differ from torch's")
+        # Weights of 7 bits keep the sums from overflowing on processors without VNNI.
+        quantize_dynamic(path, small := path.with_name("int8.onnx"), per_channel=True, reduce_range=True)
+        errors = _sample_logits(original, OnnxNetwork(small.read_bytes())) - wanted
+    if np.sqrt(np.mean(errors**2)) <= _INT8_ERROR * wanted.std():
+        return _described(plan, small)
+    logger.warning("In int8, %s scores too differently, so it is written in float32.", name)
+    return _described(plan, path)
+
+
+def _sample_logits(scorer: CrossEncoderScorer, network: Network) -> np.ndarray:
+    """For texts of many lengths, of which some answer the question."""
+    page = Document.from_text(resolve("sample:texts/ferry.txt").read_text(encoding="utf-8"))
+    texts = ["A", page.text, "The new ferries will cost nine million.", *(page.shown(*one) for one in page.sentences)]
+    return np.array([network(scorer.inputs(_QUESTION, text))["logits"][0] for text in texts])
+
+
+def _described(plan: Export, path: Path) -> bytes:
+    return described_file(path.read_bytes(), plan.kind, plan.description)
+
+
+@contextmanager
+def _exporting(name: StrPath, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A user's own module can raise anything when it is traced.
+        cause = str(error).partition("\n")[0] or repr(error)
+        raise ConfigurationError(
+            f"{name} cannot be exported: {cause.rstrip('.')}. With torch, the {kind} itself works as --model."
+        ) from error
 
 
 def _trace(plan: Export, path: Path) -> None:

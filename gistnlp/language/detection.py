@@ -13,6 +13,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 _ONLY_ENGLISH = ENGLISH.stop_words - word_set(
     "a i no me in an so as do was will am also is we he her on or per via had of"
 )
+_NOT_NORDIC_OR_SLAVIC = _ONLY_ENGLISH - word_set("for at over under to by have just")
+"""What tells English from other languages where many words have accents."""
 _VARIETIES = {"nn": "no", "nb": "no", "bs": "hr", "ms": "id", "ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh"}
 """The identifier's codes that are read by the rules of a close relative."""
 _SAMPLE_WORDS, _FEWEST_WORDS, _LEAD = 300, 20, 3
@@ -25,7 +27,8 @@ def detect_language(text: str) -> str:
     # The identifier's model takes longer to load than a page takes to score, so plain English does without it.
     is_latin = sample.isascii() or 2 * sum(letter > "\u024f" for letter in sample) < len(sample)
     is_short = len(words) < (2 if text.startswith("¿") else 3 if text.endswith("?") else _FEWEST_WORDS)
-    if is_latin and (is_short or 20 * sum(word.lower() in _ONLY_ENGLISH for word in words) >= len(words)):
+    telling = _NOT_NORDIC_OR_SLAVIC if 30 * sum(not word.isascii() for word in words) > len(words) else _ONLY_ENGLISH
+    if is_latin and (is_short or 20 * sum(word.lower() in telling for word in words) >= len(words)):
         return "en"
     import py3langid
 

@@ -31,6 +31,7 @@ def test_ask_reads_only_the_best_sentences_and_declines_a_weak_answer():
     reader = LastWord()
     found, unshared = ask(reader, "notes", ["When was the fire?", "Zebras?"])
     assert NOTES["mill.txt"][found["start"] : found["end"]] == found["answer"] == "1911"
+    assert found["sentence"] == "The fire was in 1911."
     assert (unshared["answer"], unshared["file"], unshared["retrieved"]) == ("", None, 0)
     (declined,) = ask(reader, "notes", ["When was the fire?"], min_score=0.9)
     assert reader.read == ["The fire was in 1911."]

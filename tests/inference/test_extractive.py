@@ -8,11 +8,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistnlp.commands.ask import _is_of_the_hub
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Gist
 from gistnlp.inference import ExtractiveReader
 from gistnlp.inference.extractive import _best_span
+from gistnlp.paths import is_hub_model
 from tests.hub import folder_of
 from tests.serving.support import overlap_gist
 
@@ -95,10 +95,12 @@ def test_ask_takes_a_folder_of_the_hubs_kind_and_says_when_there_is_no_answer(fo
     Path("dog.txt").write_text(PASSAGES[2])
     found = json.loads(command("ask", folder, "dog.txt", QUESTION, "--min-score", 0, "--format", "json")[1])
     assert found["answer"] == ExtractiveReader(folder).answer(QUESTION, PASSAGES[2:]).text
+    assert found["answer"] in found["sentence"] and found["sentence"] in found["context"]
+    assert command("ask", folder, "dog.txt", QUESTION, "--min-score", 0)[1].endswith(f"\n    {found['sentence']}\n")
     assert command("ask", folder, "dog.txt", QUESTION, "--min-score", 1)[1] == f"No answer to {QUESTION!r} was found.\n"
 
 
 def test_a_mistyped_path_is_not_looked_for_on_the_hub():
     Path("runs").mkdir()
-    names = ["distilbert/distilbert-base", "runs/qa", "model.tar.gz", "./qa", "/qa", "bundled:describer"]
-    assert list(filter(_is_of_the_hub, names)) == names[:1]
+    names = ["distilbert/distilbert-base", "runs/qa", "model.tar.gz", "./qa", "/qa", "bundled:describer", "a/b.onnx"]
+    assert list(filter(is_hub_model, names)) == names[:1]

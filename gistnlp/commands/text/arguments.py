@@ -56,6 +56,8 @@ def _add(commands: Commands, name: str, summary: str, *formats: str) -> argparse
     parser.add_argument("--jsonl", action="store_true", help="read JSON Lines, whatever the input is called")
     parser.add_argument("--format", choices=["text", "json", *formats], default="text", help="json: one line a result")
     parser.add_argument("--output-file", metavar="F", help="write here, not to standard output")
-    parser.add_argument("--model", metavar="FILE", help="an exported detector, an archive, or a registered scorer")
+    parser.add_argument(
+        "--model", metavar="MODEL", help="an exported file, an archive, a hub cross-encoder or a scorer"
+    )
     add_device(parser)
     return parser

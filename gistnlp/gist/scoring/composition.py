@@ -1,21 +1,29 @@
 """Scorers that are made of other scorers."""
 
+import itertools
 import math
 import os
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 from overrides import override
 
 from gistnlp.documents import Document
+from gistnlp.documents.blocks import Block, Gap, Kind
+from gistnlp.errors import ConfigurationError
 from gistnlp.gist.scoring.lexical import LexicalScorer
+from gistnlp.gist.scoring.ranking import Ranking
 from gistnlp.gist.scoring.salience import SalienceScorer
-from gistnlp.gist.scoring.scored_text import ScoredText
+from gistnlp.gist.scoring.scored_text import ScoredText, sigmoid
 from gistnlp.gist.scoring.scorer import Scorer
 from gistnlp.language.tokens import with_identifier_parts
 
 _TITLE_WEIGHT = 4.0
 """How much a title that the question names adds to a logit, at most. It was chosen on development sets."""
+_CONTEXT_CHARACTERS = 200
+"""How much of a title, a heading or a table's header a second stage reads with a sentence."""
+_EXCERPT = Kind("excerpt", Gap())
 
 
 class FirstSuitable(Scorer):
@@ -59,6 +67,52 @@ class Titled(Scorer):
         for one, match in zip(results, matches, strict=False):
             one.scale_odds(math.exp(_TITLE_WEIGHT * (match - max(matches))))
         return results
+
+
+class Cascade(Scorer):
+    """One scorer ranks every sentence, and a slower one reads the best again. The rest rank below all of those.
+
+    Args:
+        first: Scores whole documents.
+        second: Gets each of the best sentences as a document of its own, under its title, heading or table header.
+        sentences: How many sentences of all the documents together `second` reads.
+        first_weight: The share of the first scorer's logit in that of a sentence that both have read.
+    """
+
+    def __init__(self, first: Scorer, second: Scorer, sentences: int = 24, first_weight: float = 0.5) -> None:
+        if not (first.reads_question and second.reads_question):
+            raise ConfigurationError("Both scorers of a Cascade must read a question.")
+        self._first, self._second, self._sentences, self._first_weight = first, second, sentences, first_weight
+        self.languages = second.languages
+
+    @override
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        ranked = self._first.score(documents, question)
+        best = list(itertools.islice(Ranking(ranked), self._sentences))
+        read = self._second.score([_excerpt(documents[one.text], one.sentence) for one in best], question)
+        before = np.array([ranked[one.text].sentence_scores[one.sentence] for one in best])
+        after = np.array([one.sentence_scores[0] for one in read])
+        combined = sigmoid(self._first_weight * _logits(before) + (1 - self._first_weight) * _logits(after))
+        factor = min(1, combined.min(initial=1) / max(before.min(initial=1), 1e-300) / 2)
+        evidence = [np.minimum(one.sentence_scores, before.min(initial=1)) * factor for one in ranked]
+        for one, score in zip(best, combined, strict=True):
+            evidence[one.text][one.sentence] = score
+        return [ScoredText(one, evidence=own) for one, own in zip(documents, evidence, strict=True)]
+
+
+def _excerpt(document: Document, sentence: int) -> Document:
+    """A document whose only sentence is this one, after what says what it is about."""
+    block = document.blocks[document.sentence_blocks[sentence]]
+    above = [document.blocks[index] for index in (block.heading, *block.needs[:2]) if index is not None]
+    headings = [document.title, *(document.readable[one.start : one.end].strip("#=-\r\n ") for one in above)]
+    lines = [one[:_CONTEXT_CHARACTERS] for one in dict.fromkeys(headings) if one]
+    text = "\n".join([*lines, document.readable[slice(*document.sentences[sentence])]])
+    return Document(text, (Block(_EXCERPT, 0, len(text)),), language=document.language, is_prose=document.is_prose)
+
+
+def _logits(probabilities: np.ndarray) -> np.ndarray:
+    bounded = probabilities.clip(1e-12, 1 - 1e-12)
+    return np.asarray(np.log(bounded / (1 - bounded)))
 
 
 def for_any_document(*of_prose: Scorer) -> Scorer:

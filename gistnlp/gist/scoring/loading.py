@@ -7,7 +7,8 @@ from typing import Any
 
 from gistnlp.documents import Document
 from gistnlp.errors import ArchiveError
-from gistnlp.gist.scoring.composition import for_any_document
+from gistnlp.gist.scoring.composition import Cascade, for_any_document
+from gistnlp.gist.scoring.cross_encoder import CrossEncoderScorer
 from gistnlp.gist.scoring.evidence import EvidenceScorer
 from gistnlp.gist.scoring.exported import read_file
 from gistnlp.gist.scoring.frequency import FrequencyScorer
@@ -16,11 +17,12 @@ from gistnlp.gist.scoring.scored_text import ScoredText
 from gistnlp.gist.scoring.scorer import ProseScorer, Scorer
 from gistnlp.gist.scoring.words import WordScorer
 from gistnlp.language import Language
-from gistnlp.paths import BUNDLED_FOLDER, StrPath, resolve
+from gistnlp.paths import BUNDLED_FOLDER, StrPath, is_hub_model, resolve
 
 _KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {
     "words": WordScorer.from_description,
     "evidence": EvidenceScorer.from_description,
+    "cross_encoder": CrossEncoderScorer.from_description,
 }
 """For each kind of detector, what makes its `Scorer` from a description and a network."""
 
@@ -51,10 +53,15 @@ def exported_scorer(contents: bytes, name: str) -> Scorer:
 
 
 def load_scorer(location: StrPath, cuda_device: int | None = None) -> Scorer:
-    """The registered scorer of this name, or else the detector in an exported file or a training archive."""
-    if location != "archive" and location in Scorer.list_available() and not Path(location).exists():
+    """The registered scorer of this name, the detector in an exported file or an archive, or a cross-encoder."""
+    if (
+        location not in ("archive", "cross_encoder")
+        and location in Scorer.list_available()
+        and not Path(location).exists()
+    ):
         return Scorer.by_name(str(location))()
-    return for_any_document(_detector(location, cuda_device))
+    scorer = _detector(location, cuda_device)
+    return Cascade(bundled_scorer(True), scorer) if isinstance(scorer, CrossEncoderScorer) else for_any_document(scorer)
 
 
 @functools.cache
@@ -109,6 +116,8 @@ def bundled_detector(reads_question: bool) -> Scorer:
 
 def _detector(location: StrPath, cuda_device: int | None) -> Scorer:
     """The contents decide whether it is an exported file or a training archive."""
+    if is_hub_model(location):
+        return Scorer.by_name("cross_encoder")(location, cuda_device)
     path = resolve(location)
     if not path.is_dir():
         with path.open("rb") as file:
