@@ -37,7 +37,7 @@ def _run(arguments: argparse.Namespace) -> None:
         raise ConfigurationError("--overrides changes a trained openqa model. Leave it out for a model of the hub.")
     else:
         model = ExtractiveReader(arguments.archive, arguments.cuda_device)
-    gist = Gist.load(arguments.detector, arguments.cuda_device)
+    gist = Gist.load(arguments.detector, arguments.cuda_device) if arguments.detector else None
     for result in ask(
         model, arguments.folder, arguments.questions, arguments.paragraphs, min_score=arguments.min_score, gist=gist
     ):

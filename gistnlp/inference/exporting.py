@@ -66,8 +66,6 @@ def _of_detector(archive: StrPath, overrides: Overrides, path: Path) -> bytes:
 
 
 def _of_cross_encoder(name: StrPath, path: Path) -> bytes:
-    from onnxruntime.quantization import quantize_dynamic
-
     original, module = load_cross_encoder(name, cuda_device=-1)
     axes = {"ids": {1: "length"}, "types": {1: "length"}}
     plan = Export(
@@ -83,13 +81,23 @@ def _of_cross_encoder(name: StrPath, path: Path) -> bytes:
         wanted = _sample_logits(original, OnnxNetwork(path.read_bytes()))
         if not np.allclose(wanted, _sample_logits(original, original.network), _TOLERANCE, 10 * _TOLERANCE):
             raise ConfigurationError("its scores in ONNX differ from torch's")
-        # Weights of 7 bits keep the sums from overflowing on processors without VNNI.
-        quantize_dynamic(path, small := path.with_name("int8.onnx"), per_channel=True, reduce_range=True)
+        _quantise(path, small := path.with_name("int8.onnx"))
         errors = _sample_logits(original, OnnxNetwork(small.read_bytes())) - wanted
     if np.sqrt(np.mean(errors**2)) <= _INT8_ERROR * wanted.std():
         return _described(plan, small)
     logger.warning("In int8, %s scores too differently, so it is written in float32.", name)
     return _described(plan, path)
+
+
+def _quantise(source: Path, target: Path) -> None:
+    from onnxruntime.quantization import quantize_dynamic
+
+    # It logs advice to the root logger, which would give itself a handler and then repeat every message of ours.
+    logging.root.addHandler(handler := logging.NullHandler())
+    try:  # Weights of 7 bits keep the sums from overflowing on processors without VNNI.
+        quantize_dynamic(source, target, per_channel=True, reduce_range=True)
+    finally:
+        logging.root.removeHandler(handler)
 
 
 def _sample_logits(scorer: CrossEncoderScorer, network: Network) -> np.ndarray:

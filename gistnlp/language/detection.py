@@ -25,17 +25,22 @@ def detect_language(text: str) -> str:
     words = [match[0] for match in itertools.islice(_WORD.finditer(text, 0, 20 * _SAMPLE_WORDS), _SAMPLE_WORDS)]
     sample = " ".join(words)
     # The identifier's model takes longer to load than a page takes to score, so plain English does without it.
-    is_latin = sample.isascii() or 2 * sum(letter > "\u024f" for letter in sample) < len(sample)
+    in_latin = is_latin(sample)
     is_short = len(words) < (2 if text.startswith("¿") else 3 if text.endswith("?") else _FEWEST_WORDS)
     telling = _NOT_NORDIC_OR_SLAVIC if 30 * sum(not word.isascii() for word in words) > len(words) else _ONLY_ENGLISH
-    if is_latin and (is_short or 20 * sum(word.lower() in telling for word in words) >= len(words)):
+    if in_latin and (is_short or 20 * sum(word.lower() in telling for word in words) >= len(words)):
         return "en"
     import py3langid
 
     # `_WORD` leaves out the vowel signs of Indic scripts and of Thai.
-    scores = dict(py3langid.rank(sample if is_latin else text[: 2 * len(sample)]))  # Logarithms of probabilities.
+    scores = dict(py3langid.rank(sample if in_latin else text[: 2 * len(sample)]))  # Logarithms of probabilities.
     best = max(scores, key=scores.__getitem__)
     return _VARIETIES.get(best, str(best)) if scores[best] > scores["en"] + _LEAD + len(words) / 2 else "en"
+
+
+def is_latin(text: str) -> bool:
+    """Whether most of a text is in the Latin alphabet."""
+    return text.isascii() or 2 * sum(letter > "\u024f" for letter in text) < len(text)
 
 
 def language_rules(code: str) -> Language:

@@ -166,19 +166,16 @@ def test_keywords_have_no_repeats_and_keep_their_spelling():
 @pytest.mark.parametrize(
     ("text", "warned"),
     [
-        ("市议会周二投票决定更换渡轮。", True),
-        (
-            "Der Hafenrat hat am Dienstag beschlossen, die beiden alten Fähren der Insel durch neue zu ersetzen. " * 2,
-            True,
-        ),
-        ("El consejo del puerto votó el martes a favor de cambiar los dos barcos de la isla por otros nuevos.", True),
+        ("市议会周二投票决定更换渡轮。", False),
+        ("Maktaba ya mji itafungwa mwezi wa tatu kwa sababu paa lake limekuwa likivuja kwa miaka miwili. " * 2, True),
+        ("El consejo del puerto votó el martes a favor de cambiar los dos barcos de la isla por otros nuevos.", False),
         (FERRY, False),
         (ODD, False),
     ],
     ids=range(5),
 )
-def test_other_languages_get_a_warning(gist, text, warned, caplog):
-    gist.score(text)
+def test_a_language_without_rules_gets_a_warning(text, warned, caplog):
+    Gist.load().score(text)
     assert ("English" in caplog.text) == warned
 
 

@@ -63,7 +63,9 @@ def test_a_cascade_reads_only_the_best_under_their_headings_and_the_rest_rank_be
     document, second = Document.from_text(text), ByWord(Newt=0.9, Cats=1e-6)
     cascade = Cascade(ByWord(Cats=0.9, Newt=0.5, Fish=0.4), second, sentences=2, first_weight=0.5)
     (scored,) = cascade.score([document], "Which?")
-    assert len(second.read) == 2 and second.read[0].endswith("Pets\nCats purr.") and "Legs" in second.read[1]
+    assert len(second.read) == 2
+    assert second.read[0].endswith("Pets\nCats purr.")
+    assert "Legs" in second.read[1]
     best = [text[slice(*document.sentences[index])] for index in np.argsort(-scored.evidence)[:3]]
     assert best == ["| Newt | 4 |", "Cats purr.", "Fish swim."]
     assert scored.evidence.max() == pytest.approx(0.75)  # The geometric mean of odds of 1 and 9 is 3.

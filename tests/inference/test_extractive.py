@@ -95,7 +95,8 @@ def test_ask_takes_a_folder_of_the_hubs_kind_and_says_when_there_is_no_answer(fo
     Path("dog.txt").write_text(PASSAGES[2])
     found = json.loads(command("ask", folder, "dog.txt", QUESTION, "--min-score", 0, "--format", "json")[1])
     assert found["answer"] == ExtractiveReader(folder).answer(QUESTION, PASSAGES[2:]).text
-    assert found["answer"] in found["sentence"] and found["sentence"] in found["context"]
+    assert found["answer"] in found["sentence"]
+    assert found["sentence"] in found["context"]
     assert command("ask", folder, "dog.txt", QUESTION, "--min-score", 0)[1].endswith(f"\n    {found['sentence']}\n")
     assert command("ask", folder, "dog.txt", QUESTION, "--min-score", 1)[1] == f"No answer to {QUESTION!r} was found.\n"
 

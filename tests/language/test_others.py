@@ -66,7 +66,8 @@ def test_a_language_is_detected_and_its_evidence_and_keywords_are_found(code, ca
     gist = Gist.load()
     assert Document.from_text(text).language == code
     best = max(gist.score(text, question)["sentences"], key=lambda one: one["score"])
-    assert evidence in text[best["start"] : best["end"]] and keyword not in text[best["start"] : best["end"]]
+    assert evidence in text[best["start"] : best["end"]]
+    assert keyword not in text[best["start"] : best["end"]]
     assert keyword in gist.keywords(text, 1)[0]
     assert 0 < count_words(gist.compress(text, words=15)) <= 15
     assert not caplog.text
@@ -122,6 +123,8 @@ def test_words_and_sentences_cover_any_text_in_order(code):
     for size in (0, 1, 30, 300):
         text = "".join(generator.choices(letters, k=size))
         tokens, spans = language.words(text)
-        assert all(tokens) and len(tokens) == len(spans) and all(language.stems(text))
+        assert all(tokens)
+        assert len(tokens) == len(spans)
+        assert all(language.stems(text))
         for own in (spans.tolist(), language.sentences(text)):
             assert "".join("".join(text[start:end] for start, end in own).split()) == "".join(text.split())

@@ -18,7 +18,7 @@ from tests.serving.support import call, example, overlap_gist, running
 QUESTION, ANSWER = "What do tickets cost?", "Tickets cost nine euros."
 TEXTS = ["It rains a lot.", f"The bus is red. {ANSWER}", "Tickets are blue. They are small."]
 AS_FILE = {"Content_Type": "application/octet-stream"}
-GERMAN = "Die Bibliothek in der Mühlenstraße schließt im März, weil das Dach seit zwei Wintern undicht ist. " * 2
+SWAHILI = "Maktaba ya mji itafungwa mwezi wa tatu kwa sababu paa lake limekuwa likivuja kwa miaka miwili. " * 2
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def test_a_file_is_held_only_for_a_while_and_within_a_limit():
 
 def test_warnings_are_in_every_reply(port):
     for path, keys in [("/compress", {"words": 9}), ("/highlight", {}), ("/keywords", {})]:
-        assert "English" in call(port, path, {"text": GERMAN} | keys)[1]["warnings"][0]
+        assert "English" in call(port, path, {"text": SWAHILI} | keys)[1]["warnings"][0]
     assert "Windows-1252" in call(port, "/read", "Un café.".encode("cp1252"), **AS_FILE)[1]["warnings"][0]
 
 

@@ -170,7 +170,8 @@ def test_warnings_are_on_the_page_and_a_large_file_with_little_text_is_read(brow
         page.locator("#question").fill("What do tickets cost?")
         page.locator("#budget").fill("60")
         expect(page.locator("#step")).to_contain_text("page 3")
-        ask(page, "Die Bibliothek schließt im März, weil das Dach seit zwei Wintern undicht ist. " * 3, "")
+        swahili = "Maktaba ya mji itafungwa mwezi wa tatu kwa sababu paa lake limekuwa likivuja kwa miaka miwili. "
+        ask(page, swahili * 3, "")
         expect(page.locator("#warnings")).to_contain_text("English")
 
 

@@ -15,7 +15,7 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.gist.scoring.lexical import LexicalScorer
 from gistnlp.gist.scoring.ranking import Ranking
 from gistnlp.gist.scoring.salience import SalienceScorer
-from gistnlp.gist.scoring.scored_text import ScoredText, sigmoid
+from gistnlp.gist.scoring.scored_text import ScoredText, logit, sigmoid
 from gistnlp.gist.scoring.scorer import Scorer
 from gistnlp.language.tokens import with_identifier_parts
 
@@ -92,7 +92,7 @@ class Cascade(Scorer):
         read = self._second.score([_excerpt(documents[one.text], one.sentence) for one in best], question)
         before = np.array([ranked[one.text].sentence_scores[one.sentence] for one in best])
         after = np.array([one.sentence_scores[0] for one in read])
-        combined = sigmoid(self._first_weight * _logits(before) + (1 - self._first_weight) * _logits(after))
+        combined = sigmoid(self._first_weight * logit(before) + (1 - self._first_weight) * logit(after))
         factor = min(1, combined.min(initial=1) / max(before.min(initial=1), 1e-300) / 2)
         evidence = [np.minimum(one.sentence_scores, before.min(initial=1)) * factor for one in ranked]
         for one, score in zip(best, combined, strict=True):
@@ -108,11 +108,6 @@ def _excerpt(document: Document, sentence: int) -> Document:
     lines = [one[:_CONTEXT_CHARACTERS] for one in dict.fromkeys(headings) if one]
     text = "\n".join([*lines, document.readable[slice(*document.sentences[sentence])]])
     return Document(text, (Block(_EXCERPT, 0, len(text)),), language=document.language, is_prose=document.is_prose)
-
-
-def _logits(probabilities: np.ndarray) -> np.ndarray:
-    bounded = probabilities.clip(1e-12, 1 - 1e-12)
-    return np.asarray(np.log(bounded / (1 - bounded)))
 
 
 def for_any_document(*of_prose: Scorer) -> Scorer:

@@ -12,11 +12,13 @@ from gistnlp.gist.scoring.cross_encoder import CrossEncoderScorer
 from gistnlp.gist.scoring.evidence import EvidenceScorer
 from gistnlp.gist.scoring.exported import read_file
 from gistnlp.gist.scoring.frequency import FrequencyScorer
+from gistnlp.gist.scoring.lexical import LexicalScorer
 from gistnlp.gist.scoring.network import Network
-from gistnlp.gist.scoring.scored_text import ScoredText
+from gistnlp.gist.scoring.scored_text import ScoredText, logit, sigmoid
 from gistnlp.gist.scoring.scorer import ProseScorer, Scorer
 from gistnlp.gist.scoring.words import WordScorer
 from gistnlp.language import Language
+from gistnlp.language.detection import is_latin
 from gistnlp.paths import BUNDLED_FOLDER, StrPath, is_hub_model, resolve
 
 _KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {
@@ -32,6 +34,8 @@ BUNDLED_FILES = {
 }
 """The files of the bundled detectors. The key is whether the detector reads a question."""
 
+_SUM_WEIGHT = 0.6
+"""The sum of two logits that rest on the same matches is too sure of itself."""
 _GZIP_START = b"\x1f\x8b"
 _MAX_BYTES = 2 << 30  # The size limit of a protobuf, and so of an ONNX file.
 
@@ -92,8 +96,17 @@ class LexicalPrior(ProseScorer):
         results: dict[int, ScoredText] = {}
         for language in {one.rules for one in documents}:
             own = {index: one for index, one in enumerate(documents) if one.rules is language}
-            results |= zip(own, _bundled_evidence().prior(list(own.values()), question or "", language), strict=True)
+            results |= zip(own, self._in_language(list(own.values()), question or "", language), strict=True)
         return [results[index] for index in range(len(documents))]
+
+    def _in_language(self, documents: list[Document], question: str, language: Language) -> list[ScoredText]:
+        """In the Latin alphabet, `LexicalScorer` has a say, since it also matches the beginnings of compounds."""
+        results = _bundled_evidence().prior(documents, question, language)
+        if not is_latin(question):
+            return results
+        pairs = zip(results, LexicalScorer().score(documents, question), strict=True)
+        sums = (logit(one.sentence_scores) + logit(other.sentence_scores) for one, other in pairs)
+        return [ScoredText(one, evidence=sigmoid(_SUM_WEIGHT * own)) for one, own in zip(documents, sums, strict=True)]
 
 
 class _Bundled(ProseScorer):

@@ -126,3 +126,9 @@ class ScoredText:
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     """The probabilities that logits stand for."""
     return np.exp(-np.logaddexp(0, -logits.astype(np.float64)))
+
+
+def logit(probabilities: np.ndarray) -> np.ndarray:
+    """The inverse of `sigmoid`, which is finite at 0 and 1 too."""
+    bounded = probabilities.clip(1e-12, 1 - 1e-12)
+    return np.asarray(np.log(bounded / (1 - bounded)))
