@@ -3,8 +3,8 @@
 from setuptools import find_packages, setup
 
 setup(
-    packages=[*find_packages("..", include=["gistnlp*"]), "gistnlp.fixtures.texts"],
-    package_dir={"gistnlp": "../gistnlp", "gistnlp.fixtures.texts": "../fixtures/texts"},
+    packages=[*find_packages("..", include=["gistnlp*"]), "gistnlp.fixtures.texts", "gistnlp.fixtures.formats"],
+    package_dir={"gistnlp": "../gistnlp", "gistnlp.fixtures": "../fixtures"},
     package_data={"": ["*"], "gistnlp": ["bundled/*"], "gistnlp.serving": ["page/*"]},
     exclude_package_data={"": ["*.pyc", "*.tar.gz"], "gistnlp": ["bundled/*.tar.gz"]},
     include_package_data=False,

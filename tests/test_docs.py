@@ -15,6 +15,7 @@ from tests.support import ROOT, tiny
 
 DOCS = ROOT / "docs"
 PAGES = sorted(path.relative_to(DOCS).as_posix() for path in DOCS.rglob("*.md"))
+TUTORIALS = ("guides/components.md", "guides/extending.md")
 
 
 def blocks(page, language):
@@ -34,8 +35,8 @@ def test_every_page_is_listed():
 
 
 def pages_with(language):
-    """The pages with examples in a language, but for the tutorial, which test_tutorial.py runs."""
-    return [page for page in PAGES if blocks(page, language) and page != "guides/components.md"]
+    """The pages with examples in a language, but for the tutorials, which have tests of their own."""
+    return [page for page in PAGES if blocks(page, language) and page not in TUTORIALS]
 
 
 @pytest.fixture
@@ -57,9 +58,10 @@ def test_commands_run_as_shown(page, command, small_runs, no_java):
             assert status == 0, errors
 
 
-def test_the_commands_of_the_readme_give_the_output_that_it_shows(command, small_runs, no_java):
-    examples = "".join(blocks("../README.md", "console")).split("$ bin/gistnlp ")[1:]
-    assert len(examples) > 3
+@pytest.mark.parametrize("page", ["../README.md", "guides/formats.md"])
+def test_commands_give_the_output_that_is_shown(page, command, small_runs, no_java):
+    examples = "".join(blocks(page, "console")).split("$ bin/gistnlp ")[1:]
+    assert len(examples) > 1
     for line, *shown in map(str.splitlines, examples):
         status, output, log = command(*shlex.split(line.replace("training_configs/", f"{ROOT}/training_configs/")))
         assert status == 0, log
