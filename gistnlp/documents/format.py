@@ -2,12 +2,12 @@
 
 import dataclasses
 import functools
-import re
 from typing import TYPE_CHECKING, ClassVar
 
 from gistnlp.errors import ConfigurationError, DataError, suggest
 from gistnlp.files import decode_text, format_suffix
 from gistnlp.language import Language, detect_language
+from gistnlp.patterns import deferred
 from gistnlp.registry import Registrable
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 50_000_000
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_CONTROL = deferred(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _OPENING = 8192
 
 

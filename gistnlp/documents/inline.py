@@ -3,13 +3,13 @@
 markdown-it gives no offsets for these, so they are found with regular expressions that limit backtracking.
 """
 
-import re
 from collections.abc import Iterable
 
 from gistnlp.language import Span
+from gistnlp.patterns import deferred
 
 _COMMENT = r"<!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->"
-HTML_TAG = re.compile(rf"{_COMMENT}|</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>")
+HTML_TAG = deferred(rf"{_COMMENT}|</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>")
 
 _CODE = r"(?<![`\\])(?P<ticks>`{1,3}+)(?!`)(?s:.{1,500}?)(?<!`)(?P=ticks)(?!`)"
 _LABEL = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
@@ -18,12 +18,12 @@ _ADDRESS = r"<(?:https?|ftp|mailto):[^<>\s]++>|\b(?:https?://|www\.)[^\s<>()\[\]
 _STARS = r"(?<![\w*\\])(?P<stars>\*{1,3}+)(?=[^\s*])(?:[^*]{1,400}+|\*[^*\s][^*]{0,80}+\*){1,5}?(?<=\S)(?P=stars)(?!\*)"
 _LINES = r"(?<![\w\\])(?P<lines>_{1,3}+|~~)(?=[^\s_~])[^_~]{1,500}+(?<=\S)(?P=lines)(?!\w)"
 _ATOMS = (
-    re.compile(rf"(?=[`!\[<])(?:{_CODE}|!?(?<!\\){_LABEL}(?:{_TARGET})|{HTML_TAG.pattern})"),
-    re.compile(rf"(?=[*_~])(?:{_STARS}|{_LINES})"),
+    deferred(rf"(?=[`!\[<])(?:{_CODE}|!?(?<!\\){_LABEL}(?:{_TARGET})|{HTML_TAG.pattern})"),
+    deferred(rf"(?=[*_~])(?:{_STARS}|{_LINES})"),
 )
-_CODE_OR_COMMENT = re.compile(rf"(?=[`<])(?:{_CODE}|(?<!\\)(?P<comment>{_COMMENT}))")
-_ANY_ATOM = re.compile(r"[`\[<*_~]")
-_MARKUP = re.compile(
+_CODE_OR_COMMENT = deferred(rf"(?=[`<])(?:{_CODE}|(?<!\\)(?P<comment>{_COMMENT}))")
+_ANY_ATOM = deferred(r"[`\[<*_~]")
+_MARKUP = deferred(
     rf"(?=[`\]<hw&\n])(?:(?P<code>{_CODE})|\](?:{_TARGET})|{_ADDRESS}|{HTML_TAG.pattern}|&#?\w{{2,8}};"
     r"|\n[ \t]*+(?:>[ >]*+|[-=~^|:][-=~^|: ]{2,}+(?![^\r\n])))"
 )

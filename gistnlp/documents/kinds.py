@@ -1,7 +1,5 @@
 """The kinds of block that several formats share."""
 
-from overrides import override
-
 from gistnlp.documents import inline
 from gistnlp.documents.blocks import MARK, Detail, Edge, Gap, Kind
 from gistnlp.documents.places import Lines
@@ -11,7 +9,6 @@ from gistnlp.language import Language, Span
 class RowGap(Gap):
     """A line that holds only the mark. In a Markdown table it reads as a row."""
 
-    @override
     def between(self, lines: Lines, before: Edge, after: Edge, detail: Detail) -> str:
         return f"{lines.newline}{lines.indentation(after.block.start)}{MARK}{lines.newline}"
 
@@ -19,17 +16,14 @@ class RowGap(Gap):
 class LineGap(Gap):
     """A line that names the omitted lines, so that a reader can ask for them."""
 
-    @override
     def between(self, lines: Lines, before: Edge, after: Edge, detail: Detail) -> str:
         mark = _mark(lines.number(before.offset) + 1, lines.number(after.offset) - 1, detail)
         return f"{lines.newline}{mark}{lines.newline}"
 
-    @override
     def opening(self, lines: Lines, after: Edge, detail: Detail) -> str:
         is_marked = after.number and detail > Detail.BARE
         return _mark(1, lines.number(after.offset) - 1, detail) + lines.newline if is_marked else ""
 
-    @override
     def closing(self, lines: Lines, before: Edge, detail: Detail) -> str:
         first = lines.number(before.offset) + 1
         return lines.newline + _mark(first, lines.last, detail) if first <= lines.last and detail > Detail.BARE else ""
@@ -38,7 +32,6 @@ class LineGap(Gap):
 class _FenceGap(LineGap):
     """The fence that closes a listing has prose after it, which needs no mark."""
 
-    @override
     def closing(self, lines: Lines, before: Edge, detail: Detail) -> str:
         return ""
 

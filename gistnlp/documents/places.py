@@ -5,9 +5,11 @@ import functools
 import re
 from dataclasses import dataclass
 
-_BLANK_AFTER = re.compile(r"[ \t]*+(?:\r\n?+|\n)[ \t]*+[\r\n]")
-_BLANK_BEFORE = re.compile(r"(?:\r\n?+|\n)[ \t]*+(?:\r\n?|\n)[ \t]*+\Z")
-_INDENTATION = re.compile(r"[ \t]{0,80}")
+from gistnlp.patterns import deferred
+
+_BLANK_AFTER = deferred(r"[ \t]*+(?:\r\n?+|\n)[ \t]*+[\r\n]")
+_BLANK_BEFORE = deferred(r"(?:\r\n?+|\n)[ \t]*+(?:\r\n?|\n)[ \t]*+\Z")
+_INDENTATION = deferred(r"[ \t]{0,80}")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import itertools
 import json
 import logging
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,7 @@ from gistnlp.files import (
     read_lines,
     read_text,
 )
+from gistnlp.patterns import deferred
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ _UNSPOKEN_ROLES = ("system", "developer", "tool", "function")
 _CALL_KEYS = ("tool_calls", "function_call", "refusal", "audio")
 _TABLES = (".csv", ".tsv")
 _SUFFIXES = (*JSON_LINES_SUFFIXES, ".txt", ".vtt", ".srt", ".sbv", ".json", *_TABLES)
-_JSON_START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*[{\]])""")
+_JSON_START = deferred(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*[{\]])""")
 _OPENING_BYTES = 4096
 
 

@@ -1,7 +1,6 @@
 """Scoring, shortening and searching documents. Nothing here imports torch or spaCy."""
 
 from gistnlp.gist.gist import Gist
-from gistnlp.gist.options import CutOptions
 from gistnlp.gist.retrieval.hits import SearchHit, search
 from gistnlp.gist.retrieval.index import SearchIndex
 from gistnlp.gist.retrieval.passages import Passage
@@ -9,6 +8,7 @@ from gistnlp.gist.scoring.composition import Cascade
 from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens
 from gistnlp.gist.scoring.scorer import Scorer
 from gistnlp.gist.selection.result import KeptSpan, Selection
+from gistnlp.options import CutOptions
 
 __all__ = [
     "Cascade",

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.gist.key_phrases import keywords
-from gistnlp.gist.options import CutOptions, Pattern, Unit, checked_question
 from gistnlp.gist.scoring.loading import bundled_scorer, load_scorer
 from gistnlp.gist.scoring.scored_text import ScoredText
 from gistnlp.gist.scoring.scorer import Scorer
 from gistnlp.gist.selection.result import Selection, select
 from gistnlp.language import detect_language
+from gistnlp.options import CutOptions, Pattern, Unit, checked_question
 from gistnlp.paths import StrPath
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ import numpy as np
 from gistnlp.gist.scoring.content import content_mask
 from gistnlp.gist.scoring.scored_text import ScoredText
 from gistnlp.language import Language
+from gistnlp.patterns import deferred
 
 # Chosen on CNN/Daily Mail's validation articles, against the noun phrases of their summaries.
 _MAX_WORDS = 3
@@ -22,7 +23,7 @@ _MAX_NAME_WORDS = 6
 _MAX_CHARACTERS = 60
 
 _LINE_HYPHEN = r"-[ \t]*+(?:\r\n?|\n)[ \t]*+(?=[a-z])"
-_COMPOUND = re.compile(
+_COMPOUND = deferred(
     rf"""(?<!\w) (?:
           \w++ (?: (?:{_LINE_HYPHEN}|[-\xad\u2010\u2011]) \w++ | \.(?:js|py|io|NET)\b | (?<=[A-Z])/[A-Z\d]++\b )++
         | [A-Z]\w*+ (?:\+\+\d*+|[+\#]) (?!\w)
@@ -31,8 +32,8 @@ _COMPOUND = re.compile(
     re.VERBOSE,
 )
 """A word of several tokens: `well-known`, `Node.js`, `TCP/IP`, `C++`, `.NET`, or one hyphenated across lines."""
-_BROKEN_WORD = re.compile(rf"\b(\w++){_LINE_HYPHEN}(?=(\w++))")
-_VERSION = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,2}")
+_BROKEN_WORD = deferred(rf"\b(\w++){_LINE_HYPHEN}(?=(\w++))")
+_VERSION = deferred(r"\d{1,4}(?:\.\d{1,2}){0,2}")
 
 
 class _Word(NamedTuple):

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from gistnlp.documents import Document
 from gistnlp.gist import CutOptions, Gist, KeptSpan
-from gistnlp.gist.options import clipped_question, model_fields
 from gistnlp.integrations.offsets import SpanRecord, Stretch, span_records
+from gistnlp.options import clipped_question, model_fields
 
 logger = logging.getLogger(__name__)
 

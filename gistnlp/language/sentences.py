@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from gistnlp.language.rules import SentenceRules, Words
 from gistnlp.language.tokens import UNSPACED, WORD, Span
+from gistnlp.patterns import deferred
 
-_BREAK = re.compile(
+_BREAK = deferred(
     r"""[.!?…。！？؟۔।॥։\n] (?:
           (?<=\n)
         | (?<=[。！？]) [。！？]*+ [」』”]*+
@@ -17,29 +18,27 @@ _BREAK = re.compile(
     )""",
     re.VERBOSE,
 )
-_PLAIN_END = re.compile(r"(?<=[a-z]{5}\.)\s++[A-Z]")
-_NEXT_WORD = re.compile(r"""\s*+["'“‘(\[*_]{0,3}(\w{0,20})(\S?)""")
-_NEW_BLOCK = re.compile(r"[ \t\r]*+(?:\n|[-*•#>]+ |\d+[.)] )")
-_INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]|[A-Z][b-df-hj-np-tv-xz]{1,3}")
+_PLAIN_END = deferred(r"(?<=[a-z]{5}\.)\s++[A-Z]")
+_NEXT_WORD = deferred(r"""\s*+["'“‘(\[*_]{0,3}(\w{0,20})(\S?)""")
+_NEW_BLOCK = deferred(r"[ \t\r]*+(?:\n|[-*•#>]+ |\d+[.)] )")
+_INITIALS = deferred(r"(?:[^\W\d]\.)+[^\W\d]|[A-Z][b-df-hj-np-tv-xz]{1,3}")
 """`U.S`, and short forms without a vowel, as `Mfg`."""
-_MARKER = re.compile(r"[\s•⁃*#>(-]*+(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVX]{2,4})")
+_MARKER = deferred(r"[\s•⁃*#>(-]*+(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVX]{2,4})")
 _WRAPPED_LINE = 40
 """A line this long without closing punctuation is assumed to wrap onto the next."""
 _MAX_WORDS = 100
-_PIECE = re.compile(
+_PIECE = deferred(
     rf"\S++(?:\s++\S++){{0,{_MAX_WORDS - 1}}}+(?=\s*+\Z)"
     + "".join(rf"|\S++(?:\s++\S++){{{_MAX_WORDS // 4},{_MAX_WORDS - 1}}}{end}" for end in ("(?<=;)", "(?<=,)", ""))
 )
 """A sentence of over a hundred words is cut, at a semicolon or a comma if it has one."""
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_UNSPACED_PIECE = re.compile(
+_UNSPACED = deferred(f"[{UNSPACED}]")
+_UNSPACED_PIECE = deferred(
     rf"(?:(?>{WORD.pattern})\s*+){{1,{_MAX_WORDS}}}(?:\Z|(?<=[，；]))|(?:\s*+(?:{WORD.pattern})){{1,{_MAX_WORDS}}}+"
 )
 """The same in a script without spaces."""
 _MAX_CHARACTERS = 1000
-_MINIFIED_PIECE = re.compile(
-    r"(?=\S)(?:.{1,150}\Z|.{1,150}?\},|.{1,150}(?:;|>(?=<))|.{1,150},|.[^,;]*+[,;]?)", re.DOTALL
-)
+_MINIFIED_PIECE = deferred(r"(?=\S)(?:.{1,150}\Z|.{1,150}?\},|.{1,150}(?:;|>(?=<))|.{1,150},|.[^,;]*+[,;]?)", re.DOTALL)
 """The same in minified data that is not valid JSON, such as a reply that was cut short."""
 
 

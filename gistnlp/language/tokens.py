@@ -7,6 +7,8 @@ import unicodedata
 
 import numpy as np
 
+from gistnlp.patterns import deferred
+
 Span = tuple[int, int]
 """A start and an end in characters, so that `text[start:end]` is the span."""
 Tokens = tuple[list[str], np.ndarray]
@@ -18,7 +20,7 @@ UNSPACED = HAN_AND_KANA + "\u0e01-\u0e3a\u0e40-\u0e4e"
 """The same with the letters of Thai."""
 THAI_CLUSTER = "[\u0e40-\u0e44]?[\u0e01-\u0e2e][\u0e2f-\u0e3a\u0e45-\u0e4e]*+"
 """A pattern for a Thai consonant with its vowels and tone."""
-WORD = re.compile(
+WORD = deferred(
     rf"[^\w\s]*+(?:(?:{THAI_CLUSTER}){{1,3}}+|[{UNSPACED}])[^\w\s\xad]*+"
     rf"|[^\s{UNSPACED}]+(?<!\xad)(?=\xad*+[{UNSPACED}])|\S++"
 )
@@ -50,9 +52,9 @@ def token_pattern(split_compounds: bool) -> re.Pattern[str]:
     )
 
 
-_CASE_CHANGE = re.compile(r"[A-Z](?:(?<=[a-z].)|[A-Z][a-z]{2})")
-_IDENTIFIER = re.compile(r"(?<![A-Za-z])(?=[A-Za-z]{0,40}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z]++")
-_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_CASE_CHANGE = deferred(r"[A-Z](?:(?<=[a-z].)|[A-Z][a-z]{2})")
+_IDENTIFIER = deferred(r"(?<![A-Za-z])(?=[A-Za-z]{0,40}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z]++")
+_IDENTIFIER_PART = deferred(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _RESPELLINGS = {
     **dict.fromkeys(["``", "''", "“", "”"], '"'),
     **dict.fromkeys(["`", "‘"], "'"),

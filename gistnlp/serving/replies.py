@@ -11,8 +11,8 @@ from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import Record
 from gistnlp.gist import CutOptions, Gist, ScoredText
 from gistnlp.gist.key_phrases import keywords
-from gistnlp.gist.options import clipped_question
 from gistnlp.gist.selection.result import select
+from gistnlp.options import clipped_question
 from gistnlp.serving.intake import Pending
 from gistnlp.serving.patterns import TimedPattern
 from gistnlp.serving.requests import (

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 
-from gistnlp.gist.options import model_fields
+from gistnlp.options import model_fields
 
 _TEXT = "A text in any format that is not binary. A list of texts gets a list of replies."
 _MAX_TEXTS = 1000

@@ -5,7 +5,7 @@ import dataclasses
 from typing import get_args
 
 from gistnlp.commands.options import Commands, add_command, add_device, positive
-from gistnlp.gist.options import CutOptions, Unit
+from gistnlp.options import CutOptions, Unit
 
 _READING_OPTIONS = ("input_format", "language")
 

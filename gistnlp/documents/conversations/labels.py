@@ -1,20 +1,20 @@
 """Finding the turns of a conversation in a text that may just as well be prose."""
 
 import itertools
-import re
 from collections import Counter
 
 from gistnlp.documents.conversations.layout import Transcript, best_layout
 from gistnlp.documents.conversations.turns import Reading
 from gistnlp.errors import DataError
 from gistnlp.language import word_set
+from gistnlp.patterns import deferred
 
 _NOT_NAMES = word_set(
     "note notes nb warning caution important tip hint example examples see source sources summary abstract title "
     "author authors date subject from to cc status type version created license licence doi url ps todo error "
     "update usage default returns args step figure table background methods results conclusion conclusions"
 )
-_MARKER = re.compile(r"(?:#+|[-*+|•]|\(?\w{1,3}[.)](?<!Dr.|Mr.|Ms.|rs.))\s")
+_MARKER = deferred(r"(?:#+|[-*+|•]|\(?\w{1,3}[.)](?<!Dr.|Mr.|Ms.|rs.))\s")
 _SAMPLE_LINES, _LONGEST_LABEL = 200, 100
 
 

@@ -1,20 +1,18 @@
 """`Name: text`, with or without a time."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
-
-from overrides import override
 
 from gistnlp.documents.conversations.layout import ChatLayout, Transcript
 from gistnlp.documents.conversations.speakers import Labelled, is_notice, is_noun_phrase, speaker_evidence, split_label
 from gistnlp.documents.conversations.times import STAMP
 from gistnlp.documents.conversations.turns import Reading, Turn
 from gistnlp.language import word_set
+from gistnlp.patterns import deferred
 
-_TIME_BEFORE = re.compile(rf"\s*+[\[(]?({STAMP})(?:\s?[-–]\s?{STAMP})?(?:[\])]:?\s*|\s+)(?:[-–|]\s)?")
-_TIME_AFTER = re.compile(rf"([^:]{{1,80}}?)\s[\[(]?{STAMP}[\])]?(?=\**[:：](?!\d))")
-_IRC_NAME = re.compile(r"<[@+ ]?([^\s<>]{1,40})>\s")
+_TIME_BEFORE = deferred(rf"\s*+[\[(]?({STAMP})(?:\s?[-–]\s?{STAMP})?(?:[\])]:?\s*|\s+)(?:[-–|]\s)?")
+_TIME_AFTER = deferred(rf"([^:]{{1,80}}?)\s[\[(]?{STAMP}[\])]?(?=\**[:：](?!\d))")
+_IRC_NAME = deferred(r"<[@+ ]?([^\s<>]{1,40})>\s")
 _HEADINGS = word_set("date subject title topic location duration attendees participants note notes nb ps")
 
 
@@ -31,7 +29,6 @@ class NamedLines(ChatLayout):
 
     precedence = -1
 
-    @override
     def read(self, transcript: Transcript) -> Reading:
         lines = {index: _split(line) for index, line in enumerate(transcript.lines) if line}
         speakers = _speakers(list(lines.values()))

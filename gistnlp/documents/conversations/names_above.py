@@ -3,24 +3,23 @@
 import re
 from collections import Counter
 
-from overrides import override
-
 from gistnlp.documents.conversations.layout import ChatLayout, Transcript
 from gistnlp.documents.conversations.speakers import is_name, is_notice, is_noun_phrase
 from gistnlp.documents.conversations.times import STAMP
 from gistnlp.documents.conversations.turns import Reading, Turn
+from gistnlp.patterns import deferred
 
 _NAME = r"(?P<name>[^\s:](?:[^:]{0,78}?[^\s:])??)"
 _WHEN = rf"(?:(?:Today|Yesterday)(?:\sat)?\s)?{STAMP}"
 # The forms of a header. The flag is true if ordinary speech can have that form too, as `Monday 10:30` does.
 _HEADERS = [
-    (re.compile(rf"\s*+\[{_NAME}\]\s+{_WHEN}$"), False),
-    (re.compile(rf"\s*+{_NAME}(?:,?\s+[\[(]{_WHEN}[\])]|(?:\s{{2,}}|\t|\s[-–—]\s){_WHEN})$"), False),
-    (re.compile(rf"\s*+\[{_WHEN}\]\s+{_NAME}$"), True),
-    (re.compile(rf"\s*+{_NAME}\s{_WHEN}$"), True),
-    (re.compile(rf"\s*+{_WHEN}\s+{_NAME}$"), True),
+    (deferred(rf"\s*+\[{_NAME}\]\s+{_WHEN}$"), False),
+    (deferred(rf"\s*+{_NAME}(?:,?\s+[\[(]{_WHEN}[\])]|(?:\s{{2,}}|\t|\s[-–—]\s){_WHEN})$"), False),
+    (deferred(rf"\s*+\[{_WHEN}\]\s+{_NAME}$"), True),
+    (deferred(rf"\s*+{_NAME}\s{_WHEN}$"), True),
+    (deferred(rf"\s*+{_WHEN}\s+{_NAME}$"), True),
 ]
-_NOTICE = re.compile(r"(.{1,80}) (?:(?:started|stopped) transcription|(?:joined|left) the (?:meeting|chat))")
+_NOTICE = deferred(r"(.{1,80}) (?:(?:started|stopped) transcription|(?:joined|left) the (?:meeting|chat))")
 _MAX_HEADER_CHARACTERS = 140
 
 
@@ -28,7 +27,6 @@ _MAX_HEADER_CHARACTERS = 140
 class NamesAbove(ChatLayout):
     """A name and a time above the text: the transcripts of Teams, Otter and Zoom, and chats copied from a window."""
 
-    @override
     def read(self, transcript: Transcript) -> Reading:
         lines = transcript.lines
         short = {index: line for index, line in enumerate(lines) if ":" in line and len(line) < _MAX_HEADER_CHARACTERS}

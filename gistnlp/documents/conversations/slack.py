@@ -3,21 +3,19 @@
 import html
 import re
 
-from overrides import override
-
 from gistnlp.documents.conversations.layout import ChatLayout, Transcript
 from gistnlp.documents.conversations.turns import Reading, Turn
 from gistnlp.files import Row
+from gistnlp.patterns import deferred
 
 _SPOKEN_SUBTYPES = (None, "bot_message", "me_message", "thread_broadcast", "file_share", "file_comment")
-_MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
+_MARKUP = deferred(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 
 @ChatLayout.register("slack")
 class Slack(ChatLayout):
     """A day's file of a Slack export, or the reply of `conversations.history`, which has the newest message first."""
 
-    @override
     def read(self, transcript: Transcript) -> Reading:
         value = transcript.json.get("messages") if isinstance(transcript.json, dict) else transcript.json
         value = value if isinstance(value, list) else []

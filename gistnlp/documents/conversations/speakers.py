@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gistnlp.language import ENGLISH, word_set
+from gistnlp.patterns import deferred
 
-_LABEL = re.compile(
+_LABEL = deferred(
     r"""\s*(?:[-–>]{1,2}\ ?)?
     (?:
         \[(?P<bracketed>[^][]{1,60})\]\ ?[:：]                     # [SPEAKER_00]:
@@ -16,9 +17,9 @@ _LABEL = re.compile(
     )""",
     re.VERBOSE,
 )
-_ASIDE = re.compile(r"\([^()]*\)|\[[^][]*\]")
+_ASIDE = deferred(r"\([^()]*\)|\[[^][]*\]")
 _PARTICLES = word_set("van von der den de del della di da do dos du la le el al bin ibn ten ter y of and from")
-_NOTICE = re.compile(
+_NOTICE = deferred(
     r"""[^:]{0,80}?\b(?:
         (?:joined|left|entered|quit)(?:\ (?:the|this|from|using)\ [^:]{0,40}|\ \#\S+)?
       | (?:started|stopped|ended)\ (?:the\ )?(?:transcription|recording|meeting|call)

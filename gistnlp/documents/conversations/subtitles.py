@@ -10,24 +10,23 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from overrides import override
-
 from gistnlp.documents.conversations.layout import ChatLayout, Transcript
 from gistnlp.documents.conversations.speakers import is_name, speaker_evidence, split_label
 from gistnlp.documents.conversations.turns import Reading, Turn, one_line, seconds, visible_lines, wordless_labels
 from gistnlp.errors import DataError
+from gistnlp.patterns import deferred
 
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}[.,]\d{1,9}|\d{1,4}:\d\d:\d\d"
-_TIMES = re.compile(rf"\s*({_TIME})(?: *-{{1,2}}> *|,)({_TIME})(?:\s+[\w-]+:\S+)*$")
-_BROKEN_TIMES = re.compile(r"\s*-?\d+:[\d:.,]+ *-->")
-_COMMENT = re.compile(r"WEBVTT|NOTE\b|(?:STYLE|REGION)$")
-_HEADER_LINE = re.compile(r"WEBVTT|(?:Kind|Language|Region|Style):|[\w-]+=|NOTE\b")
-_IDENTIFIER = re.compile(r"[\w/.:-]*\w|(?:\w+ ){1,2}\d+")
-_WEBEX_IDENTIFIER = re.compile(r'\d+ "(.+)" \(\d+\)')
-_VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s([^<>]*)>")
-_TAG = re.compile(r"</?(?:[bcisuv]|lang|ruby|rt|font|span)(?:[.\s][^<>]*)?>|<[\d:.]{5,}>|\{\\[^{}]*\}", re.IGNORECASE)
-_BREAK = re.compile(r"<br ?/?>|\\N|\n", re.IGNORECASE)
-_NEW_SPEAKER = re.compile(r"(?:[-–](?![-\d])|>>) ?")
+_TIMES = deferred(rf"\s*({_TIME})(?: *-{{1,2}}> *|,)({_TIME})(?:\s+[\w-]+:\S+)*$")
+_BROKEN_TIMES = deferred(r"\s*-?\d+:[\d:.,]+ *-->")
+_COMMENT = deferred(r"WEBVTT|NOTE\b|(?:STYLE|REGION)$")
+_HEADER_LINE = deferred(r"WEBVTT|(?:Kind|Language|Region|Style):|[\w-]+=|NOTE\b")
+_IDENTIFIER = deferred(r"[\w/.:-]*\w|(?:\w+ ){1,2}\d+")
+_WEBEX_IDENTIFIER = deferred(r'\d+ "(.+)" \(\d+\)')
+_VOICE = deferred(r"<v(?:\.[^\s<>]+)?\s([^<>]*)>")
+_TAG = deferred(r"</?(?:[bcisuv]|lang|ruby|rt|font|span)(?:[.\s][^<>]*)?>|<[\d:.]{5,}>|\{\\[^{}]*\}", re.IGNORECASE)
+_BREAK = deferred(r"<br ?/?>|\\N|\n", re.IGNORECASE)
+_NEW_SPEAKER = deferred(r"(?:[-–](?![-\d])|>>) ?")
 _OPENING_CHARACTERS = 2000
 _MAX_TITLE_LINES = 20
 _MAX_ROLLING_LINES = 4
@@ -48,7 +47,6 @@ class _Cue:
 class Subtitles(ChatLayout):
     """WebVTT, SRT and SubViewer, as Teams, Zoom, YouTube and Whisper write them."""
 
-    @override
     def read(self, transcript: Transcript) -> Reading:
         is_certain = is_subtitles(transcript.text)
         if not (is_certain or any(map(_TIMES.match, transcript.lines[:_MAX_TITLE_LINES]))):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gistnlp.documents.conversations.turns import one_line
 from gistnlp.files import BadRow, Row, column_key, display_name, read_table, warn_left_out
+from gistnlp.patterns import deferred
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ _COLUMNS = {
     "speaker": [*_PEOPLE, *(f"{person} {end}" for end in ("name", "label", "id") for person in _PEOPLE)],
     "text": ["text", "message", "content", "utterance", "message text", "message body", "body", "transcript"],
 }
-_TIME_COLUMN = re.compile(r"time|date|start|end|duration", re.IGNORECASE)
+_TIME_COLUMN = deferred(r"time|date|start|end|duration", re.IGNORECASE)
 
 
 def table_conversations(path: Path, target_key: str) -> Iterator[Row]:

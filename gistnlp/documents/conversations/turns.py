@@ -1,17 +1,17 @@
 """Turns, and the result of parsing a conversation into them."""
 
 import logging
-import re
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from gistnlp.files import split_lines, warn_left_out
+from gistnlp.patterns import deferred
 
 logger = logging.getLogger(__name__)
 
 # Terminal colours, and the byte-order and direction marks that exports put round names and times.
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*[mK]|[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_INVISIBLE = deferred(r"\x1b\[[0-9;]*[mK]|[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
 @dataclass(frozen=True)

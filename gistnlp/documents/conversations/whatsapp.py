@@ -1,18 +1,15 @@
 """WhatsApp's exported chats."""
 
-import re
-
-from overrides import override
-
 from gistnlp.documents.conversations.layout import ChatLayout, Transcript
 from gistnlp.documents.conversations.times import DATE_AND_TIME
 from gistnlp.documents.conversations.turns import Reading, Turn
 from gistnlp.files import split_lines
+from gistnlp.patterns import deferred
 
-_STAMP = re.compile(rf"\[{DATE_AND_TIME}\]\s|{DATE_AND_TIME}\s[-–]\s")  # From iOS, and from Android.
-_SENDER = re.compile(r"(?:~\s)?(.{1,100}?):(?:\s|$)")
-_NAMES_THE_GROUP = re.compile(r""".*\s(?:changed|created)\s.*["“]""")
-_PLACEHOLDER = re.compile(
+_STAMP = deferred(rf"\[{DATE_AND_TIME}\]\s|{DATE_AND_TIME}\s[-–]\s")  # From iOS, and from Android.
+_SENDER = deferred(r"(?:~\s)?(.{1,100}?):(?:\s|$)")
+_NAMES_THE_GROUP = deferred(r""".*\s(?:changed|created)\s.*["“]""")
+_PLACEHOLDER = deferred(
     r"<Media omitted>|<attached: .*>|(?:image|video|audio|sticker|GIF|document) omitted|\S+ \(file attached\)"
     r"|(?:This message was deleted|You deleted this message)\.?|null"
 )
@@ -24,7 +21,6 @@ _NOT_TYPED = ": \u200e"  # iOS puts a left-to-right mark before its own notices,
 class WhatsApp(ChatLayout):
     """WhatsApp's export, from Android or iOS and with any locale's dates. Only a line with a date opens a message."""
 
-    @override
     def read(self, transcript: Transcript) -> Reading:
         lines = [line.removesuffix(_EDITED) for line in transcript.lines]
         stamps = {index: stamp.end() for index, line in enumerate(lines) if (stamp := _STAMP.match(line))}

@@ -1,17 +1,15 @@
 """What Whisper and other speech recognisers write, other than subtitles."""
 
-import re
 from typing import Any
-
-from overrides import override
 
 from gistnlp.documents.conversations.layout import ChatLayout, Transcript
 from gistnlp.documents.conversations.speakers import speaker_evidence, split_label
 from gistnlp.documents.conversations.turns import Reading, Turn, seconds
 from gistnlp.files import Row
+from gistnlp.patterns import deferred
 
 _TIME = r"(\d{1,6}(?::\d\d){0,2}(?:[.,]\d{1,6})?)s?"
-_SEGMENT = re.compile(rf"\s*+\[{_TIME} -{{1,2}}> {_TIME}\]")
+_SEGMENT = deferred(rf"\s*+\[{_TIME} -{{1,2}}> {_TIME}\]")
 _LISTS = ("segments", "chunks", "transcription", "utterances")
 _TIME_KEYS = ("start", "timestamp", "timestamps")
 
@@ -20,7 +18,6 @@ _TIME_KEYS = ("start", "timestamp", "timestamps")
 class Whisper(ChatLayout):
     """Timed segments from Whisper, WhisperX, whisper.cpp and the like: JSON, or `[00:00.000 --> 00:04.000] text`."""
 
-    @override
     def read(self, transcript: Transcript) -> Reading:
         if transcript.json is None:
             return _printed(transcript.lines)

@@ -2,22 +2,20 @@
 
 import re
 
-from overrides import override
-
 from gistnlp.documents.conversations.layout import ChatLayout, Transcript
 from gistnlp.documents.conversations.times import STAMP
 from gistnlp.documents.conversations.turns import Reading, Turn, one_line
+from gistnlp.patterns import deferred
 
-_HEADER = re.compile(rf"\s*+{STAMP}\s++(?P<from>(?i:from|von|de|da|van))\s++(?P<people>.{{1,200}}?):(?:\s|$)")
-_TO = re.compile(r"\s(?:to|an|à|a|para|aan)\s", re.IGNORECASE)
-_REACTION = re.compile(r"""Reacted to ["“].*["”] with |Replying to ["“].*["”]:?$|Removed an? \S+ reaction from """)
+_HEADER = deferred(rf"\s*+{STAMP}\s++(?P<from>(?i:from|von|de|da|van))\s++(?P<people>.{{1,200}}?):(?:\s|$)")
+_TO = deferred(r"\s(?:to|an|à|a|para|aan)\s", re.IGNORECASE)
+_REACTION = deferred(r"""Reacted to ["“].*["”] with |Replying to ["“].*["”]:?$|Removed an? \S+ reaction from """)
 
 
 @ChatLayout.register("zoom")
 class Zoom(ChatLayout):
     """Zoom's saved chat: `10:07:11 From Ann to Everyone:`, with the message after it or below it."""
 
-    @override
     def read(self, transcript: Transcript) -> Reading:
         openings, notices = {}, set()
         for index, line in enumerate(transcript.lines):

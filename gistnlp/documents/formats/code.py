@@ -4,20 +4,19 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from overrides import override
-
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
 from gistnlp.documents.formats.indentation import Line, enclosing, text_lines
 from gistnlp.documents.formats.signs import signs_of
 from gistnlp.documents.kinds import SOURCE
+from gistnlp.patterns import deferred
 
 _SUFFIXES = """
     py pyi js mjs cjs jsx ts tsx java kt scala go rs c h cc cpp cxx hpp cs swift m rb php pl lua r jl dart ex exs hs sh
     bash zsh ps1 sql css scss vue svelte proto tf gradle jsonnet libsonnet toml ini cfg conf xml
 """
-_STATEMENT = re.compile(
+_STATEMENT = deferred(
     r"""\s*(?:
         (?:async\ )?def\ [\w.?!]+\s*(?:\(|$) | class\ \w+\s*[:({<] | @\w+[\w.]*(?:\(|$)
       | (?:import|using|package)\ [\w."({] | from\ [\w.]+\ import | \#\s*(?:include|define|!/)
@@ -30,12 +29,12 @@ _STATEMENT = re.compile(
     )""",
     re.VERBOSE,
 )
-_CONTINUES = re.compile(r"[)\]}{]|</|(?:else|elif|elsif|except|catch|finally|rescue|ensure|end|fi|done|esac)\b")
-_INDENTED = re.compile(r"\s")
-_COMMENT = re.compile(r"#|//")
-_PREAMBLE = re.compile(r"[#@\[*]|/[/*]|--")
-_SECTION = re.compile(r"\[\[?[\w.\"': /-]+\]\]?$")
-_CONTAINER = re.compile(
+_CONTINUES = deferred(r"[)\]}{]|</|(?:else|elif|elsif|except|catch|finally|rescue|ensure|end|fi|done|esac)\b")
+_INDENTED = deferred(r"\s")
+_COMMENT = deferred(r"#|//")
+_PREAMBLE = deferred(r"[#@\[*]|/[/*]|--")
+_SECTION = deferred(r"\[\[?[\w.\"': /-]+\]\]?$")
+_CONTAINER = deferred(
     r"(?:[a-z()]+ )*(?:class|namespace|impl|module|mod|interface|trait|object|extension)\b|describe\b|<"
 )
 _SMALL_CONTAINER, _LONGEST_FUNCTION = 12, 150
@@ -49,7 +48,6 @@ class Code(Format):
 
     suffixes, priority = tuple(f".{suffix}" for suffix in _SUFFIXES.split()), 30
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         signs = signs_of(raw)
         if len(signs.lines) < 3 or signs.is_log or signs.has_markup:
@@ -58,7 +56,6 @@ class Code(Format):
         is_indented = signs.share(_INDENTED) > 0.25 and signs.prose_share < 0.6
         return raw.opening.startswith("#!/") or (statements > (0.25 if is_indented else 0.5) and signs.odd_share > 0.25)
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         return code_document(raw.text)
 

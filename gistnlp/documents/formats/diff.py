@@ -3,22 +3,21 @@
 import itertools
 import re
 
-from overrides import override
-
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
 from gistnlp.documents.formats.indentation import Line, text_lines, without_colour
 from gistnlp.documents.formats.signs import signs_of
 from gistnlp.documents.kinds import SOURCE
+from gistnlp.patterns import deferred
 
-_START = re.compile(r"^(?:diff --git |@@ -\d+(?:,\d+)? \+\d)", re.MULTILINE)
-_OF_A_DIFF = re.compile(
+_START = deferred(r"^(?:diff --git |@@ -\d+(?:,\d+)? \+\d)", re.MULTILINE)
+_OF_A_DIFF = deferred(
     r"[-+ @\\]|diff |index |commit |Author:|Date:|From|Subject:|(?:new|deleted|old) |similarity|rename"
 )
-_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@(.*)")
-_COMMIT = re.compile(r"(?:commit|From) [0-9a-f]{7,}")
-_PARTS = re.compile(r"\w+")
+_HUNK = deferred(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@(.*)")
+_COMMIT = deferred(r"(?:commit|From) [0-9a-f]{7,}")
+_PARTS = deferred(r"\w+")
 _SMALL_CHANGE, _LONG_CHANGE, _MOST_COMPARED = 4, 20, 2500
 
 
@@ -28,12 +27,10 @@ class Diff(Format):
 
     suffixes, priority = (".diff", ".patch"), 60
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         signs = signs_of(raw)
         return bool(_START.search(signs.text)) and signs.share(_OF_A_DIFF) > 0.75 and "\n```" not in signs.text
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         lines = text_lines(raw.text)
         blocks = [Block(SOURCE, line.start, line.end) for line in lines]

@@ -1,25 +1,20 @@
 """Logs and the output of commands, whose lines are kept whole."""
 
-import re
-
-from overrides import override
-
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
 from gistnlp.documents.formats.indentation import Line, enclosing, text_lines, without_colour
 from gistnlp.documents.formats.signs import RECORD_START, signs_of
 from gistnlp.documents.kinds import LINE
+from gistnlp.patterns import deferred
 
-_BANNER = re.compile(
-    r"([_=-])\1{2,}+ .{1,200} \1{3,}+$|==> .+ <==$|commit [0-9a-f]{7,}|\$ \S|##\[group\]|Step \d+/\d+ "
-)
+_BANNER = deferred(r"([_=-])\1{2,}+ .{1,200} \1{3,}+$|==> .+ <==$|commit [0-9a-f]{7,}|\$ \S|##\[group\]|Step \d+/\d+ ")
 """Matches a line that opens a section, such as a test's name or a command."""
-_COLUMN_NAMES = re.compile(r"(?=.*(?:  |\t))[A-Z%#][^\s\d]*+(?:\s+(?:[A-Z%#(][^\s]*+|on|1K-blocks)){2,}+$")
-_BOX_RULE = re.compile(r"[-=+| ]*[-=]{3}[ +|][-=+| ]*$")
-_COLUMNS = re.compile(r"\s*\S+.*?(?:  |\t| \| ).*?\S(?:  |\t| \| )\s*\S")
-_NUMBERED_MATCH = re.compile(r"\d+[:-](?!\d\d[:-])")
-_GREP = re.compile(r"[^\s:]*[\w][./][\w-]+[:-]|\d+[:-](?!\d)|--$")
+_COLUMN_NAMES = deferred(r"(?=.*(?:  |\t))[A-Z%#][^\s\d]*+(?:\s+(?:[A-Z%#(][^\s]*+|on|1K-blocks)){2,}+$")
+_BOX_RULE = deferred(r"[-=+| ]*[-=]{3}[ +|][-=+| ]*$")
+_COLUMNS = deferred(r"\s*\S+.*?(?:  |\t| \| ).*?\S(?:  |\t| \| )\s*\S")
+_NUMBERED_MATCH = deferred(r"\d+[:-](?!\d\d[:-])")
+_GREP = deferred(r"[^\s:]*[\w][./][\w-]+[:-]|\d+[:-](?!\d)|--$")
 _LONGEST_RECORD = 6
 """A record of more lines is not kept whole just because one of its lines is."""
 _BANNER_DEPTH = -2
@@ -32,7 +27,6 @@ class LinesFormat(Format):
 
     suffixes, priority = (".log", ".jsonl", ".ndjson"), 10
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         signs = signs_of(raw)
         if signs.is_log or "\x1b[" in raw.opening:
@@ -46,7 +40,6 @@ class LinesFormat(Format):
         is_regular = signs.share(RECORD_START) > 0.6 or signs.share(_COLUMNS) > 0.7 or signs.repeated_share > 0.6
         return (is_regular or signs.odd_share > 0.4) and not raw.opening.startswith("# ") and not signs.is_conversation
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         lines = text_lines(raw.text)
         headers = _headers(lines)

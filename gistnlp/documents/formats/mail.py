@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from overrides import override
-
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument, format_named
@@ -14,18 +12,19 @@ from gistnlp.documents.formats.prose import prose_document
 from gistnlp.documents.kinds import HEADER
 from gistnlp.documents.places import Place
 from gistnlp.language import Span
+from gistnlp.patterns import deferred
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
 
 _SHOWN = ("From", "Date", "Subject")
-_HEADERS = re.compile(r"(?:From \S+ .*+\n)?((?:[!-9;-~]++:.*+\n(?:[ \t]++\S.*+\n)*+){2,}+)(?=\r?\n|[^\n]*\Z)")
-_HEADER = re.compile(r"^([!-9;-~]++):.*+(?:\n[ \t].*+)*+\n", re.MULTILINE)
-_NEXT_MESSAGE = re.compile(r"\n(?=From \S+ +\w{3},? .*\n[!-9;-~]+:)")
-_IS_ENCODED = re.compile(
+_HEADERS = deferred(r"(?:From \S+ .*+\n)?((?:[!-9;-~]++:.*+\n(?:[ \t]++\S.*+\n)*+){2,}+)(?=\r?\n|[^\n]*\Z)")
+_HEADER = deferred(r"^([!-9;-~]++):.*+(?:\n[ \t].*+)*+\n", re.MULTILINE)
+_NEXT_MESSAGE = deferred(r"\n(?=From \S+ +\w{3},? .*\n[!-9;-~]+:)")
+_IS_ENCODED = deferred(
     r"=\?\S+\?[bq]\?|^content-transfer-encoding: *[bq]|^content-type: *(?!\s|text/plain)", re.I | re.M
 )
-_ATTRIBUTION = re.compile(
+_ATTRIBUTION = deferred(
     r"""^[> ]*+(?:
         (?:On|Am|Le|El|Op)\ [^\n]{5,200}?(?:\n[^\n]{0,200}?)?(?:wrote|écrit\ ?|escribió|(?:schrieb|schreef)[^\n]*):
       | (?:(?:-{3,}[\w\ ]+-{3,}|_{10,})\s*+)?\*?From:.*+(?:\n[>\ ]*+\*?(?:Sent|Date|To|Cc|Subject):.*+){2,}+
@@ -33,7 +32,7 @@ _ATTRIBUTION = re.compile(
     )\r?$""",
     re.MULTILINE | re.VERBOSE,
 )
-_QUOTED = re.compile(r"(?:^>.*+\n?)++", re.MULTILINE)
+_QUOTED = deferred(r"(?:^>.*+\n?)++", re.MULTILINE)
 
 
 @Format.register("email")
@@ -42,13 +41,11 @@ class Email(Format):
 
     suffixes, priority = (".eml", ".mbox"), 50
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         headers = _HEADERS.match(raw.opening)
         names = {name.lower() for name in _HEADER.findall(headers[1])} if headers else set()
         return "received" in names or ("from" in names and not names.isdisjoint(["subject", "to", "message-id"]))
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         messages = _NEXT_MESSAGE.split(raw.text)
         is_encoded = any((found := _HEADERS.match(one)) and _IS_ENCODED.search(found[1]) for one in messages)

@@ -7,22 +7,23 @@ from collections import Counter
 from gistnlp.documents.conversations.labels import speaker_labels
 from gistnlp.documents.format import RawDocument
 from gistnlp.language import ENGLISH
+from gistnlp.patterns import deferred
 
-COLOUR = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\([AB]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\))")
+COLOUR = deferred(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\([AB]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\))")
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|SEVERE|CRITICAL|FATAL|PANIC)\b"
 _DATE = (
     r"\d{4}[-/]\d\d[-/]\d\d[ T_]|\d\d[-/]\d\d(?:[-/]\d{2,4})? +|\d\d[-/]\w{3}[-/]\d{4}[ :]|(?:\w{3} )?\w{3} [ \d]?\d "
 )
 _TIME = rf"(?:{_DATE}|[IWEF]\d{{4}} )?\d\d:\d\d:\d\d"
-RECORD_START = re.compile(
+RECORD_START = deferred(
     rf"(?:[\w.-]{{1,40}} +\| +|\S+ - \S+ )?(?:[\[(<]?(?:{_TIME}|{_LEVEL})|\[ *\d+\.\d{{3,}}\]|(?:ts|time|level)=|\{{\")"
 )
 """Matches a line that opens a log's record: with a time, a level, or a key."""
-_OF_A_PROGRAM = re.compile(
+_OF_A_PROGRAM = deferred(
     rf"\b{_LEVEL}|\[(?:info|debug|notice|warn|warning|error)\]|\blevel=|\w\[\d+\]:"
     r"|:\d\d[.,]\d{3}|\dT\d\d:| [+-]\d{4}\]|^\{\""
 )
-_DIAGNOSTIC = re.compile(
+_DIAGNOSTIC = deferred(
     r"""\s+(?:File\ ".+",\ line\ \d+ | at\ \S+\ ?\(.*\)$ | at\ \S+:\d+(?::\d+)?$ | from\ \S+:\d+:in\  | -->\ \S+:\d+)
       | Traceback\ \(most | \S+:\d+(?::\d+)?:\ (?:error|warning|note)\b | E\ {3} | ={4,}\ .+\ ={4,}$
       | \S+\ (?:PASSED|FAILED)\b
@@ -32,16 +33,16 @@ _DIAGNOSTIC = re.compile(
 """Matches a frame of a stack trace, a compiler's message or a test runner's."""
 _PLAIN_WORD = r"""["'“‘(*_]*+[^\W\d_]++(?:['’][^\W\d_]++|-[^\W\d_]{3,}+)?+[.,;:!?"'”’)*_]*+"""
 _NUMBER = r"""[-+−($€£]*+\d[\d,]*+(?:\.\d++)?+(?:%|s|st|nd|rd|th)?+[.,;:)%]*+"""
-_ODD_WORD = re.compile(rf"(?<!\S)(?!(?:{_PLAIN_WORD}|{_NUMBER}|[-–—*•&#>$]++|\w\)|\S*\]\(\S*)(?!\S))[!-~]++(?!\S)")
+_ODD_WORD = deferred(rf"(?<!\S)(?!(?:{_PLAIN_WORD}|{_NUMBER}|[-–—*•&#>$]++|\w\)|\S*\]\(\S*)(?!\S))[!-~]++(?!\S)")
 """A path, an identifier, a version, a time or the like."""
-_PUNCTUATED = re.compile(r"[^\W\d][,;] [^\W\d]|[^\W\d]{2}[.!?][\"”’)]?(?: |$)|[^\x00-\u2000]{8}")
-_SENTENCE_END = re.compile(r"[^\W\d]{2}\\?[.!?][\"”’)]?(?= +[^\sa-z]|\s*$)|[。！？।]", re.MULTILINE)
-_TIMES, _DIGITS = re.compile(r"(?<!\S)\[?(?:\d+[:/][\d:./]+|\d{4}-\d\d-\d\d),?\]?"), re.compile(r"\d+")
+_PUNCTUATED = deferred(r"[^\W\d][,;] [^\W\d]|[^\W\d]{2}[.!?][\"”’)]?(?: |$)|[^\x00-\u2000]{8}")
+_SENTENCE_END = deferred(r"[^\W\d]{2}\\?[.!?][\"”’)]?(?= +[^\sa-z]|\s*$)|[。！？।]", re.MULTILINE)
+_TIMES, _DIGITS = deferred(r"(?<!\S)\[?(?:\d+[:/][\d:./]+|\d{4}-\d\d-\d\d),?\]?"), deferred(r"\d+")
 _MARKERS = ("", ".", ")", "-", "*", "+", "•", ">", "#", "##", "###")
-_FENCE = re.compile(r"^ {0,3}(?:```|~~~)[\w+-]* *$", re.MULTILINE)
-_TABLE_RULE = re.compile(r"^\|? ?:?-{2,}:? ?\|[-:| ]*$|\A(?:\| .* \|\n){3}|\n\n(?:\| .* \|\n){3}", re.MULTILINE)
-_UNDERLINED = re.compile(r"(?:\A|\n\n)([A-Z].{2,80})\n(={3,}|-{3,})\n\n")
-_HEADING = re.compile(r"(?:\A|\n\n)#{1,6} \S.*\n\n")
+_FENCE = deferred(r"^ {0,3}(?:```|~~~)[\w+-]* *$", re.MULTILINE)
+_TABLE_RULE = deferred(r"^\|? ?:?-{2,}:? ?\|[-:| ]*$|\A(?:\| .* \|\n){3}|\n\n(?:\| .* \|\n){3}", re.MULTILINE)
+_UNDERLINED = deferred(r"(?:\A|\n\n)([A-Z].{2,80})\n(={3,}|-{3,})\n\n")
+_HEADING = deferred(r"(?:\A|\n\n)#{1,6} \S.*\n\n")
 
 
 class Signs:

@@ -2,8 +2,6 @@
 
 import io
 
-from overrides import override
-
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.conversations import Turn
 from gistnlp.documents.conversations.subtitles import is_subtitles, read_subtitles
@@ -22,15 +20,12 @@ class Subtitles(Format):
 
     suffixes, priority = (".vtt", ".srt"), 90
 
-    @override
     def claims(self, raw: RawDocument) -> bool:
         return False  # A file of this name without a cue is still read, as text.
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         return bool(raw.data) and is_subtitles(raw.opening)
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         return _speech(read_subtitles(visible_lines(raw.text), raw.name).report(raw.name, raw.warnings.append))
 

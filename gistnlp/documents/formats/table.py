@@ -2,11 +2,8 @@
 
 import csv
 import itertools
-import re
 from collections import Counter
 from collections.abc import Iterator
-
-from overrides import override
 
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
@@ -14,10 +11,11 @@ from gistnlp.documents.format import MAX_CHARACTERS, Format, RawDocument
 from gistnlp.documents.formats.signs import RECORD_START, signs_of
 from gistnlp.documents.kinds import RECORD
 from gistnlp.documents.places import Lines
+from gistnlp.patterns import deferred
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 50
-_COLUMN_NAME = re.compile(r"""\s*(?:[^\W\d][^.!?={}"]{0,40}|[\w.]+|#|)""")
+_COLUMN_NAME = deferred(r"""\s*(?:[^\W\d][^.!?={}"]{0,40}|[\w.]+|#|)""")
 
 
 @Format.register("csv")
@@ -27,7 +25,6 @@ class Table(Format):
 
     suffixes, priority = (".csv", ".tsv"), 35
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         signs = signs_of(raw)
         if len(signs.lines) < 3 or signs.has_markup:
@@ -44,7 +41,6 @@ class Table(Format):
             is_regular and has_names and not is_spaced and header < 5 and not RECORD_START.match(signs.lines[0])
         )
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         text, (separator, _, header) = raw.text, _shape(signs_of(raw).text)
         spans = [(start, end) for start, end, _ in _rows(text, separator)]

@@ -1,10 +1,7 @@
 """YAML, by its indentation, so that comments and line numbers stay as they are."""
 
 import itertools
-import re
 from collections import Counter
-
-from overrides import override
 
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
@@ -12,11 +9,12 @@ from gistnlp.documents.format import Format, RawDocument
 from gistnlp.documents.formats.indentation import Line, enclosing, text_lines
 from gistnlp.documents.formats.signs import signs_of
 from gistnlp.documents.kinds import SOURCE
+from gistnlp.patterns import deferred
 
-_ENTRY = re.compile(r"""\s*(?:- )?["']?[\w./@${}-]+["']?:(?: |$)""")
-_OTHER = re.compile(r"\s*(?:#|---$)|\s+\S|- ")
-_NAMES_A_DOCUMENT = re.compile(r"(?:kind|name):\s+\S")
-_OF_JSON = re.compile(r".*[,{]$")
+_ENTRY = deferred(r"""\s*(?:- )?["']?[\w./@${}-]+["']?:(?: |$)""")
+_OTHER = deferred(r"\s*(?:#|---$)|\s+\S|- ")
+_NAMES_A_DOCUMENT = deferred(r"(?:kind|name):\s+\S")
+_OF_JSON = deferred(r".*[,{]$")
 _SMALL_ENTRY = 8
 
 
@@ -26,7 +24,6 @@ class Yaml(Format):
 
     suffixes, priority = (".yaml", ".yml"), 40
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         signs = signs_of(raw)
         entries = [line for line in signs.lines if _ENTRY.match(line)]
@@ -45,7 +42,6 @@ class Yaml(Format):
         )
         return not (signs.is_log or are_speakers) and (is_nested or is_flat)
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         lines = text_lines(raw.text)
         parents, stops = enclosing(_depths(lines))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.gist.gist import Gist
-from gistnlp.gist.options import checked_question
 from gistnlp.gist.retrieval.index import SearchIndex
 from gistnlp.gist.retrieval.passages import Passage
+from gistnlp.options import checked_question
 
 _CANDIDATES = 20
 _BM25_WEIGHT = 0.3

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from overrides import override
 
 from gistnlp.documents import Document
 from gistnlp.documents.blocks import Block, Gap, Kind
@@ -32,11 +31,9 @@ class FirstSuitable(Scorer):
     def __init__(self, *scorers: Scorer) -> None:
         self._scorers, self.reads_question, self.languages = scorers, scorers[0].reads_question, scorers[0].languages
 
-    @override
     def knows(self, language: str) -> bool:
         return any(scorer.knows(language) for scorer in self._scorers)
 
-    @override
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         chosen = [
             next((one for one in self._scorers if one.suits(document)), self._scorers[0]) for document in documents
@@ -56,11 +53,9 @@ class Titled(Scorer):
     def __init__(self, scorer: Scorer) -> None:
         self._scorer, self.languages = scorer, scorer.languages
 
-    @override
     def knows(self, language: str) -> bool:
         return self._scorer.knows(language)
 
-    @override
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         results = self._scorer.score(documents, question)
         matches = _title_matches(documents, question or "") if len(documents) > 1 else []
@@ -85,7 +80,6 @@ class Cascade(Scorer):
         self._first, self._second, self._sentences, self._first_weight = first, second, sentences, first_weight
         self.languages = second.languages
 
-    @override
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         ranked = self._first.score(documents, question)
         best = list(itertools.islice(Ranking(ranked), self._sentences))

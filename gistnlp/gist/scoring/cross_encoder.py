@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
-from overrides import override
 
 from gistnlp.documents import Document
 from gistnlp.gist.scoring.network import Arrays, Network
@@ -46,7 +45,6 @@ class CrossEncoderScorer(Scorer):
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_description, (self.description, self.network)
 
-    @override
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         results = []
         for one in documents:

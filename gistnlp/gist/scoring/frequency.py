@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from overrides import override
 
 from gistnlp.documents import Document
 from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens
@@ -24,15 +23,12 @@ class FrequencyScorer(Scorer):
 
     reads_question = False
 
-    @override
     def knows(self, language: str) -> bool:
         return language in Language.list_available()
 
-    @override
     def suits(self, document: Document) -> bool:
         return document.is_prose and self.knows(document.language)
 
-    @override
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         return [ScoredText(one, _scored_tokens(one)) for one in documents]
 

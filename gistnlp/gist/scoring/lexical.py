@@ -8,7 +8,6 @@ import string
 from collections.abc import Sequence
 
 import numpy as np
-from overrides import override
 
 from gistnlp.documents import Document
 from gistnlp.gist.scoring.salience import contents_of, parents_of, salience
@@ -34,15 +33,12 @@ class LexicalScorer(Scorer):
     Identifiers match by their parts. A question about what went wrong is answered by a log's errors.
     """
 
-    @override
     def knows(self, language: str) -> bool:
         return language in Language.list_available()
 
-    @override
     def suits(self, document: Document) -> bool:
         return True
 
-    @override
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         if not documents:
             return []

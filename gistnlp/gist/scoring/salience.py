@@ -3,23 +3,22 @@
 import functools
 import itertools
 import json
-import re
 from collections.abc import Sequence
 
 import numpy as np
-from overrides import override
 
 from gistnlp.documents import Document
 from gistnlp.gist.scoring.scored_text import ScoredText, sigmoid
 from gistnlp.gist.scoring.scorer import Scorer
 from gistnlp.gist.scoring.vocabulary import SIGNS, level_of, lines_with
 from gistnlp.paths import BUNDLED_FOLDER
+from gistnlp.patterns import deferred
 
 WEIGHTS_FILE = BUNDLED_FOLDER / "events.json"
 
 _VARIABLE = b"0123456789abcdefABCDEF \t"
 """Without these, two lines that differ only in their numbers, times and hexadecimal ids are equal."""
-_DEFINITION = re.compile(r"[-+]?\s*(?:[a-z]+ ){0,3}(?:def|class|function|func|fn|interface|struct|enum|trait|impl) ")
+_DEFINITION = deferred(r"[-+]?\s*(?:[a-z]+ ){0,3}(?:def|class|function|func|fn|interface|struct|enum|trait|impl) ")
 _REACHES = (1.5, 5, 20)
 """Over about how many lines a sign counts for the lines before and after it."""
 _RAISED_LOGIT = 3.0
@@ -34,11 +33,9 @@ class SalienceScorer(Scorer):
 
     reads_question, languages = False, ()
 
-    @override
     def suits(self, document: Document) -> bool:
         return not document.is_prose
 
-    @override
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         scores = (sigmoid(salience(document)) for document in documents)
         return [

@@ -5,6 +5,8 @@ import re
 
 import numpy as np
 
+from gistnlp.patterns import deferred
+
 # Each pattern starts with plain letters, which `re` finds many times faster than it finds one of several.
 _NONE_BEFORE = r"(?<!\b0 {0})(?<!\bno {0})(?<![-_/.]{0})(?<!-w{0})"
 _NONE_AFTER = r"""(?![\w-]*+(?:["']? ?[:=] ?(?:0\b|null|none|nil|false|""|\[\]|\{\}|\r?$)|[./-]\w))"""
@@ -54,7 +56,7 @@ _LEVELS = {
 _BY_NAME = {name: level for level, names in _LEVELS.items() for name in names}
 _BY_NAME |= {"F": 3, "E": 2, "W": 1, "I": -1, "D": -1, "50": 2, "40": 1, "30": -1, "20": -1, "5": 2, "4": 1, "2": -1}
 _NAMES = "|".join(name for names in _LEVELS.values() for name in names)
-_LEVEL = re.compile(
+_LEVEL = deferred(
     rf"""^([FEWI])\d{{4}}\ |(?=[FCPESWINDTL"\[ls\ ])(?:
         \b({_NAMES})\b | (?:\[|(?:level|severity|lvl)"?[:=]\ ?"?)((?i:{_NAMES})|[2-5]0)\b
       | (?:"\ |status"?[:=]\ ?)([245])\d\d\b | (?<=\d)\ ([FEWID])[\ /]

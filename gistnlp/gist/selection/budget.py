@@ -2,16 +2,17 @@
 
 import functools
 import math
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gistnlp.documents.blocks import MARK
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist.options import CutOptions
 from gistnlp.gist.scoring.loading import bundled_tokenizer
 from gistnlp.language.tokens import UNSPACED, WORD
+from gistnlp.options import CutOptions
+from gistnlp.patterns import deferred
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
 LONGEST_WORD = 40
 """A longer run of characters without white space counts as several words."""
 
-_HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.json)")
+_HAS_UNSPACED = deferred(f"[{UNSPACED}]")
+_SURROGATE = deferred("[\ud800-\udfff]")
+_HUB_NAME = deferred(r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.json)")
+_JOINED = deferred(rf'{MARK}(?!\S)|(?:{MARK}?[,\]}}"])[!-~{MARK}]*+(?!\S)')
 _CHUNK = 50_000
 """A long text is measured in parts of about this many characters, so that memory does not grow with it."""
 
@@ -47,6 +49,12 @@ class Budget:
         if self.unit == "words":
             return count_words(text)
         return len(_tokenizer(self._tokenizer).encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False))
+
+    def measure_next(self, text: str) -> float:
+        """About what a text adds to the one before it. Punctuation that touches that one's last word is part of it."""
+        if self.unit == "words" and (joined := _JOINED.match(text)):
+            return len(joined[0]) / LONGEST_WORD * (joined[0] != MARK) + self.measure(text[joined.end() :])
+        return self.measure(text)
 
     def total(self, texts: Sequence[str], enough: float = math.inf) -> int:
         """The size of texts that are joined by blank lines. Counting stops once it is over `enough`."""

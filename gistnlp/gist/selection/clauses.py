@@ -8,13 +8,14 @@ from gistnlp.documents.document import Document, overlapping
 from gistnlp.gist.selection.negation import negation_needs
 from gistnlp.language import Language, Span
 from gistnlp.language.tokens import WORD
+from gistnlp.patterns import deferred
 
-_TERM = re.compile(r"\d[\d.,]*+|[^\W_]++(?:'[a-z]++)?")
-_CLAUSE_END = re.compile(r"""(?:[,;:—–，；：]|--)["'”’*_]*$""")
+_TERM = deferred(r"\d[\d.,]*+|[^\W_]++(?:'[a-z]++)?")
+_CLAUSE_END = deferred(r"""(?:[,;:—–，；：]|--)["'”’*_]*$""")
 
 _SHORTEST_CLAUSE = 4
 _SIGNS_BETWEEN = frozenset("-–x×")
-_SIGN_BEFORE = re.compile(r"(?<!\S)[$£€¥<>≤≥±~−] $")
+_SIGN_BEFORE = deferred(r"(?<!\S)[$£€¥<>≤≥±~−] $")
 
 
 class SentenceParts:

@@ -22,6 +22,8 @@ _MOST_FAILURES = 300
 """Filling stops once this many sentences in a row, each short enough by itself, do not fit with what they need."""
 _OUTLINE_SHARE = 0.1
 """Without a question, a function or a change is kept whole if it takes at most this share of the budget."""
+_PART_SHARE = 0.1
+"""A record or a function that scores less than this share of the best is kept whole or not at all."""
 _MARK_WORDS = 6
 """A line may replace a mark, and so cost this much less than its own words."""
 # Chosen on the development sets of evidence and of summaries.
@@ -88,6 +90,7 @@ class Compression:
         # Where the best sentence is too long, its clauses say more than a whole one that happens to be short.
         cut_above = limit * (1 - _FULL_SHARE if self._has_question else _FULL_SHARE)
         left_out: list[Candidate] = []
+        least_for_part = 0.0
         for candidate, passed_on in self._with_neighbours(candidates, 0 if is_selective else _FOLLOWING):
             if self.room <= 0 or failures > _MOST_FAILURES:
                 break
@@ -97,12 +100,13 @@ class Compression:
                 continue
             if not self._has_question and left_out and draft.relations.block(group[0]).is_aside:
                 continue
-            is_kept = not is_too_long and self._add(draft, group, is_best)
+            is_kept = not is_too_long and self._add(draft, group, is_best, candidate.value < least_for_part)
             if not is_kept and len(left_out) < _MOST_CUTS and not draft.relations.corrections(group[0]):
                 left_out.append(candidate := candidate._replace(sentence=group[0]))
                 if may_cut and self.room >= cut_above:
                     is_kept = self._cut(candidate, in_phrase=is_best and self._has_question)
             if is_kept:
+                least_for_part = least_for_part or candidate.value * _PART_SHARE * self._has_question
                 ranking.take(candidate.text, group[0])
                 self._bring(candidate._replace(sentence=group[0]), passed_on)
             failures, is_best = 0 if is_kept else failures + (not is_too_long), is_best and not is_kept
@@ -158,7 +162,7 @@ class Compression:
             )
         )
 
-    def _add(self, draft: Draft, group: list[int], is_best: bool) -> bool:
+    def _add(self, draft: Draft, group: list[int], is_best: bool, is_weak: bool) -> bool:
         """Add a sentence with whatever withdraws it, and then with what its block wants."""
         sentence, relations = group[0], draft.relations
         if draft.is_whole(sentence) and len(group) == 1:
@@ -170,7 +174,7 @@ class Compression:
         is_outline = not (self._has_question or block.kind.holds or draft.document.is_prose)
         most = self._ledger.room * _OUTLINE_SHARE if is_outline else math.inf
         if not (sentence in wanted and draft.add([*group, *wanted], most)):
-            if not draft.add(group):
+            if (is_weak and isinstance(block.wants, range) and block.wants) or not draft.add(group):
                 return False
             if wanted and sentence not in wanted:
                 draft.add(wanted, most=self.room / 2)
@@ -182,5 +186,5 @@ class Compression:
         if add_clauses(scored, draft, sentence):
             return True
         return in_phrase and add_phrase(
-            scored, draft, sentence, self.room - draft.overhead(sentence), self._ledger.measure
+            scored, draft, sentence, self.room - draft.overhead(sentence), self._ledger.budget.measure
         )

@@ -2,12 +2,13 @@
 
 import bisect
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gistnlp.documents import Detail, Edge
 from gistnlp.documents.blocks import MARK
+from gistnlp.gist.selection.budget import Budget
 from gistnlp.gist.selection.clauses import SentenceParts
 from gistnlp.gist.selection.relations import Relations
 from gistnlp.language import Span
@@ -19,12 +20,12 @@ _LONGEST_BRIDGE = 3
 class Ledger:
     """The budget that the drafts share, and the settings under which they spend it."""
 
-    measure: Callable[[str], int]
+    budget: Budget
     detail: Detail
     is_dense: bool
     """Whether single words are kept. These do not read as sentences, so gaps within a block are not all marked."""
     room: float = math.inf
-    spent: int = 0
+    spent: float = 0
     said: set[str] = field(default_factory=set)
     """The normalised text of the sentences kept so far, for finding duplicates."""
 
@@ -54,7 +55,7 @@ class Draft:
         """The kept sentences, in the order in which they were added."""
         self._is_alone, self._end = is_alone, relations.size
         self._order: list[int] = []
-        self._costs: dict[int, int] = {}
+        self._costs: dict[int, float] = {}
         self._parts: dict[int, SentenceParts] = {}
 
     def parts(self, sentence: int) -> SentenceParts | None:
@@ -82,7 +83,7 @@ class Draft:
         before, after = bisect.bisect_left(self._order, sentence), bisect.bisect(self._order, sentence)
         return self._order[before - 1] if before else -1, self._order[after] if after < len(self._order) else self._end
 
-    def price(self, sentences: Iterable[int]) -> int:
+    def price(self, sentences: Iterable[int]) -> float:
         """What adding these whole sentences would cost."""
         return self._priced(self._with_needs(sentences, {}))[0]
 
@@ -115,9 +116,11 @@ class Draft:
             if stop < self._end or not self.relations.only_introduces(stop - 1):
                 self.add(range(start, stop), most=0)
 
-    def overhead(self, sentence: int) -> int:
+    def overhead(self, sentence: int) -> float:
         """What a sentence would cost besides its own words."""
-        return self.price([sentence]) - self._ledger.measure(self.document.shown(*self.relations.content(sentence)))
+        return self.price([sentence]) - self._ledger.budget.measure(
+            self.document.shown(*self.relations.content(sentence))
+        )
 
     def written(self) -> str:
         """The kept text, without `opening`."""
@@ -147,16 +150,16 @@ class Draft:
                 pending += self._needed(sentence)
         return changes
 
-    def _priced(self, changes: dict[int, Kept]) -> tuple[int, dict[int, int]]:
+    def _priced(self, changes: dict[int, Kept]) -> tuple[float, dict[int, float]]:
         """The change in cost, and the new cost of each sentence that it affects."""
-        costs, previous = {}, -1
+        budget, previous = self._ledger.budget, -1
+        costs: dict[int, float] = {}
         kept = dict(changes)
         for sentence in sorted({*changes, *(self.neighbours(one)[1] for one in changes)}):
             before = max(previous, self.neighbours(sentence)[0])
             kept.update((one, self.kept[one]) for one in (before, sentence) if one not in kept and one in self.kept)
             piece = self._piece(before, sentence, kept)
-            # A mark that is attached to the words before it is not a word.
-            costs[sentence] = self._ledger.measure(self.opening + piece if before < 0 else piece.removeprefix(MARK))
+            costs[sentence] = budget.measure(self.opening + piece) if before < 0 else budget.measure_next(piece)
             previous = sentence
         return sum(cost - self._costs.get(sentence, 0) for sentence, cost in costs.items()), costs
 

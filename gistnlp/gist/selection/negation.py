@@ -1,11 +1,11 @@
 """Which words would change their meaning if a negation were dropped."""
 
-import re
 from collections.abc import Sequence
 
 from gistnlp.language import Language
+from gistnlp.patterns import deferred
 
-_SERIES = re.compile(r":| \(?(?:[a-z]|[ivx]+|\d)\) |; n?or ")
+_SERIES = deferred(r":| \(?(?:[a-z]|[ivx]+|\d)\) |; n?or ")
 """In a series, a semicolon does not end a negation: `must not (a) sell it; (b) lend it`."""
 _ASIDE_MARKS: tuple[str, ...] = (",", "—", "–", "--")
 

@@ -1,17 +1,17 @@
 """Which other sentences a sentence needs, and which it reads better with."""
 
 import functools
-import re
 from collections.abc import Iterator
 
 from gistnlp.documents import Block, Document
 from gistnlp.language import Span
+from gistnlp.patterns import deferred
 
 _LONGEST_CHAIN = 5
 """How many parts back the start of a very long sentence is looked for."""
 _MOST_INTRODUCED, _MOST_CORRECTIONS = 60, 3
-_FINISHED = re.compile(r"[.!?。！？]\W*$")
-_ASKS = re.compile(r"[?？]\W*$")
+_FINISHED = deferred(r"[.!?。！？]\W*$")
+_ASKS = deferred(r"[?？]\W*$")
 
 
 class Relations:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 from gistnlp.documents import Detail, Document
 from gistnlp.errors import ConfigurationError
-from gistnlp.gist.options import CutOptions
 from gistnlp.gist.scoring.ranking import Candidate, Ranking
 from gistnlp.gist.scoring.scored_text import ScoredText
 from gistnlp.gist.selection import labels
@@ -16,6 +15,7 @@ from gistnlp.gist.selection.budget import Budget
 from gistnlp.gist.selection.compression import Compression
 from gistnlp.gist.selection.draft import Draft, Ledger
 from gistnlp.gist.selection.relations import Relations
+from gistnlp.options import CutOptions
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class _Selector:
         return itertools.chain(best, itertools.islice(likely, count))
 
     def _start(self, detail: Detail, room: float = math.inf) -> Compression:
-        ledger = Ledger(self._budget.measure, detail, self._options.unit == "word", room)
+        ledger = Ledger(self._budget, detail, self._options.unit == "word", room)
         openings = self._openings if detail > Detail.BARE else [labels.UNLABELLED] * len(self._scored)
         # Each document pays for what sets it apart, and the first does not write that.
         ledger.spent -= self._budget.measure(labels.UNLABELLED if labels.UNLABELLED in openings else labels.SEPARATOR)

@@ -3,36 +3,37 @@
 import re
 
 from gistnlp.language.rules import DiscourseRules, word_set
+from gistnlp.patterns import deferred
 
 DISCOURSE_RULES = DiscourseRules(
     fillers=word_set("um umm uh uhh uhm er erm hm hmm hmmm mm mmm mhm huh ah oh yeah yep yup ok okay kay alright"),
-    pronoun=re.compile(r"(?:It|They|He|She|Its|Their|That|These|Those)\b"),
-    connective=re.compile(
+    pronoun=deferred(r"(?:It|They|He|She|Its|Their|That|These|Those)\b"),
+    connective=deferred(
         r"\W{0,3}(?:This (?:is|was|has|means|makes|will|can)|Such|However|But|Yet|Instead|Otherwise|Therefore|Thus"
         r"|Hence|Nevertheless|Conversely|As a result|In (?:contrast|that case)|For (?:this|that) reason|Yes"
         r"|No(?=[,.!]))\b"
     ),
-    qualification=re.compile(
+    qualification=deferred(
         r"\W{0,3}(?:unless|except|provided|only if|but (?:not|only)|as long as|however)\b", re.IGNORECASE
     ),
-    correction=re.compile(
+    correction=deferred(
         r"^\W{0,3}(?:(?:cancel|scratch|ignore|forget|disregard) (?:that|this|it)\b|correction\b|actually,"
         r"|on second thought"
         r"|(?:that|this|it)(?:'s| is| was)? (?:no longer|wrong|false|not true|(?:has |all )?changed)\b)"
         r"|\bthe (?:opposite|reverse) (?:is|was|turn|seem|appear|prove|ha)|\binstead[.!]",
         re.IGNORECASE,
     ),
-    announces_the_point=re.compile(
+    announces_the_point=deferred(
         r"(?=[TtOoWwIi])\b(?:(?i:(?:this|our)\s+(?:paper|work|study|article|report|document|proposal|guide)"
         r"|we\s+(?:propose|present|introduce|show|find|found|conclude|recommend|decided)"
         r"|in\s+(?:summary|conclusion|short))|[Tt]his\s+[A-Z]{3})\b"  # `This RFC`.
     ),
-    announces_a_list=re.compile(
+    announces_a_list=deferred(
         r"\b(?:following|follows|below|these|not|never|none|avoid|don['’]?ts|prohibited|forbidden|exclu\w+|\w+n['’]t)\b"
         r"(?:[^.!?]|[.!?]\S)*+[.!?]?$|^\W*no\b[^.!?]*+$",
         re.IGNORECASE,
     ),
-    opens_conditions=re.compile(
+    opens_conditions=deferred(
         r"\b(?:(?:if|unless|except|when|whenever|where|provided|long as)\b[^,]*+$|all of|conditions?\b"
         r"|requirements?\b)",
         re.IGNORECASE,

@@ -1,8 +1,7 @@
 """English function words, and the rules that are made of single words."""
 
-import re
-
 from gistnlp.language.rules import ClauseRules, PhraseRules, SentenceRules, word_set
+from gistnlp.patterns import deferred
 
 STOP_WORDS = word_set("""
     a an the this that these those each every either neither some any no none all both half few many much more most
@@ -48,7 +47,7 @@ SENTENCE_RULES = SentenceRules(
         figure table section chapter article clause appendix annex exhibit schedule
     """),
     openers=STOP_WORDS - word_set("will may do get go make put see take one first last next former"),
-    open_line=re.compile(r"(?:\b(?:an?|the|of|to|and|or|for|with|by|from|not|never|unless)|n['’]t)[ \r]*\n\Z"),
+    open_line=deferred(r"(?:\b(?:an?|the|of|to|and|or|for|with|by|from|not|never|unless)|n['’]t)[ \r]*\n\Z"),
 )
 
 _SUBORDINATING = word_set("if unless except because although though whereas while when whenever until which")
@@ -61,7 +60,7 @@ CLAUSE_RULES = ClauseRules(
     subordinators=_SUBORDINATING | _PREPOSING,
     contrasts=word_set("but"),
     exceptions=word_set("unless except excluding instead rather"),
-    condition=re.compile(
+    condition=deferred(
         r"\b(?:if|unless|except|excluding|provid(?:ed|ing)|assuming|until|when(?:ever)?|while|where|once|only|otherwise"
         r"|notwithstanding|before|after|subject to|save|long as|in case|in the event|the extent|on condition|other than"
         r"|apart from|but (?:not|for)|^should|^had)\b"
@@ -74,7 +73,7 @@ CLAUSE_RULES = ClauseRules(
     within_a_unit=word_set("""
         per square cubic metric nautical fluid light degrees business working calendar percentage
     """),
-    before_a_number=re.compile(
+    before_a_number=deferred(
         r"\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|up to|over|under|about|nearly|almost|minus|half an?"
         r"|usd|eur|gbp|us\$) $"
     ),
@@ -94,5 +93,5 @@ PHRASE_RULES = PhraseRules(
         not no never and or all any do is are the of in to be if you must only shall may should very
     """),
     # A participle or an adverb. `family`, `supply`, `anomaly` and `assembly` are nouns.
-    no_noun=re.compile(r"[a-z]{2,}(?:[a-df-z]ed|(?<!ami|oma|opo|emb|upp|rep|erf)ly)"),
+    no_noun=deferred(r"[a-z]{2,}(?:[a-df-z]ed|(?<!ami|oma|opo|emb|upp|rep|erf)ly)"),
 )

@@ -5,8 +5,6 @@ import itertools
 import re
 import unicodedata
 
-from overrides import override
-
 from gistnlp.language.language import Language, folded
 from gistnlp.language.tokens import Tokens, matches
 
@@ -21,12 +19,10 @@ _compiled = functools.cache(re.compile)  # On first use, so that English does no
 class Spaced(Language):
     """A language whose stemmer needs a word's accents, and whose words may hold combining marks."""
 
-    @override
     def words(self, text: str) -> Tokens:
         written, spans = matches(_compiled(rf"\d++(?:[.,:]\d++)++|{_WORD}(?:\xad{_WORD})*+|[^\s\ufeff\u200b]"), text)
         return list(map(functools.cache(self.lower), written)), spans
 
-    @override
     def stems(self, text: str) -> list[str]:
         return list(itertools.chain.from_iterable(map(self._terms_of, _compiled(_WORD).findall(self.lower(text)))))
 
@@ -47,7 +43,6 @@ class Spaced(Language):
 class Turkish(Spaced):
     """Its capital `İ` is an `i`, and its `I` a dotless one."""
 
-    @override
     def lower(self, text: str) -> str:
         return super().lower(text.replace("İ", "i").replace("I", "ı"))
 
@@ -55,7 +50,6 @@ class Turkish(Spaced):
 class Vietnamese(Spaced):
     """Its syllables differ by little but their accents, so these stay."""
 
-    @override
     def terms(self, word: str) -> tuple[str, ...]:
         return () if word in self.stop_words else (word,)
 
@@ -63,14 +57,12 @@ class Vietnamese(Spaced):
 class Korean(Spaced):
     """Particles and endings are written onto a word, so it is indexed under each two syllables in a row."""
 
-    @override
     def words(self, text: str) -> Tokens:
         """A particle is a token of its own."""
         particle = f"(?:{'|'.join(sorted(self.stop_words))})\\b"
         written, spans = matches(_compiled(rf"(?<=\w){particle}|\w{{2,20}}?(?={particle})|\w++|[^\s\ufeff]"), text)
         return list(map(self.lower, written)), spans
 
-    @override
     def terms(self, word: str) -> tuple[str, ...]:
         if word in self.stop_words:
             return ()

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
-from overrides import override
 
 from gistnlp.language.language import Language
 from gistnlp.language.tokens import THAI_CLUSTER, UNSPACED, Span, Tokens
@@ -44,7 +43,6 @@ class Unspaced(Language):
         stop = f"(?:{stop})(?![\u0e30-\u0e3a\u0e47-\u0e4e])"  # A Thai vowel or tone would make it another word.
         return re.compile(rf"{stop}|(?P<run>(?:(?!{stop})(?:{self.unit}))++)|(?P<word>{self.whole_word})|[^\s\ufeff]")
 
-    @override
     def stems(self, text: str) -> list[str]:
         stems: list[str] = []
         for run, word in self._pieces.findall(_normalised(text)):
@@ -56,7 +54,6 @@ class Unspaced(Language):
                 stems.append(word)
         return stems
 
-    @override
     def words(self, text: str) -> Tokens:
         spans: list[Span] = []
         pieces = self._pieces.finditer(text)
@@ -88,7 +85,6 @@ class Unspaced(Language):
             yield run[first][0], run[stop - 1][1]
             stop = first
 
-    @override
     def is_negation(self, word: str) -> bool:
         return any(negation in word for negation in self.negations)
 
@@ -102,7 +98,6 @@ class Japanese(Unspaced):
 
     whole_word = rf"{_KATAKANA}++|{_HIRAGANA}++|{_OTHER_WORD}"
 
-    @override
     def is_content(self, word: str) -> bool:
         return not "\u3041" <= word[:1] <= "\u309f" and super().is_content(word)
 
@@ -112,7 +107,6 @@ class Thai(Unspaced):
 
     unit, gram_sizes, longest_word = THAI_CLUSTER, (2, 3), 8
 
-    @override
     def sentences(self, text: str) -> list[Span]:
         """A sentence ends at the first space between two Thai words after it has some length."""
         ends = re.compile(r"(?<=[\u0e01-\u0e4e])\s++(?=[\u0e01-\u0e2e\u0e40-\u0e44])")

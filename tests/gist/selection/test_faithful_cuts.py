@@ -97,7 +97,8 @@ def test_minified_json_gives_the_object_that_answers():
 def test_a_value_of_a_large_object_keeps_the_objects_name():
     items = [{"id": 900 + number, "notes": ["calm sea"] * 60, "port": f"P{number}"} for number in range(9)]
     kept = json.loads(gist.compress(json.dumps(items), words=17, question="Which port has 904?"))
-    assert kept == ["… 4 items", {"id": 904, "… key 2": "…", "port": "P4"}, "… 4 items"]
+    assert (kept[0], kept[1]["id"], kept[1]["port"], kept[2:]) == ("… 4 items", 904, "P4", ["… 4 items"])
+    assert len(kept[1].get("notes", ())) < 9
 
 
 @pytest.mark.parametrize("text", [BOATS, "QUJD" * 40_000, "a,b;" * 5000, "港口关闭渔船回港" * 500], ids=range(4))

@@ -1,9 +1,5 @@
 """Recognising JSON, and telling chat messages from other data."""
 
-import re
-
-from overrides import override
-
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument, format_named
 from gistnlp.documents.formats.code import code_document
@@ -11,8 +7,9 @@ from gistnlp.documents.formats.json.messages import chat_document, messages_in
 from gistnlp.documents.formats.json.tree import tree_document
 from gistnlp.errors import DataError
 from gistnlp.files import parse_json
+from gistnlp.patterns import deferred
 
-_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-"{\[\]\d]|true|false|null))""")
+_START = deferred(r"""\s*(?:\{\s*["}]|\[\s*(?:[-"{\[\]\d]|true|false|null))""")
 
 
 @Format.register("json")
@@ -22,7 +19,6 @@ class Json(Format):
 
     suffixes, priority = (".json", ".geojson", ".har", ".ipynb"), 80
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         if not _START.match(raw.opening):
             return False
@@ -32,7 +28,6 @@ class Json(Format):
             return False
         return True
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         try:
             value = parse_json(raw.text, raw.name or "The text")
@@ -40,6 +35,8 @@ class Json(Format):
             if raw.opening.startswith("{") and "}\n{" in raw.opening.replace("\r", ""):  # JSON Lines by another name.
                 return format_named("lines").read(raw)
             raw.warnings.append(f"{error} It is read as lines, so what is kept may not be valid JSON.")
+            return code_document(raw.text)
+        if not raw.text.lstrip().startswith(("[", "{")):
             return code_document(raw.text)
         messages = messages_in(value)
         del value  # It takes several times the memory of the text.

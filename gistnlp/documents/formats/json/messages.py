@@ -3,8 +3,6 @@
 import itertools
 from typing import Any
 
-from overrides import override
-
 from gistnlp.documents.blocks import MARK, Block, Detail, Edge, Gap, Kind
 from gistnlp.documents.document import Document
 from gistnlp.documents.formats.json.syntax import string_sentences, unescaped, value_end, walk
@@ -37,7 +35,6 @@ class _MessageGap(Gap):
         """For each block, the blocks of its message, and where that ends."""
         self.head = self.tail = self.space = ""
 
-    @override
     def between(self, lines: Lines, before: Edge, after: Edge, detail: Detail) -> str:
         if before.number == after.number:
             return f" {MARK} "
@@ -48,11 +45,9 @@ class _MessageGap(Gap):
         rest, opening = self._rest(lines, before), self._emptied(lines, range(own.start, after.number))
         return f"{self._mark(before, is_marked)}{rest},{self.space}{opening}"
 
-    @override
     def opening(self, lines: Lines, after: Edge, detail: Detail) -> str:
         return self.head + self._emptied(lines, range(self.messages[after.number][0].start, after.number))
 
-    @override
     def closing(self, lines: Lines, before: Edge, detail: Detail) -> str:
         return self._mark(before, before.offset < before.block.end) + self._rest(lines, before) + self.tail
 

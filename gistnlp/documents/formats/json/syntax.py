@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable
 
 from gistnlp.language import Language, Span
+from gistnlp.patterns import deferred
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _SCALAR = rf"({_STRING}|[^\s,\[\]{{}}]++|(?=[\[{{]))"
 _MEMBER = {"[": re.compile(rf"\s*+,?\s*+(){_SCALAR}"), "{": re.compile(rf"\s*+,?\s*+({_STRING})\s*+:\s*+{_SCALAR}")}
-_CLOSER = re.compile(r"\s*+[\]}]")
-_ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)", re.DOTALL)
-_LINE = re.compile(r"[^\n]+")
+_CLOSER = deferred(r"\s*+[\]}]")
+_ESCAPE = deferred(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)", re.DOTALL)
+_LINE = deferred(r"[^\n]+")
 _DECODER = json.JSONDecoder(strict=False)
 
 

@@ -1,23 +1,21 @@
 """JSON as a tree of blocks: one for each value, and one for the key and the bracket that open a list or an object."""
 
 import functools
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-
-from overrides import override
 
 from gistnlp.documents.blocks import MARK, Block, Detail, Edge, Gap, Kind
 from gistnlp.documents.document import Document
 from gistnlp.documents.formats.json.syntax import short_value_end, string_sentences, unescaped, walk
 from gistnlp.documents.places import Lines
 from gistnlp.language import word_set
+from gistnlp.patterns import deferred
 
 _NAME_KEYS = word_set(
     "id _id @id uuid key name title number role username hostname filename full_name displayName sku path"
 )
 _NAMES = {f'"{spelling}"' for name in _NAME_KEYS for spelling in (name, name.title(), name.upper())}
-_SPACE = re.compile(r"\s*")
+_SPACE = deferred(r"\s*")
 _LONGEST_VALUE = 200
 """A longer string is split into sentences."""
 _SMALL_RECORD = 500
@@ -49,7 +47,6 @@ class _TreeGap(Gap):
     def __init__(self) -> None:
         self.nodes: list[_Node] = []
 
-    @override
     def between(self, lines: Lines, before: Edge, after: Edge, detail: Detail) -> str:
         if before.number == after.number:
             return f" {MARK} "
@@ -57,7 +54,6 @@ class _TreeGap(Gap):
         text, done = self._leave(before, container, detail)
         return f"{text}{_omitted(container, done, first, detail)}{',' * bool(first)}{container.indentation}"
 
-    @override
     def closing(self, lines: Lines, before: Edge, detail: Detail) -> str:
         return self._leave(before, self.nodes[0].container, detail)[0]
 

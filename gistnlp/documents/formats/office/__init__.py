@@ -6,8 +6,6 @@ digits, symbols and locations, so each format first rewrites those in a copy of 
 
 from typing import ClassVar
 
-from overrides import override
-
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
 from gistnlp.errors import DataError
@@ -20,7 +18,6 @@ class _Zipped(Format):
     sign: ClassVar[bytes]
     """What the archive's index or its first part holds."""
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         if raw.suffix in self.suffixes and raw.data.startswith(_OLD_OFFICE):
             raise DataError(
@@ -41,7 +38,6 @@ class Docx(_Zipped):
 
     suffixes, sign = (".docx", ".docm"), b"word/document"
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.office.word import read_word
 
@@ -54,7 +50,6 @@ class Xlsx(_Zipped):
 
     suffixes, sign = (".xlsx", ".xlsm"), b"xl/workbook.xml"
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.office.sheets import read_sheets
 
@@ -67,7 +62,6 @@ class Pptx(_Zipped):
 
     suffixes, sign = (".pptx",), b"ppt/presentation.xml"
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.office.slides import read_slides
 
@@ -80,7 +74,6 @@ class Odt(_Zipped):
 
     suffixes, sign = (".odt",), b"opendocument.text"
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.office.open_document import read_open_document
 
@@ -93,11 +86,9 @@ class Rtf(Format):
 
     suffixes, is_binary = (".rtf",), True
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         return raw.data.startswith(rb"{\rtf")
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.office.rich_text import read_rich_text
 

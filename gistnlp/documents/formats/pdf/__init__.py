@@ -2,8 +2,6 @@
 
 import re
 
-from overrides import override
-
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
 
@@ -16,11 +14,9 @@ class Pdf(Format):
 
     suffixes, is_binary = (".pdf",), True
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         return bool(_PDF.match(raw.data)) or (raw.suffix == ".pdf" and b"%PDF-" in raw.data[:1024])
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.pdf.assembly import read_pdf
 

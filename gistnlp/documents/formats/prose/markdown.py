@@ -10,29 +10,30 @@ from gistnlp.documents.formats.prose.outline import Outline
 from gistnlp.documents.formats.prose.plain import add_plain, looks_like_code
 from gistnlp.documents.inline import HTML_TAG, comments
 from gistnlp.documents.kinds import CODE, FENCE, HEADER, HEADING, ITEM, PARAGRAPH, ROW, SOURCE
+from gistnlp.patterns import deferred
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n[\w-]+ ?[:=](?:.*+\n){1,200}?(?:\1|\.\.\.) *$", re.MULTILINE)
-_TITLE = re.compile(r"""^title ?[:=] *["']?(.*?)["']? *$""", re.MULTILINE | re.IGNORECASE)
-_RAW_HTML = re.compile(r"<(?=(script|pre|style|textarea)\b|!--)", re.IGNORECASE)
-_SPACE = re.compile(r"\s*+")
+_FRONT_MATTER = deferred(r"(---|\+\+\+) *\n[\w-]+ ?[:=](?:.*+\n){1,200}?(?:\1|\.\.\.) *$", re.MULTILINE)
+_TITLE = deferred(r"""^title ?[:=] *["']?(.*?)["']? *$""", re.MULTILINE | re.IGNORECASE)
+_RAW_HTML = deferred(r"<(?=(script|pre|style|textarea)\b|!--)", re.IGNORECASE)
+_SPACE = deferred(r"\s*+")
 _LONGEST_LISTING = 15
 """A fence of more lines may be kept in part."""
 _DEFINITION = r" {0,3}\[[^\[\]\n^]++\]: ++<?(?:\w++:|[\w-]*+[./#])\S++(?: ++[\"'(].*+)? *+"
-_DEFINITIONS = re.compile(rf"(?:{_DEFINITION}(?:\n|$))++")
+_DEFINITIONS = deferred(rf"(?:{_DEFINITION}(?:\n|$))++")
 _FENCE = r"[ \t]*+(?:```|~~~)(?![`~])|\n[ \t]*+(?:`{4,}+\w*+|~{4,}+\w++) *+\n"
-_SURE_SIGN = re.compile(rf"\n(?:#{{1,6}} ++\S|{_FENCE})")
-_OTHER_SIGN = re.compile(rf"\n(?:> |<!--|[ \t]*+(?=[-: ]*+\|)[|: ]*+-[-|: ]*+(?:\n|$)|{_DEFINITION}(?:\n|$))")
-_CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)])(?=\s)))*+\s*+(?:\[[ xX]\] ++)?")
-_QUOTES = re.compile(r"[\s>]*+")
-_HASHES = re.compile(r"[^#]*+#++[ \t]*+")
-_BOLD_LINE = re.compile(r"\*\*[^*\n]{1,80}(?<![.!?:,])\*\*\s*")
-_VERBATIM_HTML = re.compile(r"[\s>]*+<(?:pre|script|style|textarea|table)\b", re.IGNORECASE)
-_LETTER = re.compile(r"[^\W\d_]")
-_LINE_TAIL = re.compile(r"^([^A-Za-z`~<|\n]*+[A-Za-z])[^|>\n]++$", re.MULTILINE)
+_SURE_SIGN = deferred(rf"\n(?:#{{1,6}} ++\S|{_FENCE})")
+_OTHER_SIGN = deferred(rf"\n(?:> |<!--|[ \t]*+(?=[-: ]*+\|)[|: ]*+-[-|: ]*+(?:\n|$)|{_DEFINITION}(?:\n|$))")
+_CONTAINERS = deferred(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)])(?=\s)))*+\s*+(?:\[[ xX]\] ++)?")
+_QUOTES = deferred(r"[\s>]*+")
+_HASHES = deferred(r"[^#]*+#++[ \t]*+")
+_BOLD_LINE = deferred(r"\*\*[^*\n]{1,80}(?<![.!?:,])\*\*\s*")
+_VERBATIM_HTML = deferred(r"[\s>]*+<(?:pre|script|style|textarea|table)\b", re.IGNORECASE)
+_LETTER = deferred(r"[^\W\d_]")
+_LINE_TAIL = deferred(r"^([^A-Za-z`~<|\n]*+[A-Za-z])[^|>\n]++$", re.MULTILINE)
 """Text after a line's first letter cannot change the blocks, except in tables and HTML, so it is cut for speed."""
 _LONGEST_HEADING = 300
 """A longer paragraph above a line of dashes is prose above a rule."""

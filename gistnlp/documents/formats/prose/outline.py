@@ -5,9 +5,10 @@ import re
 from gistnlp.documents.blocks import Block, Kind
 from gistnlp.documents.kinds import CODE, HEADING, ITEM, PARAGRAPH, TURN
 from gistnlp.language import Language, Span
+from gistnlp.patterns import deferred
 
-_FINISHED = re.compile(r"""[.!?。！？][\])"'”’*_]*$""")
-_COLON = re.compile(r"[:：][*_]*$")
+_FINISHED = deferred(r"""[.!?。！？][\])"'”’*_]*$""")
+_COLON = deferred(r"[:：][*_]*$")
 
 
 class Outline:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.kinds import HEADING, ITEM, PARAGRAPH
+from gistnlp.patterns import deferred
 
-_ABSTRACT = re.compile(r"[*_]*(?:abstract|a b s t r a c t)[*_]*(?:\s*[.:—–\n]|$)", re.IGNORECASE)
-_ADDRESS = re.compile(r"[\w}]@[\w-]+\.\w|\b(?:Universit|Institut|Department|Laborator|College)")
-_BIBLIOGRAPHY = re.compile(
+_ABSTRACT = deferred(r"[*_]*(?:abstract|a b s t r a c t)[*_]*(?:\s*[.:—–\n]|$)", re.IGNORECASE)
+_ADDRESS = deferred(r"[\w}]@[\w-]+\.\w|\b(?:Universit|Institut|Department|Laborator|College)")
+_BIBLIOGRAPHY = deferred(
     r"[*_\d. ]*(?:references(?: and notes)?|bibliography|works cited|literature cited)[*_: ]*(?:[\r\n]|$)",
     re.IGNORECASE,
 )
-_YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
+_YEAR = deferred(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
 _FRONT_BLOCKS = 40
 _MIN_CITATIONS = 3
 _MAX_BLOCKS_BETWEEN_CITATIONS = 4

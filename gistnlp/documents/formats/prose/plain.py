@@ -9,18 +9,19 @@ from gistnlp.documents.formats.prose.outline import Outline
 from gistnlp.documents.formats.prose.tables import PlainTables
 from gistnlp.documents.kinds import CODE, HEADING, ITEM, PARAGRAPH, TURN
 from gistnlp.language import ENGLISH
+from gistnlp.patterns import deferred
 
-_PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
-MARKER = re.compile(
+_PARAGRAPH = deferred(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
+MARKER = deferred(
     r"[ \t]*+([-*+•◦▪‣●○■·]|\d{1,3}[.)]|\d{1,2}(?:\.\d{1,2}){1,4}\.?(?=[ \t]++[A-Z\"“(])"
     r"|\(?(?:[a-z]|[ivx]{2,4}|\d{1,2})\)|\([A-Z]\)|[a-z]\.)[ \t]++(?=\S)"
 )
-_RULE = re.compile(r"[ \t]*+([-=~^*#+_`])\1{2,}+[ \t]*+$", re.MULTILINE)
-_SPECIAL_LINE = re.compile(rf"\n(?:{MARKER.pattern}|[ \t]*+[-=~^*#+_`]{{3}})")
-_BEFORE_AN_ITEM = re.compile(r"(?:[.:;!?]|[,;] (?:and|or))\s*$")
-_BEFORE_CODE = re.compile(r"(?:^|\n) *\.\. (?:code|code-block|sourcecode|parsed-literal)::|^(?! *\.\. )(?s:.*)::\s*$")
-_CODE_SIGN = re.compile(r"[={}_$]|\w\(|;\s*$| --?[a-z]", re.MULTILINE)
-_PLAIN_WORD = re.compile(r"""(?<!\S)["'“‘(_]?[^\W\d_]++(?:[-'’][^\W\d_]++)*+[.,;:!?"'”’)_]*+(?!\S)""")
+_RULE = deferred(r"[ \t]*+([-=~^*#+_`])\1{2,}+[ \t]*+$", re.MULTILINE)
+_SPECIAL_LINE = deferred(rf"\n(?:{MARKER.pattern}|[ \t]*+[-=~^*#+_`]{{3}})")
+_BEFORE_AN_ITEM = deferred(r"(?:[.:;!?]|[,;] (?:and|or))\s*$")
+_BEFORE_CODE = deferred(r"(?:^|\n) *\.\. (?:code|code-block|sourcecode|parsed-literal)::|^(?! *\.\. )(?s:.*)::\s*$")
+_CODE_SIGN = deferred(r"[={}_$]|\w\(|;\s*$| --?[a-z]", re.MULTILINE)
+_PLAIN_WORD = deferred(r"""(?<!\S)["'“‘(_]?[^\W\d_]++(?:[-'’][^\W\d_]++)*+[.,;:!?"'”’)_]*+(?!\S)""")
 _SHORT_LINE = 40
 _LONGEST_HEADING = 90
 

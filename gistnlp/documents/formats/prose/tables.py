@@ -7,15 +7,16 @@ from typing import NamedTuple
 from gistnlp.documents.formats.prose.outline import Outline
 from gistnlp.documents.kinds import HEADER, ROW
 from gistnlp.language import Span
+from gistnlp.patterns import deferred
 
-_FIGURE = re.compile(r"[(+−-]?[$€£¥]?\(?\d[\d,.]*+(?<![,.])%?\)?%?|[—–-]|n/a")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_MAY_BE_A_ROW = re.compile(
+_FIGURE = deferred(r"[(+−-]?[$€£¥]?\(?\d[\d,.]*+(?<![,.])%?\)?%?|[—–-]|n/a")
+_YEAR = deferred(r"(?:19|20)\d\d")
+_MAY_BE_A_ROW = deferred(
     r"^[ \t]*+\S(?=.{1,250}$)(?:.*[\d)%—] ++\S*[\d)%—] *+$|.*\S(?: {3}|\t| \| )\s*\S.*)", re.MULTILINE
 )
-_COLUMN_BREAK = re.compile(r" {3,}|\t+| {2}(?=\S+ {2})| +\| +")
-_RULE = re.compile(r"[-=+|: _]{3,}")
-_LINE = re.compile(r"^[^\S\n]*+\S.*+", re.MULTILINE)
+_COLUMN_BREAK = deferred(r" {3,}|\t+| {2}(?=\S+ {2})| +\| +")
+_RULE = deferred(r"[-=+|: _]{3,}")
+_LINE = deferred(r"^[^\S\n]*+\S.*+", re.MULTILINE)
 _MAX_HEADER_LINES, _LONGEST_LABEL = 10, 60
 
 

@@ -1,7 +1,5 @@
 """The format of any text that no other format accepts."""
 
-from overrides import override
-
 from gistnlp.documents.conversations.labels import speaker_labels
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
@@ -21,11 +19,9 @@ class Text(Format):
     suffixes = (".txt", ".md", ".markdown", ".mdx", ".rst")
     priority = 0
 
-    @override
     def claims(self, raw: RawDocument) -> bool:
         return raw.suffix in self.suffixes[1:]  # Any kind of output is saved as .txt.
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         return prose_document(raw.text, raw.language)
 

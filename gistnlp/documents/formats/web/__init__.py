@@ -2,8 +2,6 @@
 
 import re
 
-from overrides import override
-
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
 
@@ -20,16 +18,13 @@ class Html(Format):
     suffixes, priority = (".html", ".htm", ".xhtml"), 90
     is_binary = True  # A page declares its own encoding.
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         is_markdown = raw.suffix in (".md", ".markdown", ".mdx")
         return self.claims(raw) or (not is_markdown and bool(_HTML.match(raw.data[:8192].replace(b"\0", b""))))
 
-    @override
     def claims(self, raw: RawDocument) -> bool:
         return raw.suffix in self.suffixes
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.web.page import read_web_page
 
@@ -42,11 +37,9 @@ class Epub(Format):
 
     suffixes, is_binary = (".epub",), True
 
-    @override
     def accepts(self, raw: RawDocument) -> bool:
         return raw.data.startswith(b"PK\x03\x04") and (raw.suffix == ".epub" or b"application/epub" in raw.data[:200])
 
-    @override
     def read(self, raw: RawDocument) -> Document:
         from gistnlp.documents.formats.web.book import read_book
 
