@@ -58,7 +58,7 @@ def keywords(scored: ScoredText, count: int) -> list[str]:
     for phrase in (phrase for run in _runs(scored) for phrase in _phrases(run)):
         parts = [part for word in phrase for part in word.parts]
         key, written = "".join(parts), scored.text[phrase[0].start : phrase[-1].end]
-        if key not in never_alone:
+        if key not in never_alone and (len(key) > 1 or key.isascii()):  # One Chinese character says too little.
             factor = _SINGLE_WORD_FACTOR if len(phrase) == 1 else 1 / len(phrase)
             totals[key] += factor * sum(word.strength for word in phrase)
             counts[key] += 1

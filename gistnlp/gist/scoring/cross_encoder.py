@@ -58,5 +58,6 @@ class CrossEncoderScorer(Scorer):
 
     def inputs(self, question: str, text: str) -> Arrays:
         """What the network takes for a pair."""
-        pair = self._tokenizer.encode(*(_SURROGATE.sub("\ufffd", one[: self._characters]) for one in (question, text)))
+        question, text = (_SURROGATE.sub("\ufffd", one[: self._characters]) for one in (question, text))
+        pair = self._tokenizer.encode(question, text)
         return {"ids": np.array([pair.ids], np.int64), "types": np.array([pair.type_ids], np.int64)}

@@ -2,21 +2,23 @@
 
 import functools
 
+import Stemmer
+
 from gistnlp.language.language import Language
 from gistnlp.language.others import asian_and_african, eastern, western
 from gistnlp.language.others.entry import Entry
-from gistnlp.language.others.spaced import Korean, Spaced, Turkish, Vietnamese
-from gistnlp.language.others.unspaced import Chinese, Japanese, Thai
 from gistnlp.language.rules import SentenceRules, word_set
 
 ENTRIES = western.ENTRIES | eastern.ENTRIES | asian_and_african.ENTRIES
-_BASES = {"ja": Japanese, "ko": Korean, "th": Thai, "tr": Turkish, "vi": Vietnamese, "zh": Chinese}
 
 
 @functools.cache
 def _built(code: str) -> Language:
-    import Stemmer
+    # Imported here, so that English does not wait for them.
+    from gistnlp.language.others.spaced import Korean, Spaced, Turkish, Vietnamese
+    from gistnlp.language.others.unspaced import Chinese, Japanese, Thai
 
+    bases = {"ja": Japanese, "ko": Korean, "th": Thai, "tr": Turkish, "vi": Vietnamese, "zh": Chinese}
     entry = ENTRIES[code]
     stop_words = word_set(f"{entry.stop_words} {entry.negations}")
     attributes = {
@@ -28,7 +30,7 @@ def _built(code: str) -> Language:
         ),
         "__reduce__": lambda self: (_built, (code,)),
     }
-    language: Language = type(entry.name, (_BASES.get(code, Spaced),), attributes)()
+    language: Language = type(entry.name, (bases.get(code, Spaced),), attributes)()
     return language
 
 

@@ -13,7 +13,7 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670\
 _WORD = rf"[^\W_]++(?:[{_MARKS}]++[^\W_]*+)*+"
 _OPTIONAL = "[\u00ad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670]"
 """Soft hyphens, and the vowel points that Arabic and Hebrew mostly leave unwritten."""
-_compiled = functools.cache(re.compile)  # On first use, so that English does not wait for it.
+_compiled = functools.cache(re.compile)
 
 
 class Spaced(Language):
