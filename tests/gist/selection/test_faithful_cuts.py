@@ -90,8 +90,8 @@ BOATS = json.dumps(
 
 
 def test_minified_json_gives_the_object_that_answers():
-    kept = gist.compress(BOATS, words=11, question="How many seats has boat-41?")
-    assert json.loads(kept) == {"boats": ["… 41 items", {"name": "boat-41", "seats": 123}, "… 158 items"]}
+    kept = gist.compress(BOATS, words=7, question="How many seats has boat-41?")
+    assert json.loads(kept) == {"boats": ["… 40 items", *json.loads(BOATS)["boats"][40:42], "… 158 items"]}
 
 
 def test_a_value_of_a_large_object_keeps_the_objects_name():
