@@ -10,6 +10,7 @@ A PDF with too few pages is repeated. Evidence records hold `documents`, each wi
 import argparse
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -133,6 +134,12 @@ def structures(text: str) -> tuple[list[str], list[tuple[str, str]], set[str]]:
     return code, rows, strays
 
 
+def _is_excerpt(code: str, whole: str) -> bool:
+    """Whether a listing is another, or parts of it in order with a mark between them."""
+    parts = re.split(r" ?…(?: lines? [\d-]+ …)? ?", code)
+    return code == whole or (len(parts) > 1 and bool(re.fullmatch(".*".join(map(re.escape, parts)), whole)))
+
+
 def markdown(arguments: argparse.Namespace) -> None:
     """Code or a row is broken if the output has it and the source does not, or if it has fallen into a paragraph."""
     print("| Markdown | Files | Scores | Code blocks kept | Table rows kept | Broken |\n" + "| --- " * 6 + "|")
@@ -141,7 +148,10 @@ def markdown(arguments: argparse.Namespace) -> None:
         counts, texts = Counter[str](), texts_in(path)
         for text in texts:
             before, after = structures(text), structures(gist.compress(text, ratio=arguments.ratio, question=question))
-            broken = [part for old, new in zip(before, after, strict=True) for part in set(new) - set(old)]
+            after[1][:] = [row for row in after[1] if row[1] != "…"]
+            broken = [code for code in after[0] if not any(_is_excerpt(code, whole) for whole in before[0])]
+            broken += set(after[1]) - set(before[1])
+            broken += [part for old, new in zip(before[2:], after[2:], strict=True) for part in set(new) - set(old)]
             counts.update(code=len(after[0]), rows=len(after[1]), all_code=len(before[0]), all_rows=len(before[1]))
             counts.update(broken=len(broken))
             for part in broken:

@@ -53,7 +53,12 @@ class Relations:
             while sentence - first < _LONGEST_CHAIN and self.goes_on(first - 1):
                 first -= 1
             start = self.wording(first)
-            if start[-1] in ",;" and any(map(self.document.rules.is_negation, start.lower().replace("’", "'").split())):
+            # A piece further on would need one before it in turn, all through a text that has no full stop.
+            if (
+                not self.goes_on(first - 1)
+                and start[-1] in ",;"
+                and any(map(self.document.rules.is_negation, start.lower().replace("’", "'").split()))
+            ):
                 yield first
 
     def wanted(self, sentence: int) -> list[int]:

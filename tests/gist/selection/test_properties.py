@@ -16,6 +16,8 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist import Gist
+from gistnlp.gist.selection import budget
+from gistnlp.gist.selection.relations import Relations
 from tests.gist.stubs import Arbitrary
 
 UNITS = ["auto", "sentence", "word"]
@@ -233,3 +235,28 @@ def test_time_is_linear(start, part, unit):
         return time.process_time() - started
 
     assert seconds(1000) < 25 * seconds(100) + 0.3
+
+
+def test_a_piece_of_an_endless_sentence_needs_no_chain_of_others():
+    text = "".join(f"not boat {number}, " for number in range(3000))
+    relations = Relations(Document.from_text(text))
+    assert relations.size > 80
+    assert {needed for piece in range(relations.size) for needed in relations.needed(piece, True, True)} == {0}
+    assert not list(relations.needed(relations.size - 1, True, True))
+
+
+def test_a_long_text_is_never_tokenised_at_once(tokenizer, monkeypatch):
+    real, lengths = budget._tokenizer(tokenizer), []
+
+    class Recording:
+        def encode(self, text, **options):
+            lengths.append(len(text))
+            return real.encode(text, **options)
+
+    monkeypatch.setattr(budget, "_tokenizer", lambda name: Recording())
+    monkeypatch.setattr(budget, "_CHUNK", 500)
+    text = " ".join(f"Boat {number} sails." for number in range(2000))
+    selection = Gist(Arbitrary(0)).select(text, tokens=50, tokenizer=tokenizer)
+    assert sum(lengths) < len(text)
+    assert selection.original_size == pytest.approx(count_tokens(text), rel=0.01)
+    assert max(lengths) <= 1000
