@@ -23,7 +23,7 @@ import numpy as np
 from markdown_it import MarkdownIt
 
 from gistnlp import Gist
-from gistnlp.documents import Document, document_suffixes, read_document
+from gistnlp.documents import Document, read_document
 from gistnlp.files import expand_folders, read_json_lines
 from gistnlp.gist import ScoredText, ScoredTokens, Scorer
 from gistnlp.language.tokens import split_at_spaces
@@ -43,7 +43,7 @@ def seconds(work: Callable[[], object], repeats: int, clock: Callable[[], float]
 
 def texts_in(path: str) -> list[str]:
     if os.path.isdir(path):
-        return [read_document(name).text for name in expand_folders([path], document_suffixes())]
+        return [read_document(name).text for name in expand_folders([path], [".md"])]
     return list(dict.fromkeys(one["text"] for row in read_json_lines(path) for one in row["documents"]))
 
 

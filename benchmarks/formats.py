@@ -8,12 +8,14 @@ with which the salience scorer finds a failure in a log, from the training part 
 """
 
 import argparse
+import gc
 import json
 import logging
 import multiprocessing
 import random
 import resource
 import time
+import timeit
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -124,9 +126,7 @@ def _timed(kind: str, megabytes: float, budget: dict[str, object]) -> tuple[floa
 
 def growth(options: argparse.Namespace) -> None:
     text = _generated("JSON", 20)
-    start = time.process_time()
-    json.loads(text)
-    floor, rows = time.process_time() - start, []
+    floor, rows = min(timeit.repeat(lambda: json.loads(text), "gc.enable()", time.process_time, 3, 1, {"gc": gc})), []
     budgets = [{"words": 200}, {"tokens": 300, "question": "Which route did request 77 take?"}, {"ratio": 0.1}]
     with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
         for kind, budget in ((kind, budget) for kind in ("Log", "JSON") for budget in budgets):

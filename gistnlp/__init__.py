@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gistnlp.errors import needing_full_package
 from gistnlp.registry import BUILT_INS
+from gistnlp.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from gistnlp.data import DatasetReader
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from gistnlp.model import Model
     from gistnlp.training import evaluate, train
 
-__version__ = "0.1.0"
 __all__ = ["DatasetReader", "Gist", "Model", "Predictor", "evaluate", "train"]
 
 # Imported on first use, so that `gistnlp --help` loads no torch.

@@ -16,7 +16,6 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-import gistnlp
 from gistnlp.config import Lazy, Overrides, load_config, parse
 from gistnlp.data import DatasetReader, Vocabulary
 from gistnlp.devices import choose_device
@@ -24,6 +23,7 @@ from gistnlp.errors import ArchiveError, ConfigurationError, UserError
 from gistnlp.model import Model
 from gistnlp.paths import SAMPLE_PREFIX, StrPath, atomic, resolve
 from gistnlp.plugins import import_listed_plugins
+from gistnlp.version import __version__
 
 __all__ = ["Archive", "load_archive", "save_archive"]
 
@@ -141,7 +141,7 @@ def save_archive(path: Path, model: Model, config: Mapping[str, Any], half: bool
     modules = {module for part in parts for module in part.defining_modules()}
     meta = {
         "format_version": _FORMAT_VERSION,
-        "gistnlp_version": gistnlp.__version__,
+        "gistnlp_version": __version__,
         "plugins": sorted(module for module in modules if module.partition(".")[0] != "gistnlp"),
     }
     contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab.to_json())]

@@ -12,12 +12,12 @@ import signal
 import sys
 from collections.abc import Sequence
 
-import gistnlp
 from gistnlp.commands.output import StandardErrorHandler
 from gistnlp.cpus import cpu_quota, thread_count
 from gistnlp.display import printable
 from gistnlp.errors import UserError
 from gistnlp.paths import writing
+from gistnlp.version import __version__
 
 __all__ = ["main"]
 
@@ -31,7 +31,7 @@ _COMMAND_MODULES = (
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 2 for a user's mistake."""
     parser = argparse.ArgumentParser(prog="gistnlp", description="Train, score and use models that find the gist.")
-    parser.add_argument("--version", action="version", version=f"gistnlp {gistnlp.__version__}")
+    parser.add_argument("--version", action="version", version=f"gistnlp {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in _COMMAND_MODULES:
         importlib.import_module(f"{__name__}.{module}").add_to(commands)

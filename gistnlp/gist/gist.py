@@ -3,7 +3,7 @@
 import logging
 import reprlib
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 from gistnlp.documents import Document
 from gistnlp.errors import ConfigurationError, DataError
@@ -15,9 +15,6 @@ from gistnlp.gist.selection.result import Selection, select
 from gistnlp.language import detect_language
 from gistnlp.options import CutOptions, Pattern, Unit, checked_question
 from gistnlp.paths import StrPath
-
-if TYPE_CHECKING:
-    from gistnlp.archive import Archive
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +33,7 @@ class Gist:
         scorer: A `Scorer`, or a loaded archive of a detector. It scores every text, in place of the bundled scorers.
     """
 
-    def __init__(self, scorer: "Scorer | Archive | None" = None) -> None:
+    def __init__(self, scorer: Scorer | Any = None) -> None:
         self._own = scorer if scorer is None or isinstance(scorer, Scorer) else Scorer.by_name("archive")(scorer)
 
     @classmethod

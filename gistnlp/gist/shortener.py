@@ -1,4 +1,4 @@
-"""Shortening a dataset reader's over-long texts with the bundled detector."""
+"""Shortening a dataset reader's over-long texts with the word detector."""
 
 import itertools
 from collections.abc import Sequence

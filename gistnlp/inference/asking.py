@@ -49,7 +49,7 @@ def ask(
         questions: What to answer.
         paragraphs: How many passages BM25 retrieves for each.
         min_score: An answer that scores less is no answer. By default, 0 for an `openqa` model, and otherwise 0.05.
-        gist: Chooses the sentences that an extractive model reads. By default, the bundled detector does.
+        gist: Chooses the sentences that an extractive model reads. By default, the question-aware detector does.
     """
     if not isinstance(predictor, ExtractiveReader) and "paragraphs" not in predictor.dataset_reader.fields:
         raise ConfigurationError(f"A {type(predictor.model).__name__} answers no questions. Train `openqa_small`.")

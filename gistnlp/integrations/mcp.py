@@ -12,7 +12,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-import gistnlp
 from gistnlp.documents import Document
 from gistnlp.documents.format import MAX_CHARACTERS
 from gistnlp.documents.isolated import IsolatedReader
@@ -21,6 +20,7 @@ from gistnlp.gist import CutOptions, Gist, SearchIndex, search
 from gistnlp.gist.retrieval.store import file_stamp
 from gistnlp.integrations.excerpts import Range, cut_excerpt, range_excerpt
 from gistnlp.paths import StrPath
+from gistnlp.version import __version__
 
 __all__ = ["create_server"]
 
@@ -42,7 +42,7 @@ def create_server(
     """
     files, detector = _Files(folders, no_ignore), gist or Gist.load()
     instructions = f"Reads the relevant part of long files, and searches them, in: {', '.join(map(str, files.roots))}"
-    server = MCPServer("gistnlp", instructions=instructions, version=gistnlp.__version__, log_level="WARNING")
+    server = MCPServer("gistnlp", instructions=instructions, version=__version__, log_level="WARNING")
 
     async def read(
         path: Annotated[str, Field(description="A file, absolute or relative to a folder. A folder is listed.")],

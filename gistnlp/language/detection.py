@@ -34,6 +34,8 @@ def detect_language(text: str) -> str:
 
     # `_WORD` leaves out the vowel signs of Indic scripts and of Thai.
     scores = dict(py3langid.rank(sample if in_latin else text[: 2 * len(sample)]))  # Logarithms of probabilities.
+    if len(words) < _FEWEST_WORDS:  # A few terms of medicine or law look like Latin.
+        del scores["la"]
     best = max(scores, key=scores.__getitem__)
     return _VARIETIES.get(best, str(best)) if scores[best] > scores["en"] + _LEAD + len(words) / 2 else "en"
 

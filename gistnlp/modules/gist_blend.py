@@ -27,7 +27,7 @@ class GistBlend(nn.Module, Configurable):
     Call it on a `TextBatch` for the weights, then pass them to `blend_vector` or `blend_scores`.
 
     Args:
-        source: Where the weights come from. By default, the bundled detector.
+        source: Where the weights come from. By default, the word detector.
         lambda_: The gist's share of the mixture.
         temperature: Above 1 flattens the weights, and below 1 sharpens them.
     """

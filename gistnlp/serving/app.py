@@ -6,7 +6,6 @@ from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
-import gistnlp
 from gistnlp.errors import DataError, UserError
 from gistnlp.gist import Gist
 from gistnlp.serving.guards import Guards, Waits
@@ -24,6 +23,7 @@ from gistnlp.serving.requests import (
 )
 from gistnlp.serving.uploads import FILE_BODY, uploaded
 from gistnlp.serving.workers import Workers, json_reply
+from gistnlp.version import __version__
 
 if TYPE_CHECKING:
     from gistnlp.archive import Archive
@@ -50,7 +50,7 @@ def create_app(
     """
     limits = limits or Limits()
     # FastAPI's own documentation pages load scripts from other hosts.
-    app = FastAPI(title="gistnlp", version=gistnlp.__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(title="gistnlp", version=__version__, docs_url=None, redoc_url=None)
     workers, uploads = Workers(limits), Waits()
     app.state.waits, app.state.stop_seconds = (uploads, workers.readings), limits.stop_seconds
     app.add_middleware(Guards, api_key=api_key, limits=limits, uploads=uploads)
@@ -64,7 +64,7 @@ def create_app(
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Says that the server is up, however busy it is."""
-        return {"status": "ok", "version": gistnlp.__version__}
+        return {"status": "ok", "version": __version__}
 
     @app.get("/", include_in_schema=False)
     async def front() -> Response:

@@ -73,7 +73,7 @@ class DialogueReader(DatasetReader):
         target_max_tokens: How many of a description's first tokens are learned.
         turn_separator: A token to put after each turn, for encoders that do not see turns.
         target_key: The field that holds the descriptions.
-        cut: How a longer dialogue is shortened. `gist` drops the turns that the bundled detector finds least important,
+        cut: How a longer dialogue is shortened. `gist` drops the turns that the word detector finds least important,
             and `end` truncates it.
     """
 

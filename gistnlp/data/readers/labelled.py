@@ -57,7 +57,7 @@ class ClassificationReader(DatasetReader):
         format: The layout of every file. By default `table` for `.csv` and `.tsv`, `fdu_mtl` for `.task.*`,
             and otherwise `jsonl`.
         cut: How a text is shortened to `max_sequence_length` or the tokenizer's `max_length`. `end` truncates it, and
-            `gist` drops the sentences that the bundled detector finds least important.
+            `gist` drops the sentences that the word detector finds least important.
     """
 
     def __init__(

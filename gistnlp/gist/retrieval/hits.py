@@ -40,7 +40,7 @@ def search(
         question: In the language of the documents.
         index: What to search.
         top: How many passages to return.
-        gist: Ranks them. By default, the bundled detector does.
+        gist: Ranks them. By default, the question-aware detector does.
         candidates: How many passages BM25 picks for it to read, if that is more than `top`.
     """
     if checked_question(question) is None:

@@ -169,7 +169,7 @@ def parents_of(document: Document) -> np.ndarray:
 
 def _roots(document: Document) -> np.ndarray:
     """For each line, the first of its record."""
-    roots = parents_of(document)[0]
+    roots = np.minimum(parents_of(document)[0], np.arange(len(document.blocks)))
     while (roots[roots] != roots).any():
         roots = roots[roots]
     return roots
@@ -179,7 +179,7 @@ def _depths(document: Document) -> np.ndarray:
     """For each sentence, how many blocks enclose it."""
     headings, needs = parents_of(document)
     every = np.arange(len(needs))
-    parents: np.ndarray = np.where(headings < every, headings, needs) if contents_of(document) == "" else needs
+    parents = np.choose((headings < every) & (not contents_of(document)), [needs, headings])
     depths = (parents != every).astype(np.int64)
     while (parents[parents] != parents).any():
         depths, parents = depths + depths[parents], parents[parents]

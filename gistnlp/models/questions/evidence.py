@@ -48,7 +48,7 @@ class EvidenceSource(GistSource):
 
     def __init__(self, vocab: Vocabulary, exported_file: InputFile | None = None) -> None:
         super().__init__()
-        self._name = exported_file or "The bundled detector"
+        self._name = exported_file or "The question-aware detector"
         key = f"evidence detector: {exported_file or ''}"
         if vocab.embedded.is_restored(key):
             self.register_buffer("contents", torch.zeros(vocab.embedded[key]["bytes"], dtype=torch.uint8))
