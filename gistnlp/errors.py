@@ -27,8 +27,8 @@ class NotInstalledError(UserError, ImportError):
 
 
 _FULL_PACKAGE_MODULES = (
-    *("_jsonnet", "cached_path", "filelock", "onnx", "pycocoevalcap", "pydantic", "requests", "rich"),
-    *("rouge_score", "sacrebleu", "safetensors", "scipy", "sklearn", "spacy", "torch", "urllib3"),
+    *("_jsonnet", "cached_path", "filelock", "onnx", "overrides", "pycocoevalcap", "pydantic", "requests"),
+    *("rich", "rouge_score", "sacrebleu", "safetensors", "scipy", "sklearn", "spacy", "torch", "urllib3"),
 )
 
 
