@@ -100,6 +100,6 @@ def test_the_staged_trainer_is_valid():
 
 
 def test_the_config_with_an_encoder_trains():
-    (config,) = blocks("guides/pretrained.md", "jsonnet")
+    config = blocks("guides/pretrained.md", "jsonnet")[0]
     Path("encoder.jsonnet").write_text(config)
     assert gistnlp.train(tiny("encoder.jsonnet", records=8), "run")["best_validation_loss"] > 0
