@@ -37,6 +37,16 @@ def test_the_content_shows_the_format(name):
         ("The tide is out,\nthe boats lie still,\nthe gulls have gone,\nthe air is chill.\n", "prose"),
         ("Why does this fail?\n\n```\ndef f(x):\n    return x.y\n\nf(1)\n```\n", "prose"),
         ("Usage\n=====\n\nCall it::\n\n    x = f(1)\n    y = g(x)\n    z = h(y)\n", "heading"),
+        ("# The pier's services\n#\n# Ask before you add one to it.\n\ntide  7/tcp\nbell  9/udp\n", "source"),
+        (
+            "# This is how long the gate stays open.\n# It is in seconds.\n#wait 30\n\n# Set it to one.\n#bell 1\n",
+            "source",
+        ),
+        ("// The lamps are lit at dusk,\n// and put out at dawn.\nLamps::Timer on\n", "source"),
+        ("FROM debian\nWORKDIR /pier\nCOPY gate.sh .\nEXPOSE 80\nCMD ./gate.sh\n", "source"),
+        ("#1 [internal] load gate.sh\n#2 [1/2] WORKDIR /pier\n#2 DONE 0.1s\n#3 [2/2] RUN ./gate.sh\n" * 2, "line"),
+        ("# The pier\n# Opening hours\n\nThe gate opens at six, and it is shut at dusk.\n", "heading"),
+        ("# The pier\n# What to bring\n\n- rope\n- oars\n- a lamp\n", "heading"),
         ("[1] is cited first, and [2] after it.", "prose"),
     ],
 )
@@ -51,6 +61,7 @@ def test_a_name_or_an_option_settles_the_format():
         "heading",
         "line",
     )
+    assert {first_kind("# Build\n\nall: gate\n", name) for name in ("Makefile", "pier/CMakeLists.txt")} == {"source"}
     assert not document_from_bytes(text.encode(), "a.md", input_format="LOG").is_prose
     with pytest.raises(ConfigurationError, match="Did you mean 'json'"):
         Document.from_text(text, input_format="jsno")

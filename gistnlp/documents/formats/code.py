@@ -8,14 +8,16 @@ from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
 from gistnlp.documents.formats.indentation import Line, enclosing, text_lines
+from gistnlp.documents.formats.lines import LinesFormat
 from gistnlp.documents.formats.signs import signs_of
 from gistnlp.documents.kinds import SOURCE
 from gistnlp.patterns import deferred
 
 _SUFFIXES = """
     py pyi js mjs cjs jsx ts tsx java kt scala go rs c h cc cpp cxx hpp cs swift m rb php pl lua r jl dart ex exs hs sh
-    bash zsh ps1 sql css scss vue svelte proto tf gradle jsonnet libsonnet toml ini cfg conf xml
+    bash zsh ps1 sql css scss vue svelte proto tf gradle jsonnet libsonnet toml ini cfg conf xml mk cmake bat properties
 """
+_NAMES = deferred(r"(?:^|[/\\])(?:(?:docker|container|(?:gnu)?make|gem|rake|jenkins|just)file|cmakelists\.txt)$", re.I)
 _STATEMENT = deferred(
     r"""\s*(?:
         (?:async\ )?def\ [\w.?!]+\s*(?:\(|$) | class\ \w+\s*[:({<] | @\w+[\w.]*(?:\(|$)
@@ -25,6 +27,7 @@ _STATEMENT = deferred(
       | [\w.\[\]$]+\ ?[-+|:]?=\ ?\S | [\w.]+\(.*[),(]$ | .*[{}]\s*[,;)]*$ | .*[)\]\w"'];$(?<![a-z]{3};)
       | "[^"]+":\  | </?[\w:-]+[^<]*> | /\* | // | (?<=\ )\*(?:/|$)
       | (?i:select\ .*(?:from|,|\() | (?:inner|left)\ join | (?:group|order)\ by | create\ table | insert\ into)
+      | (?:FROM|RUN|COPY|ENV|ARG|WORKDIR|EXPOSE|CMD|ENTRYPOINT)\ \S | [A-Z_]+\s*[:+?]= | (?<=\t)@?\$\( | \.PHONY:
       | (?i:where\ [\w.]+\ ?[=<>])
     )""",
     re.VERBOSE,
@@ -54,7 +57,12 @@ class Code(Format):
             return False
         statements = signs.share(_STATEMENT)
         is_indented = signs.share(_INDENTED) > 0.25 and signs.prose_share < 0.6
-        return raw.opening.startswith("#!/") or (statements > (0.25 if is_indented else 0.5) and signs.odd_share > 0.25)
+        has_statements = statements > (0.25 if is_indented else 0.5) and signs.odd_share > 0.25
+        is_settings = signs.is_commented and not LinesFormat().accepts(raw)  # Some programs start their lines with #.
+        return has_statements or is_settings or raw.opening.startswith(("#!/", "<?xml"))
+
+    def claims(self, raw: RawDocument) -> bool:
+        return super().claims(raw) or bool(_NAMES.search(raw.name))
 
     def read(self, raw: RawDocument) -> Document:
         return code_document(raw.text)

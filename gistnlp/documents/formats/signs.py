@@ -43,6 +43,10 @@ _FENCE = deferred(r"^ {0,3}(?:```|~~~)[\w+-]* *$", re.MULTILINE)
 _TABLE_RULE = deferred(r"^\|? ?:?-{2,}:? ?\|[-:| ]*$|\A(?:\| .* \|\n){3}|\n\n(?:\| .* \|\n){3}", re.MULTILINE)
 _UNDERLINED = deferred(r"(?:\A|\n\n)([A-Z].{2,80})\n(={3,}|-{3,})\n\n")
 _HEADING = deferred(r"(?:\A|\n\n)#{1,6} \S.*\n\n")
+_COMMENT = deferred(r"\s*(?:#|//|;)")
+_COMMENT_RUN = deferred(r"^(?:#(?!#).*\n#(?!#)|//.*\n//|;.*\n;)|^# .*\n[\w.-]+ ?[:+?]?= ?\S", re.MULTILINE)
+"""Matches two lines of comment, or one above a setting. Headings are seldom written so."""
+_LIST_ITEM = deferred(r"\s*(?:[-*+•>]|\d+[.)]) ")
 
 
 class Signs:
@@ -84,6 +88,15 @@ class Signs:
     @functools.cached_property
     def has_headings(self) -> bool:
         return bool(_HEADING.search(self.text))
+
+    @functools.cached_property
+    def is_commented(self) -> bool:
+        """Whether the only prose is in comments, as in a file of settings."""
+        if not _COMMENT_RUN.search(self.text):
+            return False
+        rest = [line for line in self.lines if not _COMMENT.match(line)]
+        worded = (line for line in rest if _is_prose(line) or _LIST_ITEM.match(line))
+        return sum(map(len, worded)) <= 0.25 * sum(map(len, rest))
 
     @functools.cached_property
     def is_conversation(self) -> bool:
