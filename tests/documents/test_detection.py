@@ -47,6 +47,8 @@ def test_the_content_shows_the_format(name):
         ("#1 [internal] load gate.sh\n#2 [1/2] WORKDIR /pier\n#2 DONE 0.1s\n#3 [2/2] RUN ./gate.sh\n" * 2, "line"),
         ("# The pier\n# Opening hours\n\nThe gate opens at six, and it is shut at dusk.\n", "heading"),
         ("# The pier\n# What to bring\n\n- rope\n- oars\n- a lamp\n", "heading"),
+        ("# Subtest: gate\nok 1 - it opens at the top of the hour\n\nnot ok 2 - it is shut at dusk\n", "line"),
+        ("test_gate (Pier)\nIt opens when the tide is in. ... ok\n" * 3, "line"),
         ("[1] is cited first, and [2] after it.", "prose"),
     ],
 )

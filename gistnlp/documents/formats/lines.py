@@ -15,6 +15,10 @@ _BOX_RULE = deferred(r"[-=+| ]*[-=]{3}[ +|][-=+| ]*$")
 _COLUMNS = deferred(r"\s*\S+.*?(?:  |\t| \| ).*?\S(?:  |\t| \| )\s*\S")
 _NUMBERED_MATCH = deferred(r"\d+[:-](?!\d\d[:-])")
 _GREP = deferred(r"[^\s:]*[\w][./][\w-]+[:-]|\d+[:-](?!\d)|--$")
+_TEST_RESULT = deferred(r"\s*(?:(?:not )?ok \d+\b|[✓✕✗✘] )|.* \.\.\. (?:ok|FAIL(?:ED)?|ERROR|skipped\b.*)$")
+"""Matches a test's outcome. Tests are often named in sentences, which would pass for prose."""
+_GROUP_NAME = deferred(r"[^\W\d]\w*(?: \w+){0,2}$")
+"""Matches a name, such as a test suite's, that says nothing without the lines beneath it."""
 _LONGEST_RECORD = 6
 """A record of more lines is not kept whole just because one of its lines is."""
 _BANNER_DEPTH = -2
@@ -33,7 +37,7 @@ class LinesFormat(Format):
             return signs.is_log or not signs.is_conversation
         if len(signs.lines) < 3 or signs.has_markup:
             return False
-        if signs.share(_GREP) > 0.7:
+        if signs.share(_GREP) > 0.7 or signs.share(_TEST_RESULT) > 0.3:
             return True
         if signs.has_sentences and signs.prose_share > (0.02 if signs.has_headings else 0.4):
             return signs.share(RECORD_START) > 0.6 and not signs.is_conversation
@@ -55,7 +59,9 @@ class LinesFormat(Format):
 
 
 def _is_title(line: Line) -> bool:
-    return line.content.startswith("Traceback (") or bool(_BANNER.match(line.content))
+    return line.content.startswith("Traceback (") or bool(
+        _BANNER.match(line.content) or _GROUP_NAME.match(line.content)
+    )
 
 
 def _depths(lines: list[Line], headers: dict[int, int]) -> list[int]:

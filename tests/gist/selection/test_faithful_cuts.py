@@ -40,6 +40,14 @@ def test_a_rare_line_comes_before_repeats():
     assert "timetable" in gist.compress(records(200, at120="INFO Loaded the winter timetable"), words=40)
 
 
+def test_a_failed_test_comes_under_its_suite_and_no_suite_stands_bare():
+    passes = "".join(f"    ✓ opens the gate when the tide is in ({number} ms)\n" for number in range(9))
+    failure = "    ✕ rounds the fare to the nearest cent (4 ms)\n"
+    output = "\n".join(f"  {name}\n{passes}{failure * (name == 'Fares')}" for name in ("Gates", "Fares", "Lamps"))
+    kept = [line for line in gist.compress(output, words=26).splitlines() if not line.startswith("…")]
+    assert kept == ["  Fares", failure.rstrip()]
+
+
 def test_a_traceback_gives_its_exceptions_before_its_frames():
     frames = "".join(f'  File "/app/dock.py", line {line}, in moor\n    tie(rope, {line})\n' for line in range(6))
     opening = f"Traceback (most recent call last):\n{frames}"

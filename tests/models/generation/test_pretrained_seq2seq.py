@@ -94,7 +94,8 @@ def test_the_archive_needs_no_folder(kind, no_java):
     config = config_for(kind, **{"model.model_name": "own", "model.max_length": 64})
     metrics = ensure_model_can_train_save_and_load(config, "run", tolerance=0.05)
     shutil.rmtree("own")
-    loss = gistnlp.evaluate("run", config["validation_data_path"]).metrics["loss"]
+    as_validated = {"dataset_reader.max_instances": 8}
+    loss = gistnlp.evaluate("run", config["validation_data_path"], overrides=as_validated).metrics["loss"]
     assert loss == pytest.approx(metrics["best_validation_loss"])
     network = load_archive("run").model.network
     assert (network.lm_head.weight is network.get_input_embeddings().weight) == (kind != "t5")
