@@ -49,6 +49,8 @@ def test_the_content_shows_the_format(name):
         ("# The pier\n# What to bring\n\n- rope\n- oars\n- a lamp\n", "heading"),
         ("# Subtest: gate\nok 1 - it opens at the top of the hour\n\nnot ok 2 - it is shut at dusk\n", "line"),
         ("test_gate (Pier)\nIt opens when the tide is in. ... ok\n" * 3, "line"),
+        ("pier warn The gate is old, and you should use another one.\n" * 3, "line"),
+        ("Boats:   12\nSeats:   480\nFuel:    900 l\nCrew:    31\nBerths:  4\n", "line"),
         ("[1] is cited first, and [2] after it.", "prose"),
     ],
 )

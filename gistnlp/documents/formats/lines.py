@@ -1,5 +1,7 @@
 """Logs and the output of commands, whose lines are kept whole."""
 
+import re
+
 from gistnlp.documents.blocks import Block
 from gistnlp.documents.document import Document
 from gistnlp.documents.format import Format, RawDocument
@@ -15,8 +17,15 @@ _BOX_RULE = deferred(r"[-=+| ]*[-=]{3}[ +|][-=+| ]*$")
 _COLUMNS = deferred(r"\s*\S+.*?(?:  |\t| \| ).*?\S(?:  |\t| \| )\s*\S")
 _NUMBERED_MATCH = deferred(r"\d+[:-](?!\d\d[:-])")
 _GREP = deferred(r"[^\s:]*[\w][./][\w-]+[:-]|\d+[:-](?!\d)|--$")
-_TEST_RESULT = deferred(r"\s*(?:(?:not )?ok \d+\b|[✓✕✗✘] )|.* \.\.\. (?:ok|FAIL(?:ED)?|ERROR|skipped\b.*)$")
-"""Matches a test's outcome. Tests are often named in sentences, which would pass for prose."""
+_REPORT = deferred(
+    r"""\s*(?:(?:not\ )?ok\ \d+\b | [✓✕✗✘]\ ) | .*\ \.\.\.\ (?:ok|FAIL(?:ED)?|ERROR|skipped\b.*)$
+      | (?:[a-z][\w.-]*:?\ )?(?:warn(?:ing)?|error|info|notice|ERR!|WARN)[:\ ]
+      | [^:]{1,40}:\s+\d[\w.,%]*(?:\ \S+)?$
+    """,
+    re.VERBOSE,
+)
+"""Matches a test's outcome, a tool's message or a named figure, any of which would pass for prose or for a turn."""
+_FIELD_NAME = deferred(r"[\w-]+(?: [\w-]+)?\s*: ")
 _GROUP_NAME = deferred(r"[^\W\d]\w*(?: \w+){0,2}$")
 """Matches a name, such as a test suite's, that says nothing without the lines beneath it."""
 _LONGEST_RECORD = 6
@@ -37,7 +46,7 @@ class LinesFormat(Format):
             return signs.is_log or not signs.is_conversation
         if len(signs.lines) < 3 or signs.has_markup:
             return False
-        if signs.share(_GREP) > 0.7 or signs.share(_TEST_RESULT) > 0.3:
+        if signs.share(_GREP) > 0.7 or signs.share(_REPORT) > 0.4:
             return True
         if signs.has_sentences and signs.prose_share > (0.02 if signs.has_headings else 0.4):
             return signs.share(RECORD_START) > 0.6 and not signs.is_conversation
@@ -70,11 +79,14 @@ def _depths(lines: list[Line], headers: dict[int, int]) -> list[int]:
     has_records = bool(lines) and sum(bool(RECORD_START.match(line.content)) for line in opening[:20]) > 0
     has_records = has_records and bool(RECORD_START.match(lines[0].content) or RECORD_START.match(lines[-1].content))
     has_matches = 2 * sum(bool(_NUMBERED_MATCH.match(line.content)) for line in opening) > len(opening)
+    stanzas = _stanzas(lines)
     depths: list[int] = []
     in_traceback = False
     for index, (_, _, content, indent, _) in enumerate(lines):
         if has_records and RECORD_START.match(content):
             depth = _BANNER_DEPTH if indent < 2 else indent
+        elif index in stanzas:
+            depth = _BANNER_DEPTH
         elif index in headers:  # Its columns may be flush right.
             depth = 0
         elif not indent and content[0] in "_=-c$#S" and _BANNER.match(content):
@@ -86,6 +98,15 @@ def _depths(lines: list[Line], headers: dict[int, int]) -> list[int]:
         in_traceback = content.startswith("Traceback (") or (in_traceback and indent > 0)
         depths.append(depth)
     return depths
+
+
+def _stanzas(lines: list[Line]) -> set[int]:
+    """Where records of `Name: value` lines begin, if blank lines part them and each opens with the same name."""
+    name = _FIELD_NAME.match(lines[0].content) if lines else None
+    if not name:
+        return set()
+    starts = {index for index, line in enumerate(lines) if line.follows_blank and line.content.startswith(name[0])}
+    return starts if len(starts) > 1 else set()
 
 
 def _headers(lines: list[Line]) -> dict[int, int]:

@@ -48,6 +48,13 @@ def test_a_failed_test_comes_under_its_suite_and_no_suite_stands_bare():
     assert kept == ["  Fares", failure.rstrip()]
 
 
+def test_a_field_stays_under_the_first_line_of_its_record():
+    fields = "Built: 1998-04-02\nHull: steel/3\nEngine: d-{}\nCall-Sign: GX_7\nBerth: n/4\n"
+    output = "\n".join(f"Vessel: {name}\n{fields.format(name * 2)}" for name in ("aa", "bb", "cc"))
+    kept = gist.compress(output, words=16, question="d-bbbb", input_format="log")
+    assert kept.index("Vessel: bb") < kept.index("Engine: d-bbbb")
+
+
 def test_a_traceback_gives_its_exceptions_before_its_frames():
     frames = "".join(f'  File "/app/dock.py", line {line}, in moor\n    tie(rope, {line})\n' for line in range(6))
     opening = f"Traceback (most recent call last):\n{frames}"
