@@ -15,6 +15,7 @@ from pydantic import Field
 from gistnlp.data.vocabulary.embedded import EmbeddedParts
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
+from gistnlp.language.tokens import without_surrogates
 
 __all__ = [
     "HubOptions",
@@ -114,8 +115,7 @@ class Subwords:
 
     def encode(self, text: str) -> Any:
         """The `ids` and `offsets` of a text, without special tokens."""
-        # The tokenizer rejects a lone surrogate, which JSON has if it was cut in the middle of an emoji.
-        return self.backend.encode(re.sub("[\ud800-\udfff]", "\ufffd", text), add_special_tokens=False)
+        return self.backend.encode(without_surrogates(text), add_special_tokens=False)
 
     def segment_ids(self, ids: list[int]) -> list[int] | None:
         """Each token's `token_type_id`, if `ids` has the special tokens of a pair. No text can hold them itself."""

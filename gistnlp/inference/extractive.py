@@ -1,6 +1,5 @@
 """Reading answers out of passages with an extractive question-answering model of the Hugging Face hub."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ import torch
 from gistnlp.data.hub import from_pretrained, loading_from_hub
 from gistnlp.devices import choose_device
 from gistnlp.errors import ConfigurationError
+from gistnlp.language.tokens import without_surrogates
 from gistnlp.paths import StrPath
 
 _WINDOW = 384
@@ -141,7 +141,7 @@ class ExtractiveReader:
         return results
 
     def _encode(self, text: str) -> Any:
-        return self._tokenizer.encode(re.sub("[\ud800-\udfff]", "\ufffd", text), add_special_tokens=False)
+        return self._tokenizer.encode(without_surrogates(text), add_special_tokens=False)
 
     def _windows(self, pair: int, question: list[int], passage: list[int]) -> list[_Window]:
         probe = self._tokenizer.encode("a", "a")

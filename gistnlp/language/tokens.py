@@ -31,6 +31,7 @@ _CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
 _RUN = rf"(?:(?!{_CLITIC}){_LETTER})+"
 _UNIT = r"[ap]m|[kcm]?m|[km]?g|mph|kmh|ft|lb|oz|[kmg]b"
 _FIRST_PARTS = rf"can(?=not\b) | gon(?=na\b) | got(?=ta\b) | \d+(?:[.,:]\d+)*(?=(?:{_UNIT})\b) |"
+_SURROGATE = deferred("[\ud800-\udfff]")
 
 
 @functools.cache
@@ -121,3 +122,11 @@ def detokenize(tokens: list[str]) -> str:
     text = re.sub(r'" (.*?) "', r'"\1"', " ".join(tokens))
     text = re.sub(r"(?<=\w) - (?=\w)", "-", text)
     return re.sub(rf" (?={_CLITIC}|[.,;:!?%)\]}}]+(?: |$|\"))|(?<=[(\[{{$£€]) ", "", text, flags=re.IGNORECASE)
+
+
+def without_surrogates(text: str) -> str:
+    """The text at the same offsets, with U+FFFD for each half of a surrogate pair.
+
+    JSON that was cut in the middle of an emoji has such a half, and spaCy's and Hugging Face's tokenizers fail on it.
+    """
+    return _SURROGATE.sub("\ufffd", text)

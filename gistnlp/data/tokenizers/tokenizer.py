@@ -13,7 +13,7 @@ from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist.scoring.indexing import WordIndexer
 from gistnlp.language import Tokens, is_word
-from gistnlp.language.tokens import respell, split_words, token_pattern
+from gistnlp.language.tokens import respell, split_words, token_pattern, without_surrogates
 
 
 class Tokenizer(Registrable):
@@ -152,8 +152,7 @@ class SpacyTokenizer(_MarkingTokenizer):
     def _split(self, text: str) -> list[tuple[str, int, int]]:
         if self.split_on_spaces:
             return [(match[0], *match.span()) for match in re.finditer(r"\S+", text)]
-        # spaCy fails on half of a surrogate pair, which JSON cut in the middle of an emoji has.
-        tokens = _spacy_tokenizer(self.language)(re.sub("[\ud800-\udfff]", "\ufffd", text))
+        tokens = _spacy_tokenizer(self.language)(without_surrogates(text))
         return [(token.text, token.idx, token.idx + len(token)) for token in tokens if not token.is_space]
 
 

@@ -1,6 +1,5 @@
 """Scoring each sentence with a cross-encoder, which reads it together with the question."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -10,8 +9,8 @@ from gistnlp.documents import Document
 from gistnlp.gist.scoring.network import Arrays, Network
 from gistnlp.gist.scoring.scored_text import ScoredText, sigmoid
 from gistnlp.gist.scoring.scorer import Scorer
+from gistnlp.language.tokens import without_surrogates
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _CHARACTERS_PER_SUBWORD = 10
 """More than any language has. No more of a long sentence is tokenised than could fit at this rate."""
 
@@ -58,6 +57,6 @@ class CrossEncoderScorer(Scorer):
 
     def inputs(self, question: str, text: str) -> Arrays:
         """What the network takes for a pair."""
-        question, text = (_SURROGATE.sub("\ufffd", one[: self._characters]) for one in (question, text))
+        question, text = (without_surrogates(one[: self._characters]) for one in (question, text))
         pair = self._tokenizer.encode(question, text)
         return {"ids": np.array([pair.ids], np.int64), "types": np.array([pair.type_ids], np.int64)}

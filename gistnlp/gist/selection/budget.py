@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from gistnlp.documents.blocks import MARK
 from gistnlp.errors import ConfigurationError
 from gistnlp.gist.scoring.loading import bundled_tokenizer
-from gistnlp.language.tokens import UNSPACED, WORD
+from gistnlp.language.tokens import UNSPACED, WORD, without_surrogates
 from gistnlp.options import CutOptions
 from gistnlp.patterns import deferred
 
@@ -21,7 +21,6 @@ LONGEST_WORD = 40
 """A longer run of characters without white space counts as several words."""
 
 _HAS_UNSPACED = deferred(f"[{UNSPACED}]")
-_SURROGATE = deferred("[\ud800-\udfff]")
 _HUB_NAME = deferred(r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.json)")
 _JOINED = deferred(rf'{MARK}(?!\S)|(?:{MARK}?[,\]}}"])[!-~{MARK}]*+(?!\S)')
 _CHUNK = 50_000
@@ -48,7 +47,7 @@ class Budget:
             return self.total([text])
         if self.unit == "words":
             return count_words(text)
-        return len(_tokenizer(self._tokenizer).encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False))
+        return len(_tokenizer(self._tokenizer).encode(without_surrogates(text), add_special_tokens=False))
 
     def measure_next(self, text: str) -> float:
         """About what a text adds to the one before it. Punctuation that touches that one's last word is part of it."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from gistnlp.gist.scoring.evidence.context import Context
 from gistnlp.language import ENGLISH
+from gistnlp.language.tokens import without_surrogates
 
 _RARITY_LEVELS = 6
 # A subword's match kind is 0, or else one of these plus the rarity level of its term.
@@ -26,7 +27,6 @@ _BATCH_SUBWORDS = 512
 _CHARACTERS_PER_SUBWORD = 8
 """More than English has. No more of a long sentence is tokenised than could fit at this rate."""
 _CHUNK = re.compile(r"\S+")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Window(NamedTuple):
@@ -120,7 +120,7 @@ class WindowEncoder:
         return ids[:room], stems[:room]
 
     def _tokenised(self, chunk: str) -> _Chunk:
-        encoding = self.tokenizer.encode(_SURROGATE.sub("\ufffd", chunk), add_special_tokens=False)
+        encoding = self.tokenizer.encode(without_surrogates(chunk), add_special_tokens=False)
         words = encoding.word_ids
         stems = {word: _stem_of(chunk[slice(*encoding.word_to_chars(word))]) for word in set(words)}
         return _Chunk(encoding.ids, [stems[word] for word in words], [start for start, _ in encoding.offsets])
