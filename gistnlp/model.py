@@ -1,6 +1,6 @@
 """The contract for models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -43,6 +43,9 @@ class Model(nn.Module, Registrable):
         self.vocab = vocab
         self.initializer_applicator = initializer or InitializerApplicator()
         self.regularizer_applicator = regularizer or RegularizerApplicator()
+
+    def before_training(self, batches: Callable[[], Iterable[dict[str, Any]]]) -> None:
+        """Gather statistics of the training data. It is called when a run starts or resumes; `batches` reads it all."""
 
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         """One JSON-ready prediction for each record, from `forward`'s outputs and its inputs."""

@@ -9,10 +9,11 @@ from gistnlp.errors import ConfigurationError
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "distill", "write soft targets to train a gist detector on", _run)
+    parser = add_command(commands, "distill", "write a teacher's targets for a student to train on", _run)
     teachers = (
         "for texts: a summarizer's or a classifier's archive, summary_overlap, hf:NAME or classifier:NAME; "
-        "for questions: marked_evidence, cross_encoder[:NAME] or extractive_qa[:NAME]; or a teacher's settings as JSON"
+        "for questions: marked_evidence, cross_encoder[:NAME] or extractive_qa[:NAME]; "
+        "for a generator to learn from: outputs:ARCHIVE; or a teacher's settings as JSON"
     )
     parser.add_argument("teachers", nargs="+", metavar="TEACHER", help=teachers)
     parser.add_argument(

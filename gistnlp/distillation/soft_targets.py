@@ -16,6 +16,7 @@ from gistnlp.data import Record, Tokenizer
 from gistnlp.data.readers.salience import SOFT_TARGETS_VERSION
 from gistnlp.distillation.classifiers import is_classifier, names_archive
 from gistnlp.distillation.evidence import EvidenceTeacher, evidence_targets
+from gistnlp.distillation.outputs import OUTPUTS, GeneratedTargets
 from gistnlp.distillation.salience import Excerpt, Mean, SalienceSource, average, normalize
 from gistnlp.distillation.writing import write_targets
 from gistnlp.errors import ConfigurationError
@@ -49,10 +50,11 @@ def distill(
     Summarizers and classifiers write `tokens` and `salience`, for a `gist_detector`. The teachers of questions
     (`marked_evidence`, `cross_encoder` and `extractive_qa`) write weighted `spans` and `answer_spans`, for an
     `evidence_detector`, and take no `mean`, `max_tokens` or `tokenizer`. `temperature` is only for summarizers.
+    `outputs:ARCHIVE` writes each record with a generator's outputs as its targets, and takes none of the four.
 
     Args:
         teachers: Archives, names of registered sources, `hf:NAME`, `classifier:NAME`, `cross_encoder:NAME`,
-            `extractive_qa:NAME`, or sources' settings.
+            `extractive_qa:NAME`, `outputs:ARCHIVE`, or sources' settings.
         data: JSON Lines of `text` and `summary`, or of the `evidence` reader's questions. Texts may also come in a CSV
             or TSV file, and classifiers need no `summary`.
         output_file: Where the soft targets appear, once all are written.
@@ -74,10 +76,18 @@ def distill(
     if for_questions:
         _check_for_questions(configs, (temperature, mean, max_tokens, tokenizer or None))
     kind = EvidenceTeacher if for_questions else SalienceSource
-    plans: list[Any] = [parse(kind, config, f"teacher {number}") for number, config in enumerate(configs, start=1)]
     inputs = [path, *map(find_archive, filter(None, map(_archive_of, configs)))]
     if not path.is_file() or (output.exists() and (not output.is_file() or any(map(output.samefile, inputs)))):
         raise ConfigurationError("The input and the output must be ordinary files, and the output no other file given.")
+    if any(config["type"] == OUTPUTS for config in configs):
+        is_plain = (temperature, mean, max_tokens, tokenizer or None) == _SUMMARY_DEFAULTS and len(set(weights)) == 1
+        if not (is_plain and all(config["type"] == OUTPUTS and _archive_of(config) for config in configs)):
+            raise ConfigurationError(f"{OUTPUTS}:ARCHIVE needs an archive, and takes no other teacher or setting.")
+        generated = GeneratedTargets([config["path"] for config in configs], cuda_device)
+        return write_targets(
+            path, read_json_lines(path), output, fingerprint([configs, shard], inputs), shard, generated
+        )
+    plans: list[Any] = [parse(kind, config, f"teacher {number}") for number, config in enumerate(configs, start=1)]
     tokenizer = tokenizer or {"type": "words", "split_compounds": True}
     splitter = parse(Tokenizer, tokenizer, "tokenizer").construct()
     sources = [plan.construct(cuda_device=cuda_device) for plan in plans]
@@ -141,11 +151,13 @@ def _check_for_questions(configs: list[dict[str, Any]], settings: tuple[Any, ...
 def _source_config(teacher: Teacher) -> dict[str, Any]:
     name = str(teacher.get("type")) if isinstance(teacher, Mapping) else os.fspath(teacher)
     kind, _, model_name = name.partition(":")
-    known = ["hf", *EvidenceTeacher.list_available(), *SalienceSource.list_available()]
+    known = ["hf", OUTPUTS, *EvidenceTeacher.list_available(), *SalienceSource.list_available()]
     if kind not in known and not names_archive(name):
         import_listed_plugins()
     if isinstance(teacher, Mapping):
         return {"type": None} | dict(teacher)
+    if kind == OUTPUTS and name != OUTPUTS:
+        return {"type": kind, "path": model_name}
     if name.startswith("hf:"):
         return {"type": "huggingface", "model_name": model_name}
     if kind in ["classifier", *EvidenceTeacher.list_available()]:
@@ -160,7 +172,7 @@ def _source_config(teacher: Teacher) -> dict[str, Any]:
 def _archive_of(config: dict[str, Any]) -> str | None:
     if config["type"] == "classifier" and names_archive(config["model_name"]):
         return config["model_name"]
-    return config["path"] if config["type"] == "archive" else None
+    return config.get("path") if config["type"] in ("archive", OUTPUTS) else None
 
 
 def _targets(

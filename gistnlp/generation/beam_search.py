@@ -16,6 +16,9 @@ SearchState = dict[str, Tensor]
 """Tensors with a row for each hypothesis, which beam search reorders with the hypotheses."""
 Step = Callable[[Tensor, SearchState], tuple[Tensor, SearchState]]
 
+_NARROWING_SHARE = 4
+"""Narrowing copies the sources' tensors, so it waits until one in this many is done."""
+
 
 class Hypothesis(NamedTuple):
     """A finished sequence, without its start and end symbols."""
@@ -62,7 +65,9 @@ class BeamSearch(Registrable):
         self.constraints = constraints
 
     @torch.no_grad()
-    def search(self, start: Tensor, state: SearchState, step: Step, end: int) -> list[list[Hypothesis]]:
+    def search(
+        self, start: Tensor, state: SearchState, step: Step, end: int, narrow: Callable[[Tensor], None] | None = None
+    ) -> list[list[Hypothesis]]:
         """Each source's `n_best` sequences, best first.
 
         Args:
@@ -71,9 +76,12 @@ class BeamSearch(Registrable):
             step: Maps each hypothesis's last token and the state to (hypotheses, vocabulary) log-probabilities and the
                 next state. A source's hypotheses are consecutive rows.
             end: The end symbol.
+            narrow: With this, sources that are done leave the batch. It is given the places of those that stay, among
+                the sources of the last step, so that it can drop the others from what `step` holds.
         """
         sources = len(start)
         finished: list[list[Hypothesis]] = [[] for _ in range(sources)]
+        active = finished  # The lists of the sources that are still in the batch.
         tokens, history = start, start.new_zeros(sources, 0)
         scores = torch.zeros(sources, 1, device=start.device)  # (sources, beams)
         for length in range(self.max_steps + 1):
@@ -84,15 +92,19 @@ class BeamSearch(Registrable):
             best, chosen = totals.topk(min(self.beam_size, totals.size(1)))
             if length < self.min_steps:
                 endings = endings.masked_fill(best[:, :1] > -torch.inf, -torch.inf)
-            done = self._finish(finished, history, endings, best)
+            done = self._finish(active, history, endings, best)
             if all(done) or length == self.max_steps:
                 break
             offsets = torch.arange(sources, device=start.device)[:, None] * scores.size(1)
-            parents = (offsets + chosen // words.size(1)).flatten()
-            tokens = words.view(sources, -1).gather(1, chosen).flatten()
-            scores = (
-                best.masked_fill(send(torch.tensor(done), start.device)[:, None], -torch.inf) if any(done) else best
-            )
+            parents, tokens = offsets + chosen // words.size(1), words.view(sources, -1).gather(1, chosen)
+            if narrow and _NARROWING_SHARE * sum(done) >= sources:
+                active = [own for own, is_done in zip(active, done, strict=True) if not is_done]
+                staying = send(torch.tensor(done).logical_not().nonzero()[:, 0], start.device)
+                parents, tokens, best, sources = parents[staying], tokens[staying], best[staying], len(active)
+                narrow(staying)
+            elif any(done):
+                best = best.masked_fill(send(torch.tensor(done), start.device)[:, None], -torch.inf)
+            parents, tokens, scores = parents.flatten(), tokens.flatten(), best
             history = torch.cat([history[parents], tokens[:, None]], 1)
             state = {name: tensor.index_select(0, parents) for name, tensor in state.items()}
         return [sorted(found, key=lambda hypothesis: -hypothesis.score)[: self.n_best] for found in finished]

@@ -71,6 +71,15 @@ class RepeatedNGramBlocking(Constraint):
             log_probs.scatter_add_(1, ngrams[..., -1], torch.where(repeats, -torch.inf, 0.0).to(log_probs.dtype))
 
 
+@Constraint.register("doubled-token-blocking")
+class DoubledTokenBlocking(Constraint):
+    """Forbids a token right after itself, as in `a brown dog dog`."""
+
+    @override
+    def apply(self, history: Tensor, log_probs: Tensor) -> None:
+        log_probs.scatter_(1, history[:, -1:], -torch.inf)
+
+
 @Constraint.register("frequency-penalty")
 class FrequencyPenalty(Constraint):
     """Makes a token less likely each time that a hypothesis uses it.

@@ -32,6 +32,8 @@ from gistnlp.training.updater import Updater, mean_losses
 
 logger = logging.getLogger(__name__)
 
+_SURVEY_BATCH = 256
+
 
 @dataclass
 class _EpochState:
@@ -88,6 +90,8 @@ class Trainer:
         # Throughput counts the tokens that the model reads, not those that it predicts.
         inputs = [lengths * (not dataset.reader.fields[key].target) for key, lengths in self.lengths.items()]
         self.sizes = np.sum(inputs, axis=0)
+        everything = np.array_split(np.arange(len(dataset)), -(-len(dataset) // _SURVEY_BATCH))
+        model.before_training(lambda: (self.gather(rows.tolist()) for rows in everything))
         self.data_digest = dataset.digest()
         self.run, self.stage, self.epoch = _RunState(), _StageState(), _EpochState()
         self.updaters: list[Updater] = []

@@ -18,7 +18,7 @@ def tables(seed, sources=2):
     return (2 * torch.randn(sources, 4, 4, 4, generator=torch.Generator().manual_seed(seed))).log_softmax(-1)
 
 
-def search(table, ngram=0, penalty=0.0, **settings):
+def search(table, ngram=0, penalty=0.0, narrow=None, **settings):
     settings["final_sequence_scorer"] = {"type": "length-normalized-sequence-log-prob", "length_penalty": penalty}
     if ngram:
         settings["constraints"] = [{"type": "repeated-ngram-blocking", "ngram_size": ngram}]
@@ -28,7 +28,7 @@ def search(table, ngram=0, penalty=0.0, **settings):
 
     start = torch.zeros(len(table), dtype=torch.long)
     state = {"source": torch.arange(len(table)), "before": start}
-    return parse(BeamSearch, settings).construct().search(start, state, step, END)
+    return parse(BeamSearch, settings).construct().search(start, state, step, END, narrow)
 
 
 def repeats(tokens, size):
@@ -79,6 +79,24 @@ def test_a_beam_of_one_is_greedy(seed):
 def test_a_source_is_searched_alike_alone_and_in_a_batch(seed, beam_size):
     table, settings = tables(seed, 4), {"beam_size": beam_size, "n_best": beam_size, "max_steps": 9, "penalty": 1.0}
     assert search(table, **settings) == [search(source[None], **settings)[0] for source in table]
+
+
+@given(st.integers(0, 999), st.integers(1, 4))
+def test_sources_that_are_done_may_leave_the_batch(seed, beam_size):
+    table, settings, staying = tables(seed, 6), {"beam_size": beam_size, "n_best": beam_size, "max_steps": 9}, []
+    assert search(table, narrow=staying.append, **settings) == search(table, **settings)
+    sizes = [6, *map(len, staying)]
+    assert all(later < earlier for earlier, later in itertools.pairwise(sizes))
+    if beam_size == 1 and len({len(found[0].tokens) for found in search(table, **settings)}) > 2:
+        assert staying
+
+
+@given(st.integers(0, 999))
+def test_a_token_may_be_kept_from_following_itself(seed):
+    table = tables(seed, 1)
+    (found,) = search(table, beam_size=200, min_steps=4, max_steps=4, constraints=["doubled-token-blocking"])
+    allowed = [one for one in itertools.product(WORDS, repeat=4) if all(a != b for a, b in itertools.pairwise(one))]
+    assert found[0].score == pytest.approx(max(log_prob(table[0], one) for one in allowed), abs=1e-4)
 
 
 def test_a_beam_of_two_beats_greedy_by_hand():

@@ -13,7 +13,6 @@ from gistnlp.data.hub import WindowLength, subwords_of
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
-from gistnlp.metrics import TextScorer
 from gistnlp.model import Model
 from gistnlp.models.generation.text_generator import TextGenerator
 from gistnlp.modules import DecoderState
@@ -38,14 +37,13 @@ class _Source:
 class PretrainedSeq2Seq(TextGenerator):
     """A Hugging Face encoder-decoder. It splits the reader's words into its own subwords. It needs the extra `hf`.
 
+    The steps and the n-grams of its search count subwords.
+
     Args:
         model_name: A name on the Hugging Face hub, or a folder.
-        scorer: The metrics of the generated text.
         prefix: An instruction to put before each source, such as `summarize:`.
         max_length: A longer source is encoded in consecutive windows of this many subwords, and the decoder
             attends to them all. By default, the model's limit.
-        beam_search: How text is generated. Its steps and n-grams count subwords.
-        output_key: What a prediction calls the generated text.
         transformer_kwargs: Passed to transformers' `AutoModelForSeq2SeqLM`.
     """
 
@@ -53,14 +51,12 @@ class PretrainedSeq2Seq(TextGenerator):
         self,
         vocab: Vocabulary,
         model_name: str,
-        scorer: TextScorer,
         prefix: str = "",
         max_length: WindowLength | None = None,
-        beam_search: BeamSearch | None = None,
-        output_key: str = "text",
         transformer_kwargs: dict[str, Any] | None = None,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(vocab, scorer, beam_search, output_key)
+        super().__init__(vocab, **kwargs)
         self.network = load_network(vocab, model_name, transformer_kwargs, generates=True)
         self.subwords = subwords = subwords_of(model_name, None, vocab)
         self.window = window_of(self.network, max_length)
@@ -94,17 +90,13 @@ class PretrainedSeq2Seq(TextGenerator):
         return outputs | {"attention": self._attention(found, encoded).log(), "steps": labels != _IGNORED}
 
     @override
-    def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
-        return list(map(self._prediction, self._search(outputs["source"])))
-
-    @override
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         source, start = outputs["source"], len(self.lead) - 1
-        results = self._search(source)
+        results = self.search(source, self.beam_search)
         best = [found[0].tokens for found in results]
         weights = self._attention(self._force(source, best)[0], source)
         return [
-            self._prediction(found)
+            self._prediction(found, source)
             | {
                 "source_tokens": words,
                 "output_tokens": [self.subwords.backend.decode([index]).strip() for index in ids],
@@ -133,14 +125,14 @@ class PretrainedSeq2Seq(TextGenerator):
 
     def _force(self, source: _Source, texts: list[list[int]]) -> tuple[Any, Tensor]:
         """Teacher forcing: the network's outputs for the given targets, and the labels to predict."""
-        length, device = max(map(len, texts)), source.mask.device
+        length, outputs, device = max(map(len, texts)), len(texts) // len(source.mask), source.mask.device
         inputs = [self.lead + ids + [self.padding] * (length - len(ids)) for ids in texts]
         labels = [
             [_IGNORED] * (len(self.lead) - 1) + [*ids, self.end] + [_IGNORED] * (length - len(ids)) for ids in texts
         ]
         found = self.network(
-            encoder_outputs=(source.states,),
-            attention_mask=source.mask,
+            encoder_outputs=(source.states.repeat_interleave(outputs, 0),),
+            attention_mask=source.mask.repeat_interleave(outputs, 0),
             decoder_input_ids=send(torch.tensor(inputs), device),
             output_attentions=not self.training,
             use_cache=False,
@@ -154,31 +146,45 @@ class PretrainedSeq2Seq(TextGenerator):
         words = words.scatter_add_(2, source.owners[:, None].expand_as(mean), mean)[..., 1:].clamp(min=1e-30)
         return words / words.sum(-1, keepdim=True)
 
-    def _search(self, source: _Source) -> list[list[Hypothesis]]:
+    @override
+    def log_probs(self, source: Any, outputs: list[list[int]]) -> Tensor:
+        found, labels = self._force(source, outputs)
+        logits = found.logits.float().transpose(1, 2)
+        return -nn.functional.cross_entropy(logits, labels, ignore_index=_IGNORED, reduction="none").sum(1)
+
+    @override
+    def search(self, source: Any, beam_search: BeamSearch) -> list[list[Hypothesis]]:
         cache: Any = None
-        states, mask = source.states, source.mask
+        states, mask, is_narrowed = source.states, source.mask, False
         forbidden = send(torch.tensor(self.forbidden, dtype=torch.long), mask.device)
 
         def step(tokens: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
-            nonlocal cache, states, mask
+            nonlocal cache, states, mask, is_narrowed
             inputs, parents = tokens[:, None], state["rows"]
             if cache is None:
                 inputs = tokens.new_tensor(self.lead).expand(len(tokens), -1)
-            elif len(parents) == len(mask):  # Hypotheses of one source share their cross-attention cache.
+            elif (
+                len(parents) == len(mask) and not is_narrowed
+            ):  # Hypotheses of one source share their cross-attention cache.
                 cache.self_attention_cache.reorder_cache(parents)
             else:
                 cache.reorder_cache(parents)
-                states, mask = states[parents], mask[parents]
+                states, mask, is_narrowed = states[parents], mask[parents], False
             arguments = {"encoder_outputs": (states,), "attention_mask": mask, self._cache_key: cache}
             found = self.network(decoder_input_ids=inputs, use_cache=True, **arguments)
             cache = found[self._cache_key]
             log_probs = found.logits[:, -1].float().log_softmax(-1).index_fill_(1, forbidden, -torch.inf)
             return log_probs, {"rows": torch.arange(len(tokens), device=tokens.device)}
 
+        def narrow(rows: Tensor) -> None:
+            nonlocal is_narrowed
+            is_narrowed = True
+
         rows = torch.arange(len(mask), device=mask.device)
-        results = self.beam_search.search(torch.full_like(rows, self.lead[-1]), {"rows": rows}, step, self.end)
+        results = beam_search.search(torch.full_like(rows, self.lead[-1]), {"rows": rows}, step, self.end, narrow)
         # An empty source gets an empty output.
         return [found if words else [Hypothesis([], 0.0)] for found, words in zip(results, source.words, strict=True)]
 
-    def _prediction(self, found: list[Hypothesis]) -> Record:
-        return self._present([(self.subwords.backend.decode(one.tokens).strip(), one.score) for one in found])
+    @override
+    def text_of(self, tokens: list[int], source: Any) -> str:
+        return str(self.subwords.backend.decode(tokens).strip())

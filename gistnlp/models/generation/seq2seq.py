@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from overrides import override
+from pydantic import PositiveFloat
 from torch import Tensor
 
 from gistnlp.config import Lazy
@@ -13,7 +14,6 @@ from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis
 from gistnlp.language import detokenize
-from gistnlp.metrics import TextScorer
 from gistnlp.model import Model
 from gistnlp.models.generation.text_generator import UNKNOWN_WORD, TextGenerator
 from gistnlp.modules import (
@@ -28,10 +28,12 @@ from gistnlp.modules import (
     Seq2SeqEncoder,
     TextFieldEmbedder,
 )
+from gistnlp.modules.masks import Layout
 
 # Each contains a space, so that no tokenizer can produce it from a user's text.
 _START, _END = "<start of text>", "<end of text>"
 _INDEXER = "tokens"
+_UNFAMILIAR = "This is unlike what the model was trained on, so its output may be invented. Do not rely on it."
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,12 @@ class Seq2Seq(TextGenerator):
         source_embedder: Embeds the source. The decoder's words are those of its `tokens` embedder.
         encoder: Encodes the source.
         decoder: Reads the target while it attends to the source.
-        scorer: The metrics of the generated text.
         head: Turns the decoder's states into words. By default, `pointer_generator`.
         target_embedder: Embeds the target. By default, the source's `tokens` embedder does.
-        beam_search: How text is generated.
         dropout: Dropout on the embeddings.
         allow_unknown: Let search choose the unknown word, which is written `<unk>`.
-        output_key: What a prediction calls the generated text.
+        familiar_rarity: A source whose words are rarer than this is unlike the training data, and its prediction gets
+            `warnings`. A text's rarity is the mean natural logarithm of its words' ranks in the vocabulary.
     """
 
     def __init__(
@@ -68,15 +69,15 @@ class Seq2Seq(TextGenerator):
         source_embedder: Lazy[TextFieldEmbedder],
         encoder: Lazy[Seq2SeqEncoder],
         decoder: Lazy[Decoder],
-        scorer: TextScorer,
         head: Lazy[OutputHead] | None = None,
         target_embedder: Lazy[Embedding] | None = None,
-        beam_search: BeamSearch | None = None,
         dropout: Rate = 0.0,
         allow_unknown: bool = False,
-        output_key: str = "text",
+        familiar_rarity: PositiveFloat | None = None,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(vocab, scorer, beam_search, output_key)
+        super().__init__(vocab, **kwargs)
+        self.familiar_rarity = familiar_rarity
         self.start, self.end = vocab.add_token_to_namespace(_START), vocab.add_token_to_namespace(_END)
         self.source_embedder = source_embedder.construct(vocab=vocab)
         shared = self.source_embedder.token_embedders.get(_INDEXER)
@@ -120,13 +121,12 @@ class Seq2Seq(TextGenerator):
 
     @override
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
-        source = outputs["source"]
-        return [self._prediction(found, source) for found in self._search(source)]
+        return self._with_warnings(super().decode(outputs, batch), outputs["source"])
 
     @override
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         source, text = outputs["source"], batch["source"]
-        results = self._search(source)
+        results = self.search(source, self.beam_search)
         best = [torch.tensor([*found[0].tokens, self.end], device=source.ids.device) for found in results]
         decoded = self._force(source.memory, torch.nn.utils.rnn.pad_sequence(best, batch_first=True))
         predictions = []
@@ -144,7 +144,16 @@ class Seq2Seq(TextGenerator):
                 weights = source.memory.co_attention[row, :length, :length].float().softmax(-1)
                 prediction["co_attention"] = _co_attention(weights, text.segments[row, :length], tokens)
             predictions.append(prediction)
-        return predictions
+        return self._with_warnings(predictions, source)
+
+    def _with_warnings(self, predictions: list[Record], source: _Source) -> list[Record]:
+        if not self.familiar_rarity:
+            return predictions
+        totals = source.ids.clamp(1, self.head.vocab_size).log().sum(1)  # Padding adds 0.
+        is_unlike = (totals > self.familiar_rarity * (source.ids != PADDING_ID).sum(1)).tolist()
+        return [
+            one | {"warnings": [_UNFAMILIAR]} if own else one for one, own in zip(predictions, is_unlike, strict=True)
+        ]
 
     def _extended_ids(self, text: TextBatch, new_words: dict[str, int]) -> Tensor:
         """(batch, length). Words outside the vocabulary are numbered after it, and added to `new_words`."""
@@ -161,22 +170,38 @@ class Seq2Seq(TextGenerator):
         """Teacher forcing: the decoder's outputs when each step reads the previous target word."""
         inputs = self._embed_target(torch.nn.functional.pad(targets[:, :-1], (1, 0), value=self.start))
         fixed, state = self.decoder.start(memory)
+        if (outputs := len(targets) // len(memory.mask)) > 1:
+            state = {name: tensor.repeat_interleave(outputs, 0) for name, tensor in state.items()}
         if not coverage:
             state.pop("coverage", None)
         return self.decoder(inputs, fixed, state, mask)[0]
 
-    def _search(self, source: _Source) -> list[list[Hypothesis]]:
-        fixed, first_state = self.decoder.start(source.memory)
+    @override
+    def log_probs(self, source: Any, outputs: list[list[int]]) -> Tensor:
+        rows = [torch.tensor([*tokens, self.end]) for tokens in outputs]
+        targets = send(torch.nn.utils.rnn.pad_sequence(rows, batch_first=True), source.ids.device)
+        mask, ids = targets != PADDING_ID, source.ids.repeat_interleave(len(outputs) // len(source.ids), 0)
+        losses = self.head.losses(self._force(source.memory, targets, mask), ids, targets, mask, plain=True)
+        return -Layout(mask.shape, mask).pad(losses[:, None]).sum((1, 2))
+
+    @override
+    def search(self, source: Any, beam_search: BeamSearch) -> list[list[Hypothesis]]:
+        (fixed, first_state), ids = self.decoder.start(source.memory), source.ids
         size = self.head.vocab_size + len(source.new_words)
-        forbidden = send(torch.tensor(self.forbidden), source.ids.device)
+        forbidden = send(torch.tensor(self.forbidden), ids.device)
 
         def step(tokens: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
             decoded, state = self.decoder(self._embed_target(tokens[:, None]), fixed, state)
-            return self.head.log_probs(decoded, source.ids, size).index_fill_(1, forbidden, -torch.inf), state
+            return self.head.log_probs(decoded, ids, size).index_fill_(1, forbidden, -torch.inf), state
 
-        results = self.beam_search.search(
-            source.ids.new_full([len(source.ids)], self.start), first_state, step, self.end
-        )
+        def narrow(rows: Tensor) -> None:
+            nonlocal fixed, ids
+            fixed, ids = self.decoder.narrow(fixed, rows), ids[rows]
+
+        # A subclass with a `start` of its own may hold what an inherited `narrow` does not know of.
+        can_narrow = "narrow" in vars(type(self.decoder))
+        start = ids.new_full([len(ids)], self.start)
+        results = beam_search.search(start, first_state, step, self.end, narrow if can_narrow else None)
         empty = (source.ids[:, 0] == PADDING_ID).tolist()  # An empty source gets an empty output.
         return [[Hypothesis([], 0.0)] if blank else found for found, blank in zip(results, empty, strict=True)]
 
@@ -186,8 +211,9 @@ class Seq2Seq(TextGenerator):
         known = self.vocab.get_token_from_index
         return [UNKNOWN_WORD if i == UNKNOWN_ID else known(i) if i < size else new_words[i - size] for i in ids]
 
-    def _prediction(self, found: list[Hypothesis], source: _Source) -> Record:
-        return self._present([(detokenize(self._words(one.tokens, source)), one.score) for one in found])
+    @override
+    def text_of(self, tokens: list[int], source: Any) -> str:
+        return detokenize(self._words(tokens, source))
 
 
 def _co_attention(weights: Tensor, segments: Tensor, tokens: list[str]) -> list[Record]:

@@ -29,6 +29,10 @@ class Prepared:
         """The mask, in a shape that broadcasts to (batch, queries, rows)."""
         return self.mask[:, None] if self.mask.dim() == 2 else self.mask
 
+    def select(self, rows: Tensor) -> "Prepared":
+        """The same for only these matrices of the batch."""
+        return Prepared(*(part.index_select(0, rows) for part in (self.keys, self.values, self.mask)))
+
 
 class Attention(nn.Module, Registrable):
     """Scores rows against queries. A new attention implements `score`, and masks nothing itself.

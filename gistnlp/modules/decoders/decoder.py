@@ -44,6 +44,10 @@ class Decoder(SizedModule, Registrable):
         """The per-source data that is fixed during decoding, and the initial state, with a row for each hypothesis."""
         raise NotImplementedError
 
+    def narrow(self, source: Any, rows: Tensor) -> Any:
+        """What `start` gave, for only these of its sources. With this, search spends no time on those that are done."""
+        raise NotImplementedError
+
     def forward(
         self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
     ) -> tuple[Decoded, DecoderState]:

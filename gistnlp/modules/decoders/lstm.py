@@ -87,6 +87,10 @@ class LstmDecoder(Decoder):
             state["coverage"] = memory.final.new_zeros(len(memory.final), 1, memory.mask.size(1))
         return self.attention.prepare(memory.states, memory.mask), state
 
+    @override
+    def narrow(self, source: Any, rows: Tensor) -> Any:
+        return source.select(rows)
+
     def forward(
         self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
     ) -> tuple[Decoded, DecoderState]:

@@ -51,12 +51,17 @@ class TransformerDecoder(TransformerStack, Decoder):
         keys = [attention.split_keys(layout.pad(attention.key_value(states)), memory.mask) for attention in attentions]
         empty = memory.states.new_zeros(len(memory.states), 0, 2 * self.output_dim)
         pointed = self.pointer.prepare(memory.states, memory.mask) if self.pointer else None
-        return (memory, keys, pointed), {str(depth): empty for depth in range(len(self.stack))}
+        return (keys, pointed), {str(depth): empty for depth in range(len(self.stack))}
+
+    @override
+    def narrow(self, source: Any, rows: Tensor) -> Any:
+        keys, pointed = source
+        return [one.select(rows) for one in keys], pointed and pointed.select(rows)
 
     def forward(
         self, inputs: Tensor, source: Any, state: DecoderState, mask: Tensor | None = None
     ) -> tuple[Decoded, DecoderState]:
-        memory, keys, pointed = source
+        keys, pointed = source
         layout, done = Layout(inputs.shape, mask), state["0"].size(1)
         causal = inputs.new_ones(layout.length, done + layout.length, dtype=torch.bool).tril(done)
         states, caches = layout.flatten(add_positions(inputs, done)), {}
@@ -66,9 +71,9 @@ class TransformerDecoder(TransformerStack, Decoder):
             states = layer.transform(states)
         states = layout.pad(self.final_norm(states))
         if self.pointer:
-            logits = self.pointer.logits(states.view(len(memory.mask), -1, self.output_dim), pointed)
+            logits = self.pointer.logits(states.view(len(pointed.mask), -1, self.output_dim), pointed)
         else:
-            heads, allowed = self.pointer_heads, memory.mask[:, None, None]
+            heads, allowed = self.pointer_heads, keys[-1].mask[:, None, None]
             logits = layer.source_attention.head_logits(queries[:, heads], keys[-1].keys[:, heads], allowed)
             logits = logits.log_softmax(-1).logsumexp(1)
         return Decoded(states, states, logits.view(layout.batch, layout.length, -1)), caches

@@ -67,10 +67,10 @@ class OutputHead(nn.Module, Registrable):
         logits = self.gate(gate_features)[..., 0].float()
         return logits.clamp(-_MAX_GATE_LOGIT, _MAX_GATE_LOGIT)
 
-    def losses(self, decoded: Decoded, source: Tensor, targets: Tensor, mask: Tensor) -> Tensor:
+    def losses(self, decoded: Decoded, source: Tensor, targets: Tensor, mask: Tensor, plain: bool = False) -> Tensor:
         """The loss at each real target position. On a GPU, padded positions are included with a loss of 0.
 
-        The mixture is computed only at the target word.
+        The mixture is computed only at the target word. A `plain` loss has no smoothing and no penalty.
         """
         layout = Layout(mask.shape, mask)
         words = layout.flatten(targets)
@@ -88,9 +88,9 @@ class OutputHead(nn.Module, Registrable):
             log_sigmoid = nn.functional.logsigmoid
             log_probs = torch.logaddexp(log_sigmoid(gate) + log_probs, log_sigmoid(-gate) + copied)  # Equation 18.
         losses = -log_probs  # Equation 19.
-        if self.training and self.label_smoothing:
+        if self.training and not plain and self.label_smoothing:
             losses = losses.lerp(-generated.mean(-1), self.label_smoothing)
-        if self.training and decoded.penalty is not None:
+        if self.training and not plain and decoded.penalty is not None:
             losses = losses + layout.flatten(decoded.penalty)
         return losses if mask.is_cpu else losses.where(mask.flatten(), 0)
 

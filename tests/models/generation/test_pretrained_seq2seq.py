@@ -73,7 +73,9 @@ def test_greedy_search_writes_what_transformers_does(kind):
 def test_every_beam_has_the_score_that_it_gets_without_a_cache(kind):
     search = {"beam_size": 3, "n_best": 3, "min_steps": 2, "max_steps": 5}
     model, batch, network, ids, _ = built(kind, **{"model.beam_search": search})
-    for (source, _), found in zip(PAIRS, model._search(model(batch["source"])["source"]), strict=True):
+    for (source, _), found in zip(
+        PAIRS, model.search(model(batch["source"])["source"], model.beam_search), strict=True
+    ):
         assert len({tuple(one.tokens) for one in found}) == 3
         for one in found:
             inputs, wanted = torch.tensor([model.lead + one.tokens]), [*one.tokens, model.end]

@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 import torch
@@ -124,3 +125,14 @@ def test_an_undertrained_generator_shows_in_the_metrics(tmp_path):
     )
     assert metrics["best_validation_unknown_words"] > 0.5
     assert metrics["best_validation_distinct_outputs"] < 0.2
+
+
+def test_a_source_of_rare_words_gets_a_warning(trained):
+    usual, rare = read_lines(DIALOGUES / "dev.jsonl")[0], dialogue("my molar aches", "book dentistry friday")
+    plain = Predictor.from_path(trained)
+    limit = math.log(plain.model.head.vocab_size) - 0.5  # An unknown word ranks after all the others.
+    wary = Predictor.from_path(trained, overrides={"model.familiar_rarity": limit})
+    found = wary.predict_batch_json([usual, rare, dialogue("")])
+    assert ["warnings" in one for one in found] == [False, True, False]
+    assert "unlike what the model was trained on" in found[1].pop("warnings")[0]
+    assert found[:2] == plain.predict_batch_json([usual, rare])
