@@ -62,7 +62,7 @@ def mixed_precision(model: torch.nn.Module, device: torch.device) -> Iterator[No
     caches = _cache_keeps_gradients()
     with torch.autocast(device.type, torch.bfloat16, cache_enabled=caches), ExitStack() as stack:
         for layer in model.modules() if _uses_cudnn(device) else ():
-            if isinstance(layer, torch.nn.RNNBase):
+            if isinstance(layer, torch.nn.RNNBase | torch.nn.RNNCellBase):
                 vars(layer)["forward"] = functools.partial(_call_in_float32, layer.forward, device)
                 stack.callback(vars(layer).pop, "forward")
         yield
@@ -77,6 +77,11 @@ def _cache_keeps_gradients() -> bool:
             weight @ weight
         with torch.enable_grad():
             return (weight @ weight).requires_grad
+
+
+def as_recurrent(step: Callable[..., Any], device: torch.device) -> Callable[..., Any]:
+    """A recurrent function that is no layer, in the precision that `mixed_precision` gives those layers."""
+    return functools.partial(_call_in_float32, step, device) if _uses_cudnn(device) else step
 
 
 def _uses_cudnn(device: torch.device) -> bool:

@@ -89,12 +89,12 @@ class RecurrentCalls(TorchFunctionMode):
         self.seen = set()
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
-        if function in (torch.lstm, torch.gru):
+        if function in (torch.lstm, torch.gru, torch.lstm_cell, torch.gru_cell):
             self.seen.add((torch.is_autocast_enabled("cpu"), args[0].dtype))
         return function(*args, **kwargs or {})
 
 
-@pytest.mark.parametrize("system", ["classifier_small", "openqa_small", "arae", "language_model", "tagger"])
+@pytest.mark.parametrize("system", ["classifier_small", "openqa_small", "arae", "language_model", "tagger", "pgn"])
 def test_recurrent_layers_stay_out_of_autocast_where_cudnn_would_use_float16(system, monkeypatch):
     monkeypatch.setattr(devices, "_uses_cudnn", lambda device: True)
     model, phase, dataset = parts_of(config_of(system, records=8))

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from gistnlp.devices import as_recurrent
+
 _LEAST_WORK = 1 << 22
 _LEAST_WIDTH = 64
 
@@ -70,7 +72,7 @@ def lstm_step(inputs: Tensor, hidden: Tensor, cell: Tensor, lstm: nn.LSTM) -> tu
     """The next hidden state and cell of a one-layer LSTM."""
     on_inputs, on_hidden, input_bias, hidden_bias = parameters = list(lstm.parameters())
     if torch.is_grad_enabled() or not _goes_to_onednn(hidden, on_hidden):
-        return torch.lstm_cell(inputs, (hidden, cell), *parameters)
+        return as_recurrent(torch.lstm_cell, inputs.device)(inputs, (hidden, cell), *parameters)
     gates = linear(inputs, on_inputs, input_bias).add_(linear(hidden, on_hidden, hidden_bias))
     return apply_gates(gates, cell)
 
