@@ -48,6 +48,11 @@ class Gist:
         """
         return cls(load_scorer(model, cuda_device) if model else None)
 
+    @property
+    def is_bundled(self) -> bool:
+        """Whether it has no scorer but the default ones."""
+        return self._own is None
+
     @overload
     def score(self, text: Text, question: str | None = None) -> Scores: ...
     @overload

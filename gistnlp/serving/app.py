@@ -96,6 +96,8 @@ def _add_gist(app: FastAPI, workers: Workers, intake: Intake, replies: Replies) 
             raise DataError("Give either text or documents, and not both.")
         entries = request.documents or [] if request.text is None else _entries(request.text, request.title)
         documents = await intake.documents(call, request, entries)
+        if replies.is_quick(request):  # Handing it to a thread would take a good part of the time that it does.
+            return json_reply(replies.compress(request, documents))
         return await workers.reply(call, lambda: replies.compress(request, documents))
 
     @app.post("/v2/rerank")

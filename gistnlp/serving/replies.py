@@ -26,6 +26,7 @@ from gistnlp.serving.requests import (
 )
 
 _BUDGETS = ("words", "tokens", "ratio", "threshold", "at_least")
+_QUICK_CHARACTERS = 600
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,6 +36,12 @@ class Replies:
     gist: Gist
     tokenizer: str | None
     pattern_seconds: float
+
+    def is_quick(self, request: CompressRequest) -> bool:
+        """Whether a request is sure to take only a few milliseconds."""
+        is_short = isinstance(request.text, str) and len(request.text) <= _QUICK_CHARACTERS
+        may_be_slow = request.question or request.query or request.keep or vars(request)["tokens"] is not None
+        return is_short and self.gist.is_bundled and not may_be_slow
 
     def compress(self, request: CompressRequest, pending: Sequence[Pending]) -> Any:
         options = self._options(request, request.question or request.query)
