@@ -2,7 +2,7 @@
 
     python benchmarks/languages.py DATA [--split dev] [--questions 400] [--sets NAME ...] [--systems NAME ...]
 
-DATA holds SET.dev.jsonl.xz and SET.test.jsonl.xz. A system is `BM25`, `English detector`, `default`, or anything that
+DATA holds SET.dev.jsonl.xz and SET.test.jsonl.xz. A system is `BM25`, `default`, or anything that
 --model takes. All get the same sentences and the same selection, and the language is detected. Each cell has the share
 of questions whose top sentence is evidence, and the share of the evidence that a tenth of the words keeps.
 """
@@ -11,36 +11,24 @@ import argparse
 import functools
 import logging
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from _evidence.quality import print_table
 from _evidence.sets import Record, questions
-from _evidence.systems import Ranker, bm25
+from _evidence.systems import Bm25
 
 from gistnlp import Gist
 from gistnlp.documents import Document
-from gistnlp.gist import CutOptions, ScoredText, Scorer
-from gistnlp.gist.scoring.loading import bundled_detector
+from gistnlp.gist import CutOptions
 from gistnlp.gist.selection.result import select
 
 SETS = ["norquad", "faquad", "arcd", "jaquad", "cmrc2018", "korquad", "xquad_multi"]
 
 
-class Bm25(Scorer):
-    """BM25 on the stems or n-grams of the documents' own language."""
-
-    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
-        language = max(documents, key=lambda one: len(one.text)).rules
-        return Ranker(functools.partial(bm25, language=language)).score(documents, question)
-
-
 def load(system: str) -> Gist:
     if system == "BM25":
         return Gist(Bm25())
-    if system == "English detector":
-        return Gist(bundled_detector(True))
     return Gist.load(None if system == "default" else system, cuda_device=-1)
 
 
@@ -61,7 +49,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="test", help="choose settings on dev")
     parser.add_argument("--questions", type=int, default=400, help="of each set")
     parser.add_argument("--sets", nargs="+", default=SETS, metavar="NAME")
-    parser.add_argument("--systems", nargs="+", default=["BM25", "English detector", "default"], metavar="NAME")
+    parser.add_argument("--systems", nargs="+", default=["BM25", "default"], metavar="NAME")
     options = parser.parse_args()
     logging.getLogger("gistnlp").setLevel(logging.ERROR)
     systems, seconds = {name: load(name) for name in options.systems}, dict.fromkeys(options.systems, 0.0)

@@ -27,15 +27,6 @@ from gistnlp.files import read_json_lines
 PEER = "cross-encoder/ms-marco-TinyBERT-L2-v2"
 
 
-def quantised_peer(folder: Path) -> CrossEncoder:
-    from onnxruntime.quantization import quantize_dynamic
-
-    CrossEncoder(PEER, folder)
-    (path,) = folder.glob("*.onnx")
-    quantize_dynamic(path, path)
-    return CrossEncoder(PEER, folder)
-
-
 def reciprocal_rank(order: list[int], spans: list[list[int]]) -> float:
     return 1 / (1 + min(order.index(document) for document, _, _ in spans))
 
@@ -47,7 +38,7 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     with tempfile.TemporaryDirectory() as folder:
-        peer = quantised_peer(Path(folder))
+        peer = CrossEncoder(PEER, Path(folder))
     print("| Set | Questions | Passages | Peer's MRR | gistnlp's | Gain (95% interval) | Peer's ms | gistnlp's |")
     print("| --- " * 8 + "|")
     with started() as (server, port), contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:

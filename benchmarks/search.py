@@ -35,8 +35,9 @@ def write_folder(records: list[dict[str, Any]], folder: Path) -> dict[str, str]:
     files: dict[str, str] = {}
     for document in (document for record in records for document in record["documents"]):
         if document["text"] not in files:
-            title = re.sub(r"[^\w -]", " ", document["title"].rpartition("/")[2].removesuffix(".md"))[:100]
-            path = folder / str(len(files)) / f"{title or '_'}.md"
+            name = Path(document["title"].rpartition("/")[2])
+            title, suffix = (name.stem, name.suffix) if name.suffix in (".md", ".py") else (name.name, ".md")
+            path = folder / str(len(files)) / ((re.sub(r"[^\w -]", " ", title)[:100] or "_") + suffix)
             path.parent.mkdir(parents=True)
             path.write_bytes(document["text"].encode())
             files[document["text"]] = str(path)
@@ -62,7 +63,7 @@ def with_typo(question: str) -> str:
 
 
 def evidence(sources: list[Path], count: int | None, typos: bool, scratch: Path) -> None:
-    """BM25 is the first pass of `search` itself: the same passages, stems, headings and file names."""
+    """BM25 is that of `search` itself: the same passages, stems, headings and file names."""
     print("| Set | Files | Questions | BM25, top 1 | search, top 1 | BM25, top 3 | search, top 3 | Gain, top 3 (95%) |")
     print("|-|-|-|-|-|-|-|-|")
     for source in sources:
@@ -74,7 +75,7 @@ def evidence(sources: list[Path], count: int | None, typos: bool, scratch: Path)
         with SearchIndex(scratch / source.name) as index:
             for record in records:
                 question = with_typo(record["question"]) if typos else record["question"]
-                first = [passage for passage, _ in index.candidates(question, 3)]
+                first = [passage for passage, _ in index.candidates(question, 3, by_meaning=False)]
                 ranked = [hit.passage for hit in search(question, index, 3)]
                 rows.append([holds_evidence(one[:top], record, files) for top in (1, 3) for one in (first, ranked)])
         columns = list(zip(*rows, strict=True))

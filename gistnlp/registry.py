@@ -1,6 +1,7 @@
 """Names for components, so that a config can ask for them by `type`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, ClassVar, TypeVar
 
 from gistnlp.errors import ConfigurationError, suggest
@@ -62,6 +63,11 @@ class Registrable(Configurable):
     def list_available(cls) -> list[str]:
         """The registered names, sorted."""
         return sorted(cls._registry())
+
+    @classmethod
+    def registered(cls) -> Mapping[str, Callable[..., Any]]:
+        """Each constructor, by name."""
+        return MappingProxyType(cls._registry())
 
     @classmethod
     def _registry(cls) -> dict[str, Callable[..., Any]]:

@@ -15,7 +15,7 @@ STAND_INS = {
     "sentence-transformers/all-MiniLM-L6-v2": "bert",
     "distilbert/distilbert-base-uncased": "bert",
     "distilbert/distilgpt2": "gpt2",
-    "cross-encoder/ms-marco-TinyBERT-L2-v2": "bert",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "bert",
 }
 WIDTH = 8
 _WORDS = ["the", "is", "it", "a", "yes", "no", "dog", "red", "oil", "sp", "ill", "ing", "and", "was", "in", "on"]

@@ -10,10 +10,12 @@ FIXTURES = ROOT / "fixtures"
 DETECTOR = str(ROOT / "tests" / "released" / "1" / "detector.tar.gz")
 """A small stand-in for the bundled detector."""
 _TAGGED = str(ROOT / "tests" / "released" / "tagged.jsonl")
+_VECTORS = str(ROOT / "tests" / "released" / "vectors.json")
 _SOURCE = {"type": "detector", "archive_file": DETECTOR}
 
 _OVERRIDES = {
     "detector": {},
+    "fast": dict.fromkeys(["model.vectors", "dataset_reader.vectors"], _VECTORS),
     "dial2desc": {},
     "baselines/pgn": {},
     "baselines/onmt_transformer": {},

@@ -7,35 +7,37 @@ from collections.abc import Iterable
 import numpy as np
 
 from _evidence import systems
-from _evidence.sets import SETS, UNSEEN, evidence_kept, mean_over_sets, sample
+from _evidence.sets import Record, evidence_kept, mean_over_sets, sample, shares_few_words, word_count
+from gistnlp import Gist
 
 RATIOS = (0.05, 0.1, 0.2)
-LLMLINGUA_WORDS = 5000
+THRESHOLDS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
 
 Kept = dict[str, np.ndarray]
-"""For each set, (questions, ratios)."""
+"""For each set, (questions, measures). The evidence kept at each ratio comes first. For a bundled detector, the
+evidence kept, the words removed and whether nothing is left then follow for each threshold."""
 
 
-def measure(options: Namespace, system: str, words: float) -> Kept:
+def measure(options: Namespace, system: str) -> Kept:
     """A system's results on a sample of each set. Those that the runs folder holds are not measured again."""
     path = options.runs / f"{system}.{options.split}.json"
-    stored, shorten, kept = json.loads(path.read_text()) if path.exists() else {}, None, {}
-    for name in SETS:
-        own, records = stored.setdefault(name, []), sample(options.data, name, options.split, words)
-        for record in records[len(own) :]:
-            shorten = shorten or systems.load(system, options.runs, options.model, remember=True)
-            own.append([evidence_kept(record, one) for one in shorten(record["question"], record["documents"], RATIOS)])
+    stored, gist, kept = json.loads(path.read_text()) if path.exists() else {}, systems.load(system, options), {}
+    words = options.words if system in systems.CROSS_ENCODERS else np.inf
+    for name in options.sets:
+        own, records = stored.setdefault(name, []), sample(options.data, name, options.split, words, options.questions)
+        own += [_measures(gist, record, system in ("fast", "default")) for record in records[len(own) :]]
         path.write_text(json.dumps(stored))
         if records:
             kept[name] = 100 * np.array(own[: len(records)])
     return kept
 
 
-def measure_all(options: Namespace) -> dict[str, Kept]:
-    sizes = {
-        system: min(options.words, LLMLINGUA_WORDS if system == "LLMLingua-2" else np.inf) for system in options.systems
-    }
-    return {system: measure(options, system, words) for system, words in sizes.items()}
+def _measures(gist: Gist, record: Record, has_thresholds: bool) -> list[float]:
+    select = systems.scored_once(gist, record["question"], record["documents"])
+    found = [evidence_kept(record, select(ratio=ratio)) for ratio in RATIOS]
+    for output in (select(threshold=threshold) for threshold in THRESHOLDS if has_thresholds):
+        found += [evidence_kept(record, output), 1 - len(output.split()) / word_count(record), float(not output)]
+    return found
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -46,36 +48,28 @@ def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None
 
 
 def report(options: Namespace) -> None:
-    results = measure_all(options)
-    counts = {name: len(kept) for name, kept in list(results.values())[-1].items()}
-    groups = {"Mean": list(counts), "Mean of the sets not trained on": [name for name in counts if name in UNSEEN]}
+    """The cross-encoders are asked fewer questions, so they are compared with the last system on those alone."""
+    results = {system: measure(options, system) for system in options.systems}
+    full = {system: kept for system, kept in results.items() if system not in systems.CROSS_ENCODERS} or results
+    last, ours = list(results.items())[-1]
+    has_few = {
+        name: np.array([shares_few_words(one) for one in sample(options.data, name, options.split, np.inf, len(own))])
+        for name, own in ours.items()
+    }
 
-    def cell(kept: Kept, names: list[str]) -> str:
-        means = (mean_over_sets({name: kept[name][:, index] for name in names})[0] for index in range(len(RATIOS)))
-        return " / ".join(f"{mean:.1f}" for mean in means)
+    def mean(kept: Kept, column: int) -> float:
+        return mean_over_sets({name: own[:, column] for name, own in kept.items()})[0]
 
-    print(f"Evidence kept in {' / '.join(f'{ratio:.0%}' for ratio in RATIOS)} of the words\n")
-    rows = [[name, count, *(cell(kept, [name]) for kept in results.values())] for name, count in counts.items()]
-    rows += [[label, "", *(cell(kept, names) for kept in results.values())] for label, names in groups.items()]
-    print_table(["Set", "Questions", *results], rows)
-    if ours := results.pop("gistnlp", None):
+    def few(values: Kept) -> np.ndarray:
+        return np.concatenate([own[has_few[name][: len(own)]] for name, own in values.items()])
 
-        def gain(kept: Kept, names: list[str]) -> str:
-            differences = {name: ours[name][: len(kept[name]), 1] - kept[name][:, 1] for name in names}
-            return "{:+.1f} ({:+.1f} to {:+.1f})".format(*mean_over_sets(differences))
-
-        rows = [[system, *(gain(kept, names) for names in groups.values())] for system, kept in results.items()]
-        print_table(["gistnlp's gain at 10%, on the same questions, over", *groups], rows)
-
-
-def report_bm25(options: Namespace) -> None:
-    """BM25 and gistnlp are fast enough for every question, which narrows the interval of each set."""
-    theirs, ours = (measure(options, system, np.inf) for system in ("BM25", "gistnlp"))
-
-    def row(label: str, names: list[str]) -> list[object]:
-        means = [mean_over_sets({name: kept[name][:, 1] for name in names})[0] for kept in (theirs, ours)]
-        gain = mean_over_sets({name: ours[name][:, 1] - theirs[name][:, 1] for name in names})
-        return [label, sum(len(ours[name]) for name in names), *means, "{:+.1f} ({:+.1f} to {:+.1f})".format(*gain)]
-
-    rows = [*(row(name, [name]) for name in ours), row("Mean", list(ours))]
-    print_table(["Set, at 10%", "Questions", "BM25", "gistnlp", "Gain, with its 95% interval"], rows)
+    rows = [[name, len(own), *(kept[name][:, 1].mean() for kept in full.values())] for name, own in ours.items()]
+    rows += [[f"Mean at {one:.0%}", "", *(mean(kept, at) for kept in full.values())] for at, one in enumerate(RATIOS)]
+    rows += [["Few shared words", len(few(ours)), *(few(kept)[:, 1].mean() for kept in full.values())]]
+    print_table(["Evidence kept in a tenth of the words", "Questions", *full], rows)
+    rows = []
+    for system, kept in list(results.items())[:-1]:
+        gains = {name: ours[name][: len(own), 1] - own[:, 1] for name, own in kept.items()}
+        cells = ["{:+.1f} ({:+.1f} to {:+.1f})".format(*mean_over_sets(one)) for one in (gains, {"": few(gains)})]
+        rows.append([system, sum(map(len, gains.values())), mean(kept, 1), *cells])
+    print_table([f"The gain of {last} over", "Questions", "Its mean", "Mean of the sets", "Few shared words"], rows)

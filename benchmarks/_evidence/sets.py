@@ -10,37 +10,43 @@ from typing import Any
 import numpy as np
 
 from gistnlp.files import read_json_lines
+from gistnlp.language import language_rules
 
 Record = dict[str, Any]
 
-TRAINED = ["fairytaleqa", "evidence_inference", "covidqa", "qmsum", "explainmeetsum", "molweni", "medquad", "selqa"]
-UNSEEN = ["clapnq", "hotpotqa", "nq20", "subjqa", "xquad", "awsdocs"]
-SETS = TRAINED + UNSEEN
-MEETINGS = ("qmsum", "explainmeetsum")
-"""These have the same meetings and questions, so together they count as one set."""
+UNSEEN = [
+    *("clapnq", "hotpotqa", "nq20", "wikiqa", "xquad", "multirc", "subjqa", "subjqa_more", "awsdocs", "ordqa"),
+    *("tutorialvqa", "privacyqa", "obliqa", "conditionalqa", "findver", "locomo", "meetingqa", "cidiff", "korquad"),
+    "xquad_multi",
+]
+"""The sets that no bundled detector was trained on: their terms do not allow it, or they have no training part."""
+WITH_UNANSWERABLE = ["clapnq", "molweni", "cuad"]
 
 
 @functools.cache
 def questions(data: Path, name: str, split: str) -> list[Record]:
-    """A set's questions in a fixed random order. A set without a test file has its dev file as one, and no other."""
-    has_test = (data / f"{name}.test.jsonl.xz").exists()
-    if split == "dev" and not has_test:
+    """A set's questions in a fixed random order.
+
+    A set without a test file has its dev file as one, and no other. One without a dev file uses its training file.
+    """
+    parts = [part for part in ("test", "dev", "train") if (data / f"{name}.{part}.jsonl.xz").exists()]
+    if split == "dev" and parts[0] != "test":
         return []
     records = [
         record | {"documents": [document["text"] for document in record["documents"]]}
-        for record in read_json_lines(data / f"{name}.{split if has_test else 'dev'}.jsonl.xz")
+        for record in read_json_lines(data / f"{name}.{parts[split == 'dev']}.jsonl.xz")
     ]
     return sorted(records, key=lambda record: zlib.crc32((record["question"] + record["documents"][0][:50]).encode()))
 
 
-def sample(data: Path, name: str, split: str, words: float) -> list[Record]:
-    """The first questions that have evidence, until their documents reach this many words."""
+def sample(data: Path, name: str, split: str, words: float, most: int | None = None) -> list[Record]:
+    """The first questions that have evidence, until their documents reach this many words or there are `most`."""
     taken = []
     for record in questions(data, name, split):
         if record["spans"] and words > 0:
             taken.append(record)
             words -= word_count(record)
-    return taken
+    return taken[:most]
 
 
 def word_count(record: Record) -> int:
@@ -60,14 +66,16 @@ def evidence_kept(record: Record, output: str) -> float:
     return 0
 
 
-def set_weights(names: list[str]) -> np.ndarray:
-    weights = np.array([1 / len(set(MEETINGS) & set(names)) if name in MEETINGS else 1 for name in names])
-    return weights / weights.sum()
+def shares_few_words(record: Record) -> bool:
+    """Whether the evidence has at most a quarter of the question's stems."""
+    stems = language_rules(record.get("language", "en")).stems
+    asked = set(stems(record["question"]))
+    return 4 * len(asked & set(stems(" ".join(record["evidence"])))) <= len(asked)
 
 
 def mean_over_sets(values: Mapping[str, Any]) -> tuple[float, float, float]:
     """The mean of the sets' means, and the ends of its 95% interval from resampling each set's questions."""
-    random, weights = np.random.default_rng(0), set_weights(list(values))
+    random, weights = np.random.default_rng(0), np.full(len(values), 1 / len(values))
     resampled = [random.choice(own, (2000, len(own))).mean(1) for own in values.values()]
     low, high = np.quantile(weights @ resampled, [0.025, 0.975])
     return float(weights @ [np.mean(own) for own in values.values()]), float(low), float(high)

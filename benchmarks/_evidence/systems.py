@@ -1,10 +1,10 @@
 """The systems that are compared. Those that rank sentences get gistnlp's own sentences and selection."""
 
-import hashlib
+import functools
 import itertools
 import math
-import shelve
 import warnings
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,19 +15,17 @@ from gistnlp import Gist
 from gistnlp.cpus import thread_count
 from gistnlp.documents import Document
 from gistnlp.gist import ScoredText, Scorer
+from gistnlp.gist.scoring.loading import exported_scorer
 from gistnlp.language import ENGLISH, Language
 
 CROSS_ENCODERS = {
     "TinyBERT-L2": "cross-encoder/ms-marco-TinyBERT-L2-v2",
     "MiniLM-L6": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
-LLMLINGUA = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
-SYSTEMS = ["First words", "LLMLingua-2", "BM25", *CROSS_ENCODERS, "gistnlp"]
+SYSTEMS = ["BM25", *CROSS_ENCODERS, "previous", "fast", "default"]
 
 Rank = Callable[[str, list[str]], np.ndarray]
 """From a question and sentences to their scores, from 0 to 1."""
-Shorten = Callable[[str, list[str], Sequence[float]], list[str]]
-"""From a question, documents and ratios to the output at each ratio."""
 
 _BATCH_SUBWORDS = 1024
 
@@ -62,8 +60,16 @@ def bm25(
     return np.divide(scores, 1 + max(scores))
 
 
+class Bm25(Scorer):
+    """BM25 on the stems or n-grams of the documents' own language."""
+
+    def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
+        language = max(documents, key=lambda one: len(one.text)).rules
+        return Ranker(functools.partial(bm25, language=language)).score(documents, question)
+
+
 class CrossEncoder:
-    """A hub cross-encoder on ONNX Runtime, in float32. It reads each distinct sentence, in batches of like length."""
+    """A hub cross-encoder on ONNX Runtime, in int8. It reads each distinct sentence, in batches of like length."""
 
     def __init__(self, name: str, runs: Path) -> None:
         import onnxruntime
@@ -97,6 +103,7 @@ class CrossEncoder:
 
 def _export(name: str, path: Path) -> None:
     import torch
+    from onnxruntime.quantization import quantize_dynamic
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     class Logits(torch.nn.Module):
@@ -114,21 +121,7 @@ def _export(name: str, path: Path) -> None:
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         settings = {"input_names": names, "dynamic_axes": axes, "opset_version": 17, "dynamo": False}
         torch.onnx.export(Logits().eval(), example, path, **settings)
-
-
-def remembered(rank: Rank, path: Path) -> Rank:
-    """The same scores, kept on disk, so that a slow system reads each pair once over all runs."""
-
-    def rank_once(question: str, sentences: list[str]) -> np.ndarray:
-        key = hashlib.sha256(question.encode()).hexdigest()
-        known = store.get(key, {})
-        if new := [sentence for sentence in sentences if sentence not in known]:
-            store[key] = known = known | dict(zip(new, rank(question, new).tolist(), strict=True))
-            store.sync()
-        return np.array([known[sentence] for sentence in sentences])
-
-    store = shelve.open(path)  # noqa: SIM115
-    return rank_once
+    quantize_dynamic(path, path, per_channel=True, reduce_range=True)  # The settings of `gistnlp export`.
 
 
 class _Scored(Scorer):
@@ -148,50 +141,9 @@ def scored_once(gist: Gist, question: str, texts: list[str]) -> Callable[..., st
     return lambda **budget: again.select(documents, question=question, **budget).text
 
 
-def selecting(gist: Gist) -> Shorten:
-    def shorten(question: str, texts: list[str], ratios: Sequence[float]) -> list[str]:
-        if len(ratios) == 1:
-            return [gist.select(texts, question=question, ratio=ratios[0]).text]
-        select = scored_once(gist, question, texts)
-        return [select(ratio=ratio) for ratio in ratios]
-
-    return shorten
-
-
-def first_words(question: str, texts: list[str], ratios: Sequence[float]) -> list[str]:
-    words = " ".join(texts).split()
-    return [" ".join(words[: int(ratio * len(words))]) for ratio in ratios]
-
-
-def llmlingua() -> Shorten:
-    """LLMLingua-2 on torch: it keeps the words whose subwords have the highest mean probability of being kept."""
-    import torch
-    from transformers import AutoModelForTokenClassification, AutoTokenizer
-
-    tokenizer = AutoTokenizer.from_pretrained(LLMLINGUA)
-    model = AutoModelForTokenClassification.from_pretrained(LLMLINGUA).eval()
-
-    @torch.inference_mode()
-    def shorten(question: str, texts: list[str], ratios: Sequence[float]) -> list[str]:
-        words = " ".join(texts).split()
-        encoding = tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)
-        chances: list[float] = []
-        for start in range(0, len(encoding["input_ids"]), 510):
-            ids = [tokenizer.cls_token_id, *encoding["input_ids"][start : start + 510], tokenizer.sep_token_id]
-            chances += model(torch.tensor([ids])).logits.softmax(-1)[0, 1:-1, 1].tolist()
-        totals, counts = (np.bincount(encoding.word_ids(), weights, len(words)) for weights in (chances, None))
-        order = np.argsort(-totals / np.maximum(counts, 1), kind="stable")
-        return [" ".join(words[index] for index in sorted(order[: int(ratio * len(words))])) for ratio in ratios]
-
-    return shorten
-
-
-def load(system: str, runs: Path, model: Path | None, remember: bool) -> Shorten:
+def load(system: str, options: Namespace) -> Gist:
     if system in CROSS_ENCODERS:
-        rank: Rank = CrossEncoder(CROSS_ENCODERS[system], runs)
-        return selecting(Gist(Ranker(remembered(rank, runs / f"{system}.scores") if remember else rank)))
-    if system == "LLMLingua-2":
-        return llmlingua()
-    if system == "First words":
-        return first_words
-    return selecting(Gist(Ranker(bm25)) if system == "BM25" else Gist.load(model))
+        return Gist(Ranker(CrossEncoder(CROSS_ENCODERS[system], options.runs)))
+    if system == "previous":  # It read every text itself, whatever its format and its language.
+        return Gist(exported_scorer(options.previous.read_bytes(), str(options.previous)))
+    return Gist(Bm25()) if system == "BM25" else Gist.load("bundled:fast" if system == "fast" else options.model)

@@ -6,13 +6,13 @@ from argparse import Namespace
 import numpy as np
 from _runs import paired_interval
 
-from _evidence.quality import print_table
-from _evidence.sets import SETS, evidence_kept, mean_over_sets, questions, sample, word_count
-from _evidence.systems import scored_once
+from _evidence.quality import RATIOS, THRESHOLDS, measure, print_table
+from _evidence.sets import WITH_UNANSWERABLE, Record, questions, sample
+from _evidence.systems import load
 from gistnlp import Gist
 
 READER = "distilbert/distilbert-base-cased-distilled-squad"
-THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+_OFF_TOPIC = 5
 
 
 def report_answers(options: Namespace) -> None:
@@ -40,35 +40,26 @@ def report_answers(options: Namespace) -> None:
 
 def report_thresholds(options: Namespace) -> None:
     """Unanswerable questions are of two kinds: those that a set marks so, and a question put to another set's text."""
-    gist = Gist.load(options.model)
-    samples = {name: own for name in SETS if (own := sample(options.data, name, options.split, options.words))}
-
-    def outputs(question: str, texts: list[str]) -> list[str]:
-        select = scored_once(gist, question, texts)
-        return [select(threshold=threshold) for threshold in THRESHOLDS]
-
-    def is_empty(question: str, texts: list[str]) -> list[bool]:
-        best = max(one.sentence_scores.max(initial=0) for one in gist.scored(texts, question))
-        return [best < threshold for threshold in THRESHOLDS]
-
-    def measures(record: dict) -> list[list[float]]:
-        kept = outputs(record["question"], record["documents"])
-        return [[evidence_kept(record, one), 1 - len(one.split()) / word_count(record), not one] for one in kept]
-
-    found = {name: np.array(list(map(measures, records))) for name, records in samples.items()}
-    marked = [one for name in SETS for one in questions(options.data, name, options.split) if not one["spans"]]
-    nothing = np.mean([is_empty(record["question"], record["documents"]) for record in marked], 0)
-    lists = list(samples.values())
-    crossed = [pair for at, own in enumerate(lists) for pair in zip(own[:20], lists[at - 3], strict=False)]
-    off_topic = np.mean([is_empty(asked["question"], other["documents"]) for asked, other in crossed], 0)
-    rows = [
-        [
-            str(threshold),
-            *(100 * mean_over_sets({name: own[:, index, part] for name, own in found.items()})[0] for part in range(3)),
-            100 * off_topic[index],
-            100 * nothing[index],
+    for system in sorted({"fast", "default"} & set(options.systems)):
+        gist, found = load(system, options), measure(options, system)
+        marked = {
+            name: [one for one in questions(options.data, name, options.split) if not one["spans"]][: options.questions]
+            for name in WITH_UNANSWERABLE
+        }
+        lists = [sample(options.data, name, options.split, np.inf, _OFF_TOPIC) for name in found]
+        crossed = [
+            asked | {"documents": other["documents"]}
+            for at, own in enumerate(lists)
+            for asked, other in zip(own, lists[at - 7 % len(lists)], strict=False)
         ]
-        for index, threshold in enumerate(THRESHOLDS)
-    ]
-    empties = ["Empty: answerable", f"Empty: off topic ({len(crossed)})", f"Empty: marked unanswerable ({len(marked)})"]
-    print_table(["Threshold", "Evidence kept", "Words removed", *empties], rows)
+        empty = {name: _share_empty(gist, records) for name, records in ({"Off topic": crossed} | marked).items()}
+        means = np.mean([own[:, len(RATIOS) :].mean(0) for own in found.values()], 0).reshape(-1, 3)
+        rows = [[str(one), *means[at], *(own[at] for own in empty.values())] for at, one in enumerate(THRESHOLDS)]
+        labels = [f"Empty: {name} ({len(marked.get(name, crossed))})" for name in empty]
+        print_table([f"Threshold, {system}", "Evidence kept", "Words removed", "Empty: answerable", *labels], rows)
+
+
+def _share_empty(gist: Gist, records: list[Record]) -> np.ndarray:
+    scored = (gist.scored(record["documents"], record["question"]) for record in records)
+    best = np.array([max(one.sentence_scores.max(initial=0) for one in own) for own in scored])
+    return 100 * (best[:, None] < THRESHOLDS).mean(0)

@@ -48,7 +48,7 @@ def _described(result: dict[str, Any]) -> str:
     from gistnlp.documents import Place
 
     if not result["retrieved"]:
-        return f"No passage shares a word with {result['question']!r}."
+        return f"No passage shares a word or a subject with {result['question']!r}."
     if result["file"] is None:
         return f"No answer to {result['question']!r} was found."
     place = Place(**{name: result.get(name) for name in vars(Place())})

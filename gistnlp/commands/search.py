@@ -38,7 +38,7 @@ def _run(arguments: argparse.Namespace) -> int:
     for hit in hits:
         print(json.dumps(_record(hit)) if arguments.format == "json" else _shown(hit, in_color))
     if not hits:
-        print(printable(f"No passage shares a word with {arguments.question!r}."), file=sys.stderr)
+        print(printable(f"No passage shares a word or a subject with {arguments.question!r}."), file=sys.stderr)
     return 2 if index.problems else 0
 
 

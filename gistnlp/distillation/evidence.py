@@ -5,21 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from overrides import override
-from pydantic import PositiveFloat
+from pydantic import PositiveFloat, PositiveInt
 
 from gistnlp.config import Registrable
-from gistnlp.data.hub import from_pretrained, loading_from_hub
 from gistnlp.data.readers.marked_question import EVIDENCE_TARGETS_VERSION, Mark, MarkedQuestion
-from gistnlp.devices import choose_device
-from gistnlp.errors import ConfigurationError
 from gistnlp.files import Record, Row
+from gistnlp.gist.scoring.evidence import sentence_features
 from gistnlp.inference import ExtractiveReader
+from gistnlp.inference.cross_encoders import load_cross_encoder
 
 _LEAST_WEIGHT = 0.001
 """A span with less is not written."""
-_PAIRS_AT_ONCE = 16
 
 
 class Opinion(NamedTuple):
@@ -53,9 +50,10 @@ class CrossEncoder(EvidenceTeacher):
     """The relevance that a cross-encoder gives each sentence by itself. It needs the extra `hf`.
 
     Args:
-        model_name: A model with one output: a name on the Hugging Face hub, or a folder.
+        model_name: A cross-encoder: a name on the Hugging Face hub, or a folder.
         temperature: Divides its logits before the sigmoid.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
+        sentences: It reads only this many: first the marked evidence, and then the best by BM25. The rest get 0.
     """
 
     def __init__(
@@ -63,32 +61,19 @@ class CrossEncoder(EvidenceTeacher):
         model_name: str = "cross-encoder/ms-marco-MiniLM-L6-v2",
         temperature: PositiveFloat = 1.0,
         cuda_device: int | None = None,
+        sentences: PositiveInt | None = None,
     ) -> None:
-        self.temperature, self.device = temperature, choose_device(cuda_device)
-        with loading_from_hub(model_name, "a cross-encoder") as transformers:
-            if from_pretrained(transformers.AutoConfig, model_name, None).num_labels != 1:
-                raise ConfigurationError(f"{model_name!r} is not a cross-encoder: it must give one score for a pair.")
-            self.tokenizer = from_pretrained(transformers.AutoTokenizer, model_name, {"split_special_tokens": True})
-            network = from_pretrained(transformers.AutoModelForSequenceClassification, model_name, None)
-        self.network = network.to(self.device).eval()
-        self.max_length = min(512, network.config.max_position_embeddings - 2)  # RoBERTa reserves two positions.
+        self.temperature, self.sentences = temperature, sentences
+        self._scorer, self._network = load_cross_encoder(model_name, cuda_device)
 
     @override
     def opinion(self, question: MarkedQuestion) -> Opinion:
-        context = question.context
-        texts = [_writable(context.text_of(*place)) for place in context.places()]
-        logits, order = torch.zeros(len(texts)), torch.tensor(list(map(len, texts))).argsort()
-        for batch in order.split(_PAIRS_AT_ONCE):
-            pairs = [_writable(context.question)] * len(batch), [texts[index] for index in batch.tolist()]
-            inputs = self.tokenizer(*pairs, padding=True, truncation=True, max_length=self.max_length)
-            with torch.no_grad():
-                logits[batch] = self.network(**inputs.convert_to_tensors("pt").to(self.device)).logits[:, 0].cpu()
-        return Opinion((logits / self.temperature).sigmoid().numpy())
-
-
-def _writable(text: str) -> str:
-    """A tokenizer cannot take half of a surrogate pair."""
-    return text.encode(errors="replace").decode()
+        context, places = question.context, question.context.places()
+        read = np.argsort(-question.shares() - sentence_features(context)[:, 0] / 2, kind="stable")[: self.sentences]
+        pairs = [self._scorer.inputs(context.question, context.text_of(*places[number])) for number in read]
+        evidence = np.zeros(context.size)
+        evidence[read] = (self._network.of_pairs(pairs) / self.temperature).sigmoid().numpy()
+        return Opinion(evidence)
 
 
 @EvidenceTeacher.register("extractive_qa")

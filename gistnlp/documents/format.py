@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar
 
 from gistnlp.errors import ConfigurationError, DataError, suggest
@@ -105,7 +106,12 @@ def read_raw(raw: RawDocument, input_format: str | None = None) -> "Document":
 
 
 def _formats() -> list[Format]:
-    return sorted((Format.by_name(name)() for name in Format.list_available()), key=lambda one: -one.priority)
+    return _by_priority(tuple(Format.registered().items()))
+
+
+@functools.lru_cache(maxsize=1)
+def _by_priority(registered: tuple[tuple[str, Callable[[], Format]], ...]) -> list[Format]:
+    return sorted((constructor() for _, constructor in sorted(registered)), key=lambda one: -one.priority)
 
 
 def _detected(raw: RawDocument) -> Format:

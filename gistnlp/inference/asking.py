@@ -41,13 +41,13 @@ def ask(
 
     Each result has `answer`, `score`, `file`, `line` (or for other formats `page`, `time` or `section`), the `sentence`
     and the `context` passage that hold the answer, and its `start` and `end` in the file's text. Where there is none,
-    `answer` is empty, `file` is None, and `retrieved` tells whether any passage shared a word with the question.
+    `answer` is empty, `file` is None, and `retrieved` tells whether any passage was found for it.
 
     Args:
         predictor: Holds a trained `openqa` model, or is an extractive model of the hub.
         folder: Its documents are read, at any depth. It may also be one file.
         questions: What to answer.
-        paragraphs: How many passages BM25 retrieves for each.
+        paragraphs: How many passages the first pass of `search` retrieves for each.
         min_score: An answer that scores less is no answer. By default, 0 for an `openqa` model, and otherwise 0.05.
         gist: Chooses the sentences that an extractive model reads. By default, the question-aware detector does.
     """

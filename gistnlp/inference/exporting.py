@@ -19,6 +19,7 @@ from gistnlp.gist.scoring.cross_encoder import CrossEncoderScorer
 from gistnlp.gist.scoring.exported import described_file
 from gistnlp.gist.scoring.loading import exported_scorer
 from gistnlp.gist.scoring.network import Network, OnnxNetwork
+from gistnlp.gist.scoring.scored_text import logit
 from gistnlp.inference.cross_encoders import load_cross_encoder
 from gistnlp.inference.scorers import detector_in
 from gistnlp.models.detectors.detector import Export
@@ -29,14 +30,14 @@ logger = logging.getLogger(__name__)
 _OPSET = 17
 _TOLERANCE = 1e-4
 _INT8_ERROR = 0.15
-"""The root mean square error that int8 may add to a cross-encoder's logits, as a share of their standard deviation."""
+"""The root mean square error that int8 may add to the logits, as a share of their standard deviation."""
 _QUESTION = "What will the new ferries cost?"
 
 
 def export(archive: StrPath, output_file: StrPath, overrides: Overrides = None) -> None:
     """Write a detector, or a cross-encoder of the hub, as a file that `Gist.load` opens without torch.
 
-    Nothing is written unless the file scores sample texts as the original does. A cross-encoder is then
+    Nothing is written unless the file scores sample texts as the original does. A transformer is then
     quantised to int8, unless that changes its scores too much.
 
     Args:
@@ -59,9 +60,13 @@ def _of_detector(archive: StrPath, overrides: Overrides, path: Path) -> bytes:
     with _exporting(archive, "archive"):
         plan = detector.export(loaded.dataset_reader)
         _trace(plan, path)
-        _compare(exported_scorer(_described(plan, path), "The ONNX model"), detector.scorer(loaded.dataset_reader))
-    if plan.finish:
-        plan.finish(path)
+        exported = exported_scorer(_described(plan, path), "The ONNX model")
+        _compare(exported, detector.scorer(loaded.dataset_reader))
+        if plan.quantised:
+            _quantise(path, small := path.with_name("int8.onnx"), plan.quantised)
+            found = _sample_evidence(exported_scorer(_described(plan, small), "The int8 model", is_alone=True))
+            wanted = _sample_evidence(exported_scorer(_described(plan, path), "The ONNX model", is_alone=True))
+            path = small if _is_close(archive, found, wanted) else path
     return _described(plan, path)
 
 
@@ -82,22 +87,37 @@ def _of_cross_encoder(name: StrPath, path: Path) -> bytes:
         if not np.allclose(wanted, _sample_logits(original, original.network), _TOLERANCE, 10 * _TOLERANCE):
             raise ConfigurationError("its scores in ONNX differ from torch's")
         _quantise(path, small := path.with_name("int8.onnx"))
-        errors = _sample_logits(original, OnnxNetwork(small.read_bytes())) - wanted
-    if np.sqrt(np.mean(errors**2)) <= _INT8_ERROR * wanted.std():
-        return _described(plan, small)
-    logger.warning("In int8, %s scores too differently, so it is written in float32.", name)
-    return _described(plan, path)
+        found = _sample_logits(original, OnnxNetwork(small.read_bytes()))
+    return _described(plan, small if _is_close(name, found, wanted) else path)
 
 
-def _quantise(source: Path, target: Path) -> None:
+def _is_close(name: StrPath, in_int8: np.ndarray, wanted: np.ndarray) -> bool:
+    if not (is_close := np.sqrt(np.mean((in_int8 - wanted) ** 2)) <= _INT8_ERROR * wanted.std()):
+        logger.warning("In int8, %s scores too differently, so it is written in float32.", name)
+    return bool(is_close)
+
+
+def _quantise(source: Path, target: Path, part: str | None = None) -> None:
+    """All of a network, or only the module that `part` names."""
+    import onnx
     from onnxruntime.quantization import quantize_dynamic
 
+    others = (
+        [node.name for node in onnx.load(source).graph.node if not node.name.startswith(f"/{part}/")] if part else []
+    )
     # It logs advice to the root logger, which would give itself a handler and then repeat every message of ours.
     logging.root.addHandler(handler := logging.NullHandler())
     try:  # Weights of 7 bits keep the sums from overflowing on processors without VNNI.
-        quantize_dynamic(source, target, per_channel=True, reduce_range=True)
+        quantize_dynamic(source, target, per_channel=True, reduce_range=True, nodes_to_exclude=others)
     finally:
         logging.root.removeHandler(handler)
+
+
+def _sample_evidence(scorer: Scorer) -> np.ndarray:
+    """The logits of a page's sentences, for a question that it answers and one that it does not."""
+    page = [Document.from_text(resolve("sample:texts/ferry.txt").read_text(encoding="utf-8"))]
+    questions = (_QUESTION, "When was the town founded?")
+    return logit(np.concatenate([scorer.score(page, question)[0].sentence_scores for question in questions]))
 
 
 def _sample_logits(scorer: CrossEncoderScorer, network: Network) -> np.ndarray:

@@ -82,7 +82,7 @@ def create_server(
             for hit in hits
         ]
         problems = [f"{len(index.problems)} files could not be read. The first: {one}" for one in index.problems[:1]]
-        return list(map(_encodable, (found or ["No passage shares a word with the question."]) + problems))
+        return list(map(_encodable, (found or ["No passage shares a word or a subject with the question."]) + problems))
 
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     server.add_tool(read, "read", annotations=hints, structured_output=False)

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 import re
 from collections.abc import Callable
 
@@ -9,7 +10,9 @@ from gistnlp.language.english import ENGLISH, English
 from gistnlp.language.language import Language
 from gistnlp.language.rules import word_set
 
+_BEYOND_LATIN = re.compile("[^\0-\u024f]")
 _WORD = re.compile(r"[^\W\d_]+")
+_MATCHED = operator.itemgetter(0)
 _ONLY_ENGLISH = ENGLISH.stop_words - word_set(
     "a i no me in an so as do was will am also is we he her on or per via had of"
 )
@@ -22,13 +25,13 @@ _SAMPLE_WORDS, _FEWEST_WORDS, _LEAD = 300, 20, 3
 
 def detect_language(text: str) -> str:
     """The ISO 639-1 code of the language in which a text opens. A text that is too short to tell is English."""
-    words = [match[0] for match in itertools.islice(_WORD.finditer(text, 0, 20 * _SAMPLE_WORDS), _SAMPLE_WORDS)]
+    words = list(map(_MATCHED, itertools.islice(_WORD.finditer(text, 0, 20 * _SAMPLE_WORDS), _SAMPLE_WORDS)))
     sample = " ".join(words)
     # The identifier's model takes longer to load than a page takes to score, so plain English does without it.
     in_latin = is_latin(sample)
     is_short = len(words) < (2 if text.startswith("¿") else 3 if text.endswith("?") else _FEWEST_WORDS)
-    telling = _NOT_NORDIC_OR_SLAVIC if 30 * sum(not word.isascii() for word in words) > len(words) else _ONLY_ENGLISH
-    if in_latin and (is_short or 20 * sum(word.lower() in telling for word in words) >= len(words)):
+    telling = _NOT_NORDIC_OR_SLAVIC if 30 * (len(words) - sum(map(str.isascii, words))) > len(words) else _ONLY_ENGLISH
+    if in_latin and (is_short or 20 * sum(map(telling.__contains__, sample.lower().split())) >= len(words)):
         return "en"
     import py3langid
 
@@ -42,12 +45,12 @@ def detect_language(text: str) -> str:
 
 def is_latin(text: str) -> bool:
     """Whether most of a text is in the Latin alphabet."""
-    return text.isascii() or 2 * sum(letter > "\u024f" for letter in text) < len(text)
+    return text.isascii() or 2 * len(_BEYOND_LATIN.findall(text)) < len(text)
 
 
 def language_rules(code: str) -> Language:
     """The registered language with this code, or English if there is none."""
-    return _shared(Language.by_name(code)) if code in Language.list_available() else ENGLISH
+    return _shared(Language.registered().get(code, English))
 
 
 @functools.cache

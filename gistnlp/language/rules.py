@@ -51,6 +51,14 @@ class ClauseRules:
 
 
 @dataclass(frozen=True)
+class AnswerKind:
+    """A pattern that is found in the questions for one kind of answer, and English words that are typical of it."""
+
+    question: re.Pattern[str]
+    answers: str = ""
+
+
+@dataclass(frozen=True)
 class DiscourseRules:
     """How a sentence relates to the text around it."""
 
@@ -71,6 +79,8 @@ class DiscourseRules:
     """Stems with which a question asks for whatever went wrong."""
     names_a_run: Words = frozenset()
     """Stems that, in such a question, only name what the whole log is about."""
+    answer_kinds: tuple[AnswerKind, ...] = ()
+    """What a question may ask for: an amount, a time, a person, a place, a reason, a way, and a yes or a no."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import gistnlp.models.classification.classifier
 import gistnlp.models.detectors.evidence_detector
+import gistnlp.models.detectors.fast_detector
 import gistnlp.models.detectors.gist_sources
 import gistnlp.models.from_archive
 import gistnlp.models.generation.pretrained_seq2seq

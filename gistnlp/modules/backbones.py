@@ -109,7 +109,7 @@ def read_in_windows(
     mask = send(torch.arange(width) < torch.tensor(list(map(len, inputs)))[:, None], device)
     arguments = {"input_ids": ids, "attention_mask": mask.long()}
     pairs = [(rows, subwords.segment_ids(first + text + last)) for rows, text in zip(places, texts, strict=True)]
-    if any(kinds for _, kinds in pairs) and _has_segments(encoder):
+    if any(kinds for _, kinds in pairs) and has_segments(encoder):
         segments = torch.zeros(len(inputs) * width, dtype=torch.long)
         for rows, kinds in pairs:
             segments[rows] = torch.tensor(kinds or 0)
@@ -124,7 +124,7 @@ def read_in_windows(
     return torch.cat(states).flatten(0, 1), places
 
 
-def _has_segments(encoder: Any) -> bool:
+def has_segments(encoder: Any) -> bool:
     """BERT has an embedding for each of a pair's texts. RoBERTa has only one, and DistilBERT and T5 have none."""
     return getattr(encoder.config, "type_vocab_size", 0) > 1 or encoder.config.model_type == "xlnet"
 

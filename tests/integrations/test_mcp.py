@@ -91,5 +91,5 @@ def test_nothing_outside_the_folders_is_read():
     assert all("There is no file" in message for message in refusals)
     assert (listing[0].split(), found) == (
         sorted([*NOTES, "pipe.txt"]),
-        ["No passage shares a word with the question."],
+        ["No passage shares a word or a subject with the question."],
     )

@@ -24,7 +24,7 @@ FOLDER = Path(__file__).resolve().with_name(str(_FORMAT_VERSION))
 
 def portable(config):
     """The config with paths that start in the working directory."""
-    for path in (Path(DETECTOR), FOLDER.with_name("tagged.jsonl")):
+    for path in (Path(DETECTOR), FOLDER.with_name("tagged.jsonl"), FOLDER.with_name("vectors.json")):
         if path.exists():
             shutil.copy(path, path.name)
         config = json.loads(json.dumps(config).replace(str(path), path.name))

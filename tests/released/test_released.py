@@ -61,3 +61,10 @@ def test_a_run_folder_and_an_archive_that_name_cuda_graphs_open(caplog):
 def test_soft_targets_are_read(folder):
     (record,) = SalienceReader()._read(folder / "soft_targets.jsonl")
     assert max(zip(record["salience"], record["tokens"], strict=True))[1] == "ferry"
+
+
+@pytest.mark.parametrize("name", ["evidence", "detector"])
+def test_an_exported_detector_scores_as_it_did(name):
+    stored = json.loads((HERE / "exported" / "scores.json").read_text())
+    found = gistnlp.Gist.load(HERE / "exported" / f"{name}.onnx").score(stored["text"], stored[name]["question"])
+    assert [one["score"] for one in found["sentences"]] == pytest.approx(stored[name]["scores"], abs=1e-4)

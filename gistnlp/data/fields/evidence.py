@@ -1,6 +1,6 @@
 """Fields for the question-aware detector's input windows and its targets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -13,9 +13,9 @@ from gistnlp.data.columns import Column
 from gistnlp.data.fields.field import Collate, Encoding, Field, Lookup, Segments
 from gistnlp.data.vocabulary.vocabulary import Vocabulary
 from gistnlp.devices import send
-from gistnlp.gist.scoring.evidence import FEATURE_COUNT, Window, batches_of, network_inputs
+from gistnlp.gist.scoring.evidence import FAST_FEATURE_COUNT, FEATURE_COUNT, Window, network_inputs
 
-_GROUP_SUBWORDS = 1536
+_GROUP_SUBWORDS = 768
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,39 @@ class EvidenceBatch:
         return type(self)(*(send(getattr(self, part.name), device) for part in fields(self)))
 
 
+@dataclass(frozen=True)
+class FeatureBatch:
+    """The features of several records' sentences."""
+
+    rows: Tensor
+    """(batch, sentences, features), padded with 0."""
+    counts: list[int]
+    """Each record's number of sentences."""
+
+    def to(self, device: torch.device) -> "FeatureBatch":
+        """The same batch on `device`."""
+        return FeatureBatch(send(self.rows, device), self.counts)
+
+
+class FeatureRows(Field):
+    """An object whose `features` has a row for each sentence. It becomes a `FeatureBatch`."""
+
+    typecode = "f"
+    when_empty = "without a sentence"
+
+    @override
+    def encode(self, value: Any, encoding: Encoding) -> Segments:
+        return [value.features.ravel().tolist()]
+
+    @override
+    def collator(self, column: Column, lookup: Lookup, vocab: Vocabulary) -> Collate:
+        def collate(records: np.ndarray) -> FeatureBatch:
+            rows = [column.flat(record).reshape(-1, FAST_FEATURE_COUNT) for record in records]
+            return FeatureBatch(_padded(rows, 0), list(map(len, rows)))
+
+        return collate
+
+
 class WindowList(Field):
     """An object whose `windows` is a list of `Window`. It becomes a `WindowBatch`."""
 
@@ -79,7 +112,7 @@ def _window_batch(records: list[list[Window]]) -> WindowBatch:
     windows = [window for own in records for window in own]
     groups, sentences, subwords = [], {}, {}
     next_sentence = next_subword = 0
-    for batch in batches_of(windows, _GROUP_SUBWORDS):
+    for batch in _groups(windows):
         inputs = network_inputs([windows[index] for index in batch])
         groups.append({name: torch.from_numpy(part) for name, part in inputs.items()})
         for index in batch:
@@ -94,6 +127,16 @@ def _window_batch(records: list[list[Window]]) -> WindowBatch:
         return _padded([np.concatenate([np.zeros(0, np.int64), *map(places.get, own)]) for own in owned], -1)
 
     return WindowBatch(groups, by_record(sentences), by_record(subwords))
+
+
+def _groups(windows: Sequence[Window]) -> Iterator[list[int]]:
+    """The indices of windows of similar length, so that little of a group is padding."""
+    order = sorted(range(len(windows)), key=lambda index: -windows[index].subwords.shape[1])
+    start = 0
+    while start < len(order):
+        size = max(1, _GROUP_SUBWORDS // windows[order[start]].subwords.shape[1])
+        yield order[start : start + size]
+        start += size
 
 
 class Evidence(Field):
@@ -121,7 +164,7 @@ def _segments(column: Column, record: int) -> list[np.ndarray]:
 
 
 def _padded(rows: Sequence[np.ndarray], value: int) -> Tensor:
-    padded = np.full((len(rows), max(1, *map(len, rows))), value, rows[0].dtype)
+    padded = np.full((len(rows), max(1, *map(len, rows)), *rows[0].shape[1:]), value, rows[0].dtype)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return torch.from_numpy(padded)

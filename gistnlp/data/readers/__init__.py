@@ -4,6 +4,7 @@ from gistnlp.data.readers import (  # noqa: F401
     conll,
     dialogues,
     evidence,
+    evidence_features,
     labelled,
     pairs,
     passages,

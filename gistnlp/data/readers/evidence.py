@@ -34,15 +34,15 @@ class _Example:
     def __str__(self) -> str:
         return self._context.question
 
-    def keep_sample(self, positives: int, total: int, random: np.random.Generator) -> None:
+    def keep_sample(self, positives: int, total: int, candidates: int | None, random: np.random.Generator) -> None:
         """Sample windows with evidence, and negative windows with a bias towards those that match the question."""
         if len(self._weights) > total:
             starts = self._context.window_starts[:-1]
             has_evidence = np.maximum.reduceat(self.shares, starts) >= max(self.shares.max() / 2, 1e-3)
-            self._weights = _sampled(has_evidence.nonzero()[0], np.ones(has_evidence.sum()), positives, random)
-            others = (~has_evidence).nonzero()[0]
-            others = others[np.argsort(-np.maximum.reduceat(self._features[:, 0], starts)[others], kind="stable")]
-            self._weights |= _sampled(others, 1 / (2 + np.arange(len(others))), total - len(self._weights), random)
+            best = np.argsort(-np.maximum.reduceat(self._features[:, 0], starts), kind="stable")[:candidates]
+            marked, others = np.sort(best[has_evidence[best]]), best[~has_evidence[best]]
+            self._weights = sampled(marked, np.ones(len(marked)), positives, random)
+            self._weights |= sampled(others, 1 / (2 + np.arange(len(others))), total - len(self._weights), random)
 
     @functools.cached_property
     def windows(self) -> list[Window]:
@@ -74,7 +74,7 @@ class _Example:
         return [answers, np.isin(owners, owners[answers > 0]).astype(float)]
 
 
-def _sampled(items: np.ndarray, sizes: np.ndarray, count: int, random: np.random.Generator) -> dict[int, float]:
+def sampled(items: np.ndarray, sizes: np.ndarray, count: int, random: np.random.Generator) -> dict[int, float]:
     """Sample `count` items in proportion to `sizes`, which must descend. Each maps to its inverse probability."""
     chances, certain = np.ones(len(items)), 0
     while certain < min(count, len(items)):
@@ -95,10 +95,13 @@ class EvidenceReader(DatasetReader):
     `answers` and matches the question best. `text` or `paragraphs` may replace `documents`.
 
     Args:
-        model_name: The BERT model whose tokenizer is used: a name on the Hugging Face hub, or a folder.
+        model_name: The encoder whose tokenizer is used: a name on the Hugging Face hub, or a folder.
         max_length: The most subwords in a window, the question included.
         windows: How many of a question's windows are sampled for training. Importance weights correct for the sampling.
         evidence_windows: The maximum number of sampled windows that contain evidence.
+        candidates: Windows are sampled from this many with the best BM25 scores, as a second stage meets them. By
+            default, they are sampled from all.
+        headings: Whether each window is read under its document's `title`, its heading and its table's header.
     """
 
     fields = {"windows": WindowList(source_key="documents"), "evidence": Evidence(target=True, source_key="spans")}
@@ -109,17 +112,16 @@ class EvidenceReader(DatasetReader):
         max_length: Annotated[int, Field(ge=16)] = 192,
         windows: PositiveInt = 6,
         evidence_windows: PositiveInt = 2,
+        candidates: PositiveInt | None = None,
+        headings: bool = False,
         max_instances: int | None = None,
         vocab: Vocabulary | None = None,
     ) -> None:
         super().__init__(WordTokenizer(), max_instances=max_instances)
         if evidence_windows >= windows:
             raise ConfigurationError("evidence_windows must be less than windows, to leave room for other text.")
-        subwords = subwords_of(model_name, None, vocab)
-        if (len(subwords.first), len(subwords.last)) != (1, 1):
-            raise ConfigurationError(f"{model_name!r} does not put a text between two special tokens, as BERT does.")
-        self.encoder = WindowEncoder(subwords.description, max_length)
-        self.windows, self.evidence_windows = windows, evidence_windows
+        self.encoder = WindowEncoder(subwords_of(model_name, None, vocab).description, max_length, headings)
+        self.windows, self.evidence_windows, self.candidates = windows, evidence_windows, candidates
         self._sentences_in = functools.lru_cache(_REMEMBERED_DOCUMENTS)(sentences_in)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -137,13 +139,18 @@ class EvidenceReader(DatasetReader):
     @override
     def training_records(self, record: Record) -> Iterable[Record]:
         seed = zlib.crc32(ascii([record.get("id"), str(record["windows"])]).encode())
-        record["windows"].keep_sample(self.evidence_windows, self.windows, np.random.default_rng(seed))
+        record["windows"].keep_sample(self.evidence_windows, self.windows, self.candidates, np.random.default_rng(seed))
         return [record]
 
     @override
     def present(self, record: Record, prediction: Record) -> Record:
-        sentences = [
-            {"document": document, "start": start, "end": end, "score": score}
-            for (document, (start, end)), score in zip(record["sentences"], prediction["scores"], strict=True)
-        ]
-        return super().present(record, {"sentences": sentences})
+        return super().present(record, scored_sentences(record, prediction))
+
+
+def scored_sentences(record: Record, prediction: Record) -> Record:
+    """A prediction's scores, each with the place of its sentence."""
+    pairs = zip(record["sentences"], prediction["scores"], strict=True)
+    found = [
+        {"document": number, "start": start, "end": end, "score": score} for (number, (start, end)), score in pairs
+    ]
+    return {"sentences": found}

@@ -4,7 +4,7 @@ import re
 import reprlib
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,12 +40,16 @@ class MarkedQuestion:
     answers: list[Mark]
 
     @classmethod
-    def from_row(cls, row: Row, analyse: Callable[[str], Sentences] | None = None) -> "MarkedQuestion":
-        """Parse a record. `analyse` turns a text into its `Sentences`; pass one to cache the results."""
+    def from_row(cls, row: Row, analyse: Callable[[str, str], Sentences] | None = None) -> "MarkedQuestion":
+        """Parse a record. `analyse` turns a text and its title into `Sentences`; pass one to cache the results."""
         if row.get("format_version", EVIDENCE_TARGETS_VERSION) != EVIDENCE_TARGETS_VERSION:
             raise DataError(f"{row.where}: these soft targets are in a newer format. Upgrade gistnlp.")
-        texts = _texts(row)
-        context = Context(row.text("question"), list(map(analyse or sentences_in, texts)))
+        texts, titles = zip(*_documents(row), strict=True)
+        parts = list(map(analyse or sentences_in, texts, titles))
+        language = max(parts, key=lambda part: len(part.stems)).language
+        # A short text's language is easily mistaken, so all are read in that of the longest.
+        parts = [part if part.language is language else Sentences.of(part.document, language) for part in parts]
+        context = Context(row.text("question"), parts, language)
         evidence = _marks(row, "spans", texts)
         if evidence is None and row.get("evidence") is not None:
             evidence = [mark for quotation in row.texts("evidence") for mark in _quoted(quotation, texts, row.where)]
@@ -62,11 +66,11 @@ class MarkedQuestion:
         return _covered(self.context, self.evidence or [])
 
 
-def sentences_in(text: str) -> Sentences:
-    return Sentences.of(Document.from_text(text, input_format="text"))
+def sentences_in(text: str, title: str = "") -> Sentences:
+    return Sentences.of(replace(Document.from_text(text, input_format="text"), title=title))
 
 
-def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, int, int]]:
+def find_answers(answers: list[str], paragraphs: Sequence[str]) -> list[tuple[int, int, int]]:
     """The (paragraph, start, end) of each occurrence of an answer, ignoring case and punctuation between words."""
     spellings = {unicodedata.normalize(form, answer) for answer in answers for form in ("NFC", "NFD")}
     found: set[tuple[int, int, int]] = set()
@@ -80,11 +84,13 @@ def find_answers(answers: list[str], paragraphs: list[str]) -> list[tuple[int, i
     return sorted(found)
 
 
-def _texts(row: Row) -> list[str]:
+def _documents(row: Row) -> list[tuple[str, str]]:
+    """Each document's text and title."""
     key = next((key for key in ("documents", "paragraphs", "text") if row.get(key) is not None), "documents")
     value = row.require(key, list | str, "a text or a list of texts")
     items = value if isinstance(value, list) else [value]
-    return [Row(item, row.where).text("text") if not isinstance(item, str) else item for item in items] or [""]
+    rows = [Row({"text": item} if isinstance(item, str) else item, row.where) for item in items or [""]]
+    return [(one.text("text"), str(one.get("title") or "")) for one in rows]
 
 
 def _marks(row: Row, key: str, texts: Sequence[str]) -> list[Mark] | None:

@@ -27,11 +27,12 @@ class Bm25:
         database.execute("CREATE TABLE IF NOT EXISTS languages (code TEXT PRIMARY KEY)")
         database.execute("CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab (main, terms, row)")
 
-    def add(self, number: int, text: str, language: str = "en") -> None:
-        """Index a text under a number that is not in use."""
-        stems = " ".join(_stems(text, language_rules(language)))
-        self._database.execute("INSERT INTO terms (rowid, stems) VALUES (?, ?)", [number, stems])
+    def add(self, number: int, text: str, language: str = "en") -> list[str]:
+        """Index a text under a number that is not in use, and return its stems."""
+        stems = _stems(text, language_rules(language))
+        self._database.execute("INSERT INTO terms (rowid, stems) VALUES (?, ?)", [number, " ".join(stems)])
         self._database.execute("INSERT OR IGNORE INTO languages VALUES (?)", [language])
+        return stems
 
     def remove(self, number: int) -> None:
         """Stop finding a text. Its stems stay in the database until `purge`."""
@@ -41,22 +42,27 @@ class Bm25:
         """Rewrite the index without the stems of removed texts."""
         self._database.execute("INSERT INTO terms (terms) VALUES ('optimize')")
 
-    def best(self, question: str, count: int) -> list[tuple[int, float]]:
-        """The numbers and scores of the best texts. One that shares no stem with the question is left out."""
-        stems = list(dict.fromkeys(self._question_stems(question)))[:_MAX_QUESTION_STEMS] or [""]
+    def best(self, stems: list[str], count: int) -> list[tuple[int, float]]:
+        """The numbers and scores of the best texts for `question_stems`. One that has none of them is left out."""
+        stems = stems or [""]
         query = "SELECT rowid, -bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score DESC, rowid LIMIT ?"
         return self._database.execute(query, [" OR ".join(f'"{one}"' for one in stems), min(count, 1 << 30)]).fetchall()
 
-    def _question_stems(self, question: str) -> list[str]:
-        """Its stems in each language of the index, since a short question's own is seldom certain."""
+    def languages(self) -> list[Language]:
+        """The rules of each language that has been indexed."""
         codes = self._database.execute("SELECT code FROM languages ORDER BY code")
-        languages = list(dict.fromkeys(language_rules(code) for (code,) in codes))
+        return list(dict.fromkeys(language_rules(code) for (code,) in codes))
+
+    def question_stems(self, question: str) -> list[str]:
+        """Its distinct stems in each language of the index, since a short question's own is seldom certain."""
+        languages = self.languages()
         if len(languages) > 1:  # A function word of one language would be a rare word of the others.
             own = language_rules(detect_language(question))
             question = re.sub(r"\w+", lambda word: word[0] * bool(own.stems(word[0])), question)
         unknown = (word for word in _CORRECTABLE.findall(question.lower()) if self._is_unknown(word, languages))
         corrected = [self._correction(word, languages) for word in itertools.islice(unknown, _MAX_CORRECTIONS)]
-        return [stem for language in languages for stem in _stems(question, language)] + list(filter(None, corrected))
+        stems = [stem for language in languages for stem in _stems(question, language)] + list(filter(None, corrected))
+        return list(dict.fromkeys(stems))[:_MAX_QUESTION_STEMS]
 
     def _is_unknown(self, word: str, languages: list[Language]) -> bool:
         stems = [stem for language in languages for stem in language.stems(word)]
@@ -80,7 +86,8 @@ def retrieve(questions: Iterable[str], texts: Iterable[str], count: int) -> Iter
         index = Bm25(database)
         for number, text in enumerate(texts):
             index.add(number, text)
-        yield from ([number for number, _ in index.best(question, count)] for question in questions)
+        for question in questions:
+            yield [number for number, _ in index.best(index.question_stems(question), count)]
 
 
 def _stems(text: str, language: Language) -> list[str]:

@@ -10,8 +10,8 @@ from gistnlp.gist.retrieval.passages import Passage
 from gistnlp.options import checked_question
 
 _CANDIDATES = 20
-_BM25_WEIGHT = 0.3
-"""What a point of BM25 adds to the logarithm of a passage's evidence."""
+_FIRST_PASS_WEIGHT = 0.15
+"""What a point of the first pass adds to the logarithm of a passage's evidence."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class SearchHit:
     sentences: list[tuple[int, int, float]]
     """Each sentence's start and end in `passage.text`, and the probability that it is evidence."""
     score: float
-    """The probability of its best sentence, lowered by how far its BM25 score is behind the best passage's."""
+    """The probability of its best sentence, lowered by how far the first pass put it behind the best passage."""
 
     @property
     def highlights(self) -> list[tuple[int, int, float]]:
@@ -41,7 +41,7 @@ def search(
         index: What to search.
         top: How many passages to return.
         gist: Ranks them. By default, the question-aware detector does.
-        candidates: How many passages BM25 picks for it to read, if that is more than `top`.
+        candidates: How many passages the first pass picks for it to read, if that is more than `top`.
     """
     if checked_question(question) is None:
         raise DataError("The question is empty. Give one to search for.")
@@ -49,12 +49,12 @@ def search(
         raise ConfigurationError(f"top is {top}. It must be 0 or more.")
     found, hits = index.candidates(question, max(top, candidates)), []
     scored = (gist or Gist.load()).scored([passage.document for passage, _ in found], question) if found else []
-    for (passage, bm25), one in zip(found, scored, strict=True):
+    for (passage, points), one in zip(found, scored, strict=True):
         sentences = [
             (start - passage.opening, end - passage.opening, evidence)
             for (start, end), evidence in zip(one.sentences, one.sentence_scores.tolist(), strict=True)
             if start >= passage.opening
         ]
         best = max((evidence for _, _, evidence in sentences), default=0)
-        hits.append(SearchHit(passage, sentences, best * math.exp(_BM25_WEIGHT * (bm25 - found[0][1]))))
+        hits.append(SearchHit(passage, sentences, best * math.exp(_FIRST_PASS_WEIGHT * (points - found[0][1]))))
     return sorted(hits, key=lambda hit: -hit.score)[:top]

@@ -1,4 +1,4 @@
-"""A BM25 index of passages, cached so that a search does not read unchanged files again."""
+"""An index of passages, cached so that a search does not read unchanged files again."""
 
 import logging
 import os
@@ -15,6 +15,7 @@ from gistnlp.files import JSON_LINES_SUFFIXES, display_name, expand_folders, hol
 from gistnlp.gist.retrieval.passages import Passage, document_passages
 from gistnlp.gist.retrieval.records import record_documents
 from gistnlp.gist.retrieval.store import Indexed, Store, file_for, file_stamp, is_busy, remove_file, sweep
+from gistnlp.language.tokens import with_identifier_parts
 from gistnlp.paths import StrPath
 
 logger = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ _FAILURES = (OSError, sqlite3.Error, ValueError, TypeError, LookupError, MemoryE
 
 
 class SearchIndex:
-    """A BM25 index of the passages in some files and folders. Opening it reads only new and changed files.
+    """An index of the passages in some files and folders. Opening it reads only new and changed files.
 
     Any thread may use it. It is cached on disk only if every path is a local file or folder.
 
@@ -46,12 +47,12 @@ class SearchIndex:
         """Why each file that could not be read was left out."""
         self.update()
 
-    def candidates(self, question: str, count: int) -> list[tuple[Passage, float]]:
-        """The best passages by BM25, each with its score. One that shares no stem with the question is left out."""
+    def candidates(self, question: str, count: int, by_meaning: bool = True) -> list[tuple[Passage, float]]:
+        """The best passages, each with its score: BM25, plus points for the cosine of its vector if `by_meaning`."""
         return self._using_store(
             lambda store: [
                 (Passage.from_json(passage, display_name(self._names[path])), score)
-                for path, passage, score in store.best(question, count)
+                for path, passage, score in store.best(question, count, by_meaning)
                 if path in self._names  # Another process may have added a file since this one looked.
             ]
         )
@@ -133,10 +134,9 @@ class SearchIndex:
             for document in record_documents(name, errors.append) if holds_records(name) else [read_document(name)]:
                 for warning in document.warnings:
                     logger.warning("%s", warning if warning.startswith(name) else f"{name}: {warning}")
-                indexed += [
-                    Indexed(one.to_json(), f"{stem}\n{document.title}\n{one.document.readable}", document.language)
-                    for one in document_passages(document)
-                ]
+                for one in document_passages(document):
+                    text = one.document.readable if document.is_prose else with_identifier_parts(one.document.readable)
+                    indexed.append(Indexed(one.to_json(), f"{stem}\n{document.title}\n{text}", document.language))
         except (UserError, OSError) as error:
             errors.append(error)
         if errors:

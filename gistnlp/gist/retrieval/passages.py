@@ -13,6 +13,7 @@ from gistnlp.documents.kinds import KINDS
 
 _FEWEST_WORDS, _ENOUGH_WORDS = 20, 90
 """A passage ends at a block's end once it has `_FEWEST_WORDS`, and at a sentence's end once it has `_ENOUGH_WORDS`."""
+_FEWEST_BEFORE_A_FUNCTION = 5
 _PIECE = re.compile(r"\S{1,300}+(?:\s{1,300}+\S{1,300}+){0,119}")
 """A longer sentence, such as a listing of code, is cut."""
 _CONTEXT_CHARACTERS, _CONTEXT_BLOCKS = 300, 8
@@ -89,7 +90,7 @@ def _runs(document: Document) -> Iterator[_Run]:
     for (start, end), index in zip(document.sentences, document.sentence_blocks, strict=True):
         is_heading = document.blocks[index].kind.opens_window == 0
         for piece in _PIECE.finditer(document.readable, start, end):
-            enough = _ENOUGH_WORDS if run and index == run.last_block else _FEWEST_WORDS
+            enough = _enough(document, run.last_block if run else index, index)
             is_far = run and piece.start() - run.end > _CONTEXT_CHARACTERS  # What lies between is not content.
             if run and (words >= enough or is_far or (is_heading and has_body)):
                 yield run
@@ -98,6 +99,15 @@ def _runs(document: Document) -> Iterator[_Run]:
             words, has_body = words + len(piece[0].split()), has_body or not is_heading
     if run:
         yield run
+
+
+def _enough(document: Document, last: int, index: int) -> int:
+    """How many words a passage that ends in the block `last` needs, for the block `index` to start another."""
+    before, block = document.blocks[last], document.blocks[index]
+    is_whole = isinstance(block.wants, range) and len(block.wants) > 1 and not document.is_prose
+    if index == last or (is_whole and block.wants == before.wants):  # A function or a record is not cut if it is short.
+        return _ENOUGH_WORDS
+    return _FEWEST_BEFORE_A_FUNCTION if is_whole and not block.kind.holds else _FEWEST_WORDS
 
 
 def _passage(document: Document, run: _Run) -> Passage:

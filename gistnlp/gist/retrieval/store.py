@@ -8,19 +8,31 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from gistnlp.gist.retrieval.bm25 import Bm25
+from gistnlp.gist.retrieval.meanings import Meanings
+from gistnlp.language import ENGLISH, detect_language, language_rules
 from gistnlp.paths import cache_folder, fingerprint
 
-_FORMAT = 5
-"""Increase this when documents are read, split or stemmed differently, so that cached indexes are removed."""
+_FORMAT = 6
+"""Increase this when documents are read, split, stemmed or embedded differently, so that cached ones are removed."""
 _TABLES = (
     "CREATE TABLE roots (path BLOB)",
     "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, is_settled INTEGER) WITHOUT ROWID",
-    "CREATE TABLE passages (id INTEGER PRIMARY KEY, path BLOB, passage TEXT)",
+    "CREATE TABLE passages (id INTEGER PRIMARY KEY, path BLOB, language TEXT, passage TEXT)",
     "CREATE INDEX by_path ON passages (path)",
     f"PRAGMA user_version = {_FORMAT}",
 )
 _CLOCK_TICK_SECONDS = 2
+_POOL = 10
+"""BM25 and the vectors each propose this many passages for each one that is wanted."""
+_COSINE_POINTS = 12.0
+"""What a cosine of 1 is worth in points of BM25. It was chosen on development sets."""
+_LEAST_COSINE = 0.2
+"""A passage that shares no stem with the question needs this cosine to be found."""
+_FOREIGN_SHARE = 0.5
+"""Among several languages, a passage that is not in the question's keeps this share of its score."""
 
 
 class Indexed(NamedTuple):
@@ -45,7 +57,7 @@ class Store:
             self._database.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
             if roots and not self._format():
                 self._create(roots)
-            self._terms = Bm25(self._database)
+            self._terms, self._meanings = Bm25(self._database), Meanings(self._database)
         except BaseException:
             self.close()
             raise
@@ -54,11 +66,24 @@ class Store:
         """Each file's stamp, or None if the file must be read again whatever its stamp is."""
         return dict(self._database.execute("SELECT path, CASE WHEN is_settled THEN stamp END FROM files"))
 
-    def best(self, question: str, count: int) -> list[tuple[bytes, str, float]]:
+    def best(self, question: str, count: int, by_meaning: bool) -> list[tuple[bytes, str, float]]:
         """The path, the stored form and the score of each of the best passages."""
+        stems = self._terms.question_stems(question)
+        scores = dict(self._terms.best(stems, _POOL * count))
+        own = language_rules(detect_language(question)) if len(self._terms.languages()) > 1 else None
+        if by_meaning and own in (None, ENGLISH):
+            numbers, cosines = self._meanings.cosines(stems)
+            nearest = np.argsort(-cosines, kind="stable")[: _POOL * count]
+            is_proposed = np.isin(numbers, list(scores))
+            is_proposed[nearest[cosines[nearest] >= _LEAST_COSINE]] = True
+            for number, cosine in zip(numbers[is_proposed].tolist(), cosines[is_proposed].tolist(), strict=True):
+                scores[number] = scores.get(number, 0) + _COSINE_POINTS * max(cosine, 0)
+        for number in scores if own else ():
+            for (code,) in self._database.execute("SELECT language FROM passages WHERE id = ?", [number]):
+                scores[number] *= 1 if language_rules(code) is own else _FOREIGN_SHARE
         return [
-            (path, passage, score)
-            for number, score in self._terms.best(question, count)
+            (path, passage, scores[number])
+            for number in sorted(scores, key=lambda number: (-scores[number], number))[:count]
             for path, passage in self._database.execute("SELECT path, passage FROM passages WHERE id = ?", [number])
         ]
 
@@ -72,9 +97,14 @@ class Store:
         # A file that was modified a moment ago could change again, and keep its timestamp.
         is_settled = stamp is not None and abs(time.time() - int(stamp.split()[0]) / 1e9) > _CLOCK_TICK_SECONDS
         self._database.execute("INSERT INTO files VALUES (?, ?, ?)", [path, stamp, is_settled])
-        for passage, text, language in passages:
-            row = self._database.execute("INSERT INTO passages VALUES (NULL, ?, ?)", [path, passage])
-            self._terms.add(row.lastrowid or 0, text, language)
+        numbers, english = [], []
+        for passage, text, language in passages:  # SQLite numbers them consecutively.
+            row = self._database.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", [path, language, passage])
+            numbers.append(row.lastrowid or 0)
+            stems = self._terms.add(numbers[-1], text, language)
+            english.append(stems if language_rules(language) is ENGLISH else [])
+        if any(english):
+            self._meanings.add(numbers[0], english)
 
     def remove(self, path: bytes) -> None:
         """Delete a file's passages."""
@@ -82,6 +112,7 @@ class Store:
         for (number,) in self._database.execute("SELECT id FROM passages WHERE path = ?", [path]).fetchall():
             self._database.execute("DELETE FROM passages WHERE id = ?", [number])
             self._terms.remove(number)
+            self._meanings.remove(number)
             self._has_deleted = True
 
     def commit(self) -> None:

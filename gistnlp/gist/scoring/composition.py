@@ -11,6 +11,7 @@ import numpy as np
 from gistnlp.documents import Document
 from gistnlp.documents.blocks import Block, Gap, Kind
 from gistnlp.errors import ConfigurationError
+from gistnlp.gist.scoring.headings import lines_above
 from gistnlp.gist.scoring.lexical import LexicalScorer
 from gistnlp.gist.scoring.ranking import Ranking
 from gistnlp.gist.scoring.salience import SalienceScorer
@@ -20,8 +21,6 @@ from gistnlp.language.tokens import with_identifier_parts
 
 _TITLE_WEIGHT = 4.0
 """How much a title that the question names adds to a logit, at most. It was chosen on development sets."""
-_CONTEXT_CHARACTERS = 200
-"""How much of a title, a heading or a table's header a second stage reads with a sentence."""
 _EXCERPT = Kind("excerpt", Gap())
 
 
@@ -96,11 +95,7 @@ class Cascade(Scorer):
 
 def _excerpt(document: Document, sentence: int) -> Document:
     """A document whose only sentence is this one, after what says what it is about."""
-    block = document.blocks[document.sentence_blocks[sentence]]
-    above = [document.blocks[index] for index in (block.heading, *block.needs[:2]) if index is not None]
-    headings = [document.title, *(document.readable[one.start : one.end].strip("#=-\r\n ") for one in above)]
-    lines = [one[:_CONTEXT_CHARACTERS] for one in dict.fromkeys(headings) if one]
-    text = "\n".join([*lines, document.readable[slice(*document.sentences[sentence])]])
+    text = "\n".join([*lines_above(document, sentence), document.readable[slice(*document.sentences[sentence])]])
     return Document(text, (Block(_EXCERPT, 0, len(text)),), language=document.language, is_prose=document.is_prose)
 
 

@@ -58,5 +58,11 @@ def read_file(contents: bytes, name: str) -> tuple[dict[str, Any], OnnxNetwork]:
     return description, network
 
 
+def description_in(contents: bytes) -> dict[str, Any]:
+    """The description in a file that is known to be sound, without the time that loading its network takes."""
+    start = contents.rindex(b'{"format_version":')
+    return dict(json.loads(contents[start : contents.rindex(b"}", 0, contents.rindex(_CHECKSUM_KEY.encode()) - 3) + 1]))
+
+
 def _checksum(contents: bytes) -> bytes:
     return b"%08x" % zlib.crc32(memoryview(contents)[:-_CHECKSUM_LENGTH])

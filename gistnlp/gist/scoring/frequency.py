@@ -24,7 +24,7 @@ class FrequencyScorer(Scorer):
     reads_question = False
 
     def knows(self, language: str) -> bool:
-        return language in Language.list_available()
+        return language in Language.registered()
 
     def suits(self, document: Document) -> bool:
         return document.is_prose and self.knows(document.language)

@@ -34,7 +34,7 @@ class LexicalScorer(Scorer):
     """
 
     def knows(self, language: str) -> bool:
-        return language in Language.list_available()
+        return language in Language.registered()
 
     def suits(self, document: Document) -> bool:
         return True

@@ -6,24 +6,30 @@ from pathlib import Path
 from typing import Any
 
 from gistnlp.documents import Document
-from gistnlp.errors import ArchiveError
+from gistnlp.errors import ArchiveError, DataError, suggest
 from gistnlp.gist.scoring.composition import Cascade, for_any_document
 from gistnlp.gist.scoring.cross_encoder import CrossEncoderScorer
-from gistnlp.gist.scoring.evidence import EvidenceScorer
-from gistnlp.gist.scoring.exported import read_file
+from gistnlp.gist.scoring.evidence import EvidenceScorer, FastScorer
+from gistnlp.gist.scoring.exported import description_in, read_file
 from gistnlp.gist.scoring.frequency import FrequencyScorer
-from gistnlp.gist.scoring.lexical import LexicalScorer
 from gistnlp.gist.scoring.network import Network
-from gistnlp.gist.scoring.scored_text import ScoredText, logit, sigmoid
+from gistnlp.gist.scoring.scored_text import ScoredText
 from gistnlp.gist.scoring.scorer import ProseScorer, Scorer
+from gistnlp.gist.scoring.spelling import Respelling
+from gistnlp.gist.scoring.vectors import WordVectors
 from gistnlp.gist.scoring.words import WordScorer
 from gistnlp.language import Language
-from gistnlp.language.detection import is_latin
-from gistnlp.paths import BUNDLED_FOLDER, StrPath, is_hub_model, resolve
+from gistnlp.paths import BUNDLED_FOLDER, BUNDLED_PREFIX, StrPath, bundled_archives, is_hub_model, resolve
+
+
+def _evidence_scorer(description: Mapping[str, Any], network: Network) -> Scorer:
+    return EvidenceScorer.from_description(description, network, bundled_fast)
+
 
 _KINDS: dict[str, Callable[[Mapping[str, Any], Network], Scorer]] = {
     "words": WordScorer.from_description,
-    "evidence": EvidenceScorer.from_description,
+    "fast": FastScorer.from_description,
+    "evidence": _evidence_scorer,
     "cross_encoder": CrossEncoderScorer.from_description,
 }
 """For each kind of detector, what makes its `Scorer` from a description and a network."""
@@ -34,8 +40,8 @@ BUNDLED_FILES = {
 }
 """The files of the bundled detectors. The key is whether the detector reads a question."""
 
-_SUM_WEIGHT = 0.6
-"""The sum of two logits that rest on the same matches is too sure of itself."""
+FAST_NAME, FAST_FILE = f"{BUNDLED_PREFIX}fast", BUNDLED_FOLDER / "fast.onnx"
+
 _GZIP_START = b"\x1f\x8b"
 _MAX_BYTES = 2 << 30  # The size limit of a protobuf, and so of an ONNX file.
 
@@ -45,9 +51,13 @@ def scorer_of(kind: str, description: Mapping[str, Any], network: Network) -> Sc
     return _KINDS[kind](description, network)
 
 
-def exported_scorer(contents: bytes, name: str) -> Scorer:
-    """Load a `Scorer` from the bytes of an exported file. `name` is used in error messages."""
+def exported_scorer(contents: bytes, name: str, is_alone: bool = False) -> Scorer:
+    """Load a `Scorer` from the bytes of an exported file. `name` is used in error messages.
+
+    If it `is_alone`, it does without the bundled first stage, so that no upgrade of gistnlp changes its scores.
+    """
     description, network = read_file(contents, name)
+    description |= {"first_stage": None} if is_alone else {}
     if (kind := str(description.get("kind"))) not in _KINDS:
         raise ArchiveError(f"{name} holds a detector of the kind {kind!r}, which this gistnlp lacks. Upgrade it.")
     try:
@@ -64,49 +74,53 @@ def load_scorer(location: StrPath, cuda_device: int | None = None) -> Scorer:
         and not Path(location).exists()
     ):
         return Scorer.by_name(str(location))()
-    scorer = _detector(location, cuda_device)
-    return Cascade(bundled_scorer(True), scorer) if isinstance(scorer, CrossEncoderScorer) else for_any_document(scorer)
+    if str(location).startswith(BUNDLED_PREFIX) and location not in (known := [FAST_NAME, *bundled_archives()]):
+        raise DataError(f"There is no model called {location}. {suggest(str(location), known)}")
+    scorer = _BundledFast() if location == FAST_NAME else _detector(location, cuda_device)
+    if isinstance(scorer, CrossEncoderScorer):
+        return Respelling(Cascade(for_any_document(_BundledFast()), scorer), _is_stem)
+    return Respelling(for_any_document(scorer), _is_stem) if scorer.reads_question else for_any_document(scorer)
 
 
 @functools.cache
 def bundled_scorer(reads_question: bool) -> Scorer:
     """The default scorer, with a question or without one."""
-    return for_any_document(_Bundled(reads_question), LexicalPrior() if reads_question else FrequencyScorer())
+    if reads_question:
+        return Respelling(for_any_document(_Bundled(True), _BundledFast()), _is_stem)
+    return for_any_document(_Bundled(False), FrequencyScorer())
 
 
-def bundled_tokenizer() -> Any:
-    """The `tokenizers.Tokenizer` of the question-aware detector."""
-    return _bundled_evidence().encoder.tokenizer
+def bundled_tokenizer() -> str:
+    """The tokenizer of the question-aware detector, as the contents of a tokenizer.json."""
+    return str(description_in(BUNDLED_FILES[True].read_bytes())["tokenizer"])
 
 
-def _bundled_evidence() -> EvidenceScorer:
-    scorer = bundled_detector(True)
-    assert isinstance(scorer, EvidenceScorer)
+@functools.cache
+def bundled_fast() -> FastScorer:
+    """The detector that `bundled:fast` names, by itself."""
+    scorer = _detector(FAST_FILE, None)
+    assert isinstance(scorer, FastScorer)
     return scorer
 
 
-@Scorer.register("prior")
-class LexicalPrior(ProseScorer):
-    """For prose in any registered language: the bundled detector without its transformer, on that language's stems."""
+def bundled_vectors() -> WordVectors:
+    """The static word vectors of `bundled:fast`."""
+    return bundled_fast().vectors
+
+
+def _is_stem(stem: str) -> bool:
+    return stem in bundled_vectors()
+
+
+@Scorer.register("fast")
+class _BundledFast(ProseScorer):
+    """The detector `bundled:fast`, for prose in any registered language. It is loaded when it is first needed."""
 
     def knows(self, language: str) -> bool:
-        return language in Language.list_available()
+        return language in Language.registered()
 
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
-        results: dict[int, ScoredText] = {}
-        for language in {one.rules for one in documents}:
-            own = {index: one for index, one in enumerate(documents) if one.rules is language}
-            results |= zip(own, self._in_language(list(own.values()), question or "", language), strict=True)
-        return [results[index] for index in range(len(documents))]
-
-    def _in_language(self, documents: list[Document], question: str, language: Language) -> list[ScoredText]:
-        """In the Latin alphabet, `LexicalScorer` has a say, since it also matches the beginnings of compounds."""
-        results = _bundled_evidence().prior(documents, question, language)
-        if not is_latin(question):
-            return results
-        pairs = zip(results, LexicalScorer().score(documents, question), strict=True)
-        sums = (logit(one.sentence_scores) + logit(other.sentence_scores) for one, other in pairs)
-        return [ScoredText(one, evidence=sigmoid(_SUM_WEIGHT * own)) for one, own in zip(documents, sums, strict=True)]
+        return bundled_fast().score(documents, question)
 
 
 class _Bundled(ProseScorer):

@@ -88,8 +88,8 @@ def _tokenizer(name: str) -> "Tokenizer":
     from tokenizers import Tokenizer
 
     try:
-        if not name:  # A copy, because the detector's own may pad or truncate.
-            tokenizer = Tokenizer.from_str(bundled_tokenizer().to_str())
+        if not name:
+            tokenizer = Tokenizer.from_str(bundled_tokenizer())
         elif (path := Path(name).expanduser()).exists() or not _HUB_NAME.fullmatch(name):
             tokenizer = Tokenizer.from_file(str(path / "tokenizer.json" if path.is_dir() else path))
         else:

@@ -2,7 +2,7 @@
 
 import re
 
-from gistnlp.language.rules import DiscourseRules, word_set
+from gistnlp.language.rules import AnswerKind, DiscourseRules, word_set
 from gistnlp.patterns import deferred
 
 DISCOURSE_RULES = DiscourseRules(
@@ -42,4 +42,20 @@ DISCOURSE_RULES = DiscourseRules(
         error fail failur wrong caus problem except crash broke break broken fatal abort unsuccess fix red troubl
     """),
     names_a_run=word_set("build job run ci test pass need log line occur happen root went pipelin show messag main"),
+    answer_kinds=tuple(
+        AnswerKind(deferred(question, re.IGNORECASE), answers)
+        for question, answers in {
+            r"\bhow (?:many|much|long|old|far|big|large|often|high)\b|\b(?:percent|percentage|cost|price)\b": (
+                "two three ten hundred thousand million percent dollars miles hours"
+            ),
+            r"^when\b|\bwhen (?:is|was|did|does|do|will|are|were)\b|\b(?:what|which) (?:year|date|day|time|month)\b": (
+                "january april july october monday friday year week century morning"
+            ),
+            r"^who\b|\bwho(?:m|se| is| was)\b": "john mary smith david james mr president author",
+            r"\bwhere\b|\b(?:what|which) (?:city|country|place)\b": "city town north street london region located",
+            r"\bwhy\b|\breason\b": "reason cause due result order purpose",
+            r"\bhow\b": "",
+            r"^(?:is|are|was|were|do|does|did|can|could|will|would|should|has|have)\b": "",
+        }.items()
+    ),
 )

@@ -1,8 +1,7 @@
 """The base class of models that `Gist` can use and `gistnlp export` can write."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -29,8 +28,8 @@ class Export:
     dynamic_axes: Mapping[str, Mapping[int, str]]
     """For each input and output, the names of the axes whose size varies."""
     output_names: Sequence[str]
-    finish: Callable[[Path], None] | None = None
-    """Post-processes the ONNX file in place after it has been checked against torch, for example to quantise it."""
+    quantised: str | None = None
+    """The name of a part of `module` whose weights are written in int8, unless that changes the scores too much."""
 
     def __call__(self, inputs: Arrays) -> Arrays:
         device = next(self.module.parameters()).device

@@ -1,4 +1,4 @@
-"""The question-aware detector's network: a small BERT, beside a model of each sentence's lexical features."""
+"""The question-aware detector's network: a pretrained encoder, beside a model of each sentence's lexical features."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from gistnlp.gist.scoring.evidence import FEATURE_COUNT, FIRST_OWNER, MATCH_KINDS, QUESTION_OWNER
+from gistnlp.modules.backbones import has_segments
 
 _MASKED = -1e4  # Finite in half precision too.
 _PRIOR_LOGIT = -4.0
@@ -66,14 +67,39 @@ class _Bert(nn.Module):
         return states, self.pooler(states[:, 0]).tanh()
 
 
+class _AnyEncoder(nn.Module):
+    """Any other encoder, as transformers runs it, with the interface of `_Bert`. Its word embeddings are frozen."""
+
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
+        self.encoder = encoder
+        encoder.get_input_embeddings().requires_grad_(False)
+
+    def forward(self, ids: Tensor, owners: Tensor, added: Tensor) -> tuple[Tensor, Tensor]:
+        inputs = {"inputs_embeds": self.encoder.get_input_embeddings()(ids) + added}
+        if not torch.onnx.is_in_onnx_export():  # An exported network reads one window at a time, so nothing is padded.
+            inputs["attention_mask"] = (owners > 0).long()
+        if has_segments(self.encoder):
+            inputs["token_type_ids"] = (owners > QUESTION_OWNER).long()
+        states = self.encoder(**inputs).last_hidden_state
+        return states, states[:, 0]
+
+
+@torch.no_grad()
+def start_as_bm25(head: nn.Linear) -> None:
+    """Make a layer whose first input is a sentence's BM25 score give mostly that."""
+    head.weight.mul_(0.1)[0, 0] = _PRIOR_BM25_WEIGHT
+    head.bias.fill_(_PRIOR_LOGIT)
+
+
 class EvidenceNetwork(nn.Module):
     """Takes `network_inputs`. It gives each sentence's prior logit and final logit, and each subword's logit."""
 
     def __init__(self, bert: Any, hidden_dim: int) -> None:
         super().__init__()
-        width = bert.config.hidden_size
-        self.bert = _Bert(bert)
-        self.matches = nn.Embedding(MATCH_KINDS, width, _weight=torch.zeros(MATCH_KINDS, width))
+        width, embedded = bert.config.hidden_size, bert.get_input_embeddings().embedding_dim
+        self.bert = _Bert(bert) if bert.config.model_type == "bert" else _AnyEncoder(bert)
+        self.matches = nn.Embedding(MATCH_KINDS, embedded, _weight=torch.zeros(MATCH_KINDS, embedded))
         self.lexical = nn.Sequential(
             nn.Linear(FEATURE_COUNT, hidden_dim), nn.GELU(), nn.Linear(hidden_dim, hidden_dim), nn.GELU()
         )
@@ -81,10 +107,8 @@ class EvidenceNetwork(nn.Module):
         self.combine = nn.Sequential(nn.Linear(2 * width + hidden_dim, hidden_dim), nn.GELU())
         self.sentence = nn.Linear(2 * hidden_dim + 2 * width + FEATURE_COUNT, 1)
         self.word = nn.Linear(width, 1)
-        with torch.no_grad():  # Both heads start as BM25, which is the first feature.
-            for head in (self.prior, self.sentence):
-                head.weight.mul_(0.1)[0, 0] = _PRIOR_BM25_WEIGHT
-                head.bias.fill_(_PRIOR_LOGIT)
+        start_as_bm25(self.prior)
+        start_as_bm25(self.sentence)
 
     def forward(self, ids: Tensor, matches: Tensor, owners: Tensor, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         lexical = self.lexical(features)
@@ -92,7 +116,7 @@ class EvidenceNetwork(nn.Module):
         numbers = torch.arange(features.size(0), device=ids.device) + FIRST_OWNER
         members = (owners[None] == numbers[:, None, None]).to(states.dtype)  # (sentences, windows, length)
         members = members / members.sum((1, 2), keepdim=True).clamp(min=1)
-        read = torch.cat([members.flatten(1) @ states.flatten(0, 1), members.sum(2) @ pooled, lexical], -1)
         priors = self.prior(torch.cat([features, lexical], -1))[:, 0]
+        read = torch.cat([members.flatten(1) @ states.flatten(0, 1), members.sum(2) @ pooled, lexical], -1)
         logits = self.sentence(torch.cat([features, read, self.combine(read)], -1))[:, 0]
         return priors, logits, self.word(states)[:, :, 0]

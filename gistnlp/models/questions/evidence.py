@@ -64,7 +64,7 @@ class EvidenceSource(GistSource):
 
     @functools.cached_property
     def _scorer(self) -> Scorer:
-        return exported_scorer(self.contents.cpu().numpy().tobytes(), self._name)
+        return exported_scorer(self.contents.cpu().numpy().tobytes(), self._name, is_alone=True)
 
     def forward(self, text: TextBatch) -> Tensor:
         raise ConfigurationError("The source `evidence_detector` needs a question, which only `openqa` has.")

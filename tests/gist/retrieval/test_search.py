@@ -19,9 +19,9 @@ from tests.gist.retrieval.notes import NOTES, PLACES, write
 from tests.serving.support import overlap_gist
 
 
-def files_for(question):
+def files_for(question, by_meaning=False):
     with SearchIndex("notes") as index:
-        return [Path(passage.file).name for passage, _ in index.candidates(question, 9)]
+        return [Path(passage.file).name for passage, _ in index.candidates(question, 9, by_meaning)]
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_scores_are_those_of_bm25s_formula():
         return math.log((len(bags) - holders + 0.5) / (holders + 0.5)) * saturation
 
     with SearchIndex("notes") as index:
-        found = {passage.text: score for passage, score in index.candidates('Which "salt" mines OR NOT * (', 9)}
+        found = {passage.text: score for passage, score in index.candidates('Which "salt" mines OR NOT * (', 9, False)}
     assert found == pytest.approx({texts[n]: term("salt", bags[n]) + term("mine", bags[n]) for n in range(3)})
     assert list(found.values()) == sorted(found.values(), reverse=True)
 
@@ -110,12 +110,12 @@ def test_a_damaged_or_unwritable_index_does_not_stop_a_search(monkeypatch, caplo
 
 def test_the_detector_reorders_what_bm25_found():
     filler = {f"{number}.txt": "Nothing of note." for number in range(3)}
-    write({"a.txt": "Ferry, ferry. Fare, fare.", "b.txt": "It is late. The ferry fare is two pounds.", **filler})
+    write({"a.txt": "Ferry, ferry. Fare, fare. It is.", "b.txt": "It is so. The ferry fare is a fare.", **filler})
     with SearchIndex("notes") as index:
         first, second = search("ferry fare", index, gist=overlap_gist())
     assert files_for("ferry fare") == ["a.txt", "b.txt"]
     assert (first.passage.file, second.passage.file) == ("notes/b.txt", "notes/a.txt")
-    assert [first.passage.text[start:end] for start, end, _ in first.highlights] == ["The ferry fare is two pounds."]
+    assert [first.passage.text[start:end] for start, end, _ in first.highlights] == ["The ferry fare is a fare."]
 
 
 @pytest.mark.parametrize(("question", "place"), PLACES)
@@ -132,7 +132,11 @@ def test_the_command_highlights_reports_bad_files_and_keeps_text_text(command, b
     assert re.findall("\x1b.*?m(.*?)\x1b\\[0m", out) == ["The \\x1b[2J fire was in 1911."]
     (span,) = json.loads(command("search", "fire", "notes/a.txt", "--format", "json")[1])["spans"]
     assert (span["start"], span["end"], span["line"]) == (10, len(text), 2)
-    assert command("search", "zebras", "notes/a.txt") == (0, "", "No passage shares a word with 'zebras'.\n")
+    assert command("search", "zebras", "notes/a.txt") == (
+        0,
+        "",
+        "No passage shares a word or a subject with 'zebras'.\n",
+    )
     assert [command("search", *arguments)[0] for arguments in [(" ", "notes/a.txt"), ("fire", "absent")]] == [2, 2]
 
 
@@ -165,3 +169,34 @@ def test_json_lines_are_searched_as_records(command, by_overlap):
     (hit,) = map(json.loads, output.splitlines())
     assert (hit["text"], hit["line"], status, "a.jsonl, line 2" in errors) == ('The "fire" was\nin 1911.', 3, 2, True)
     assert files_for("mill") == ["a.jsonl"]
+
+
+def test_a_passage_is_found_by_meaning_also_after_files_change():
+    others = {"hills.txt": "Granite hills rise north of the river.", "soup.txt": "Simmer the lentils with onion."}
+    write(others | {"clinic.txt": "The physician examines patients at the hospital."})
+    with SearchIndex("notes") as index:
+        assert not index.candidates("Where can I see a doctor?", 9, by_meaning=False)
+        assert [Path(one.file).name for one, _ in index.candidates("Where can I see a doctor?", 9)] == ["clinic.txt"]
+        os.remove("notes/clinic.txt")
+        write({"garage.txt": "A mechanic repairs every vehicle."})
+        index.update()
+        assert not index.candidates("Where can I see a doctor?", 9)
+        assert Path(index.candidates("Who can fix my car?", 9)[0][0].file).name == "garage.txt"
+
+
+def test_passages_in_the_questions_language_come_first():
+    english = (
+        "The hotel in Berlin has a sauna, and it is open to all of our guests on every day of the week, until late."
+    )
+    german = "Das Hotel in Berlin hat eine Sauna, und sie ist für alle Gäste an jedem Tag der Woche bis spät offen."
+    write({"a.txt": english, "b.txt": german, **{f"c{number}.txt": f"Wool {number}." for number in range(4)}})
+    assert files_for("Is there a sauna in the Berlin hotel?", True)[0] == "a.txt"
+    assert files_for("Gibt es eine Sauna im Hotel in Berlin?", True)[0] == "b.txt"
+
+
+def test_a_short_function_is_one_passage():
+    functions = [
+        f"def add_{number}(a, b):\n" + "    a = a + b + 1\n" * lines + "    return a"
+        for number, lines in enumerate([1, 6, 2])
+    ]
+    assert [one.text for one in document_passages(Document.from_text("\n\n\n".join(functions), "sums.py"))] == functions

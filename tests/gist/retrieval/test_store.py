@@ -26,7 +26,7 @@ def _own_cache(monkeypatch):
 
 def found(question, paths="notes", **options):
     with SearchIndex(paths, **options) as index:
-        return [Path(passage.file).name for passage, _ in index.candidates(question, 9)]
+        return [Path(passage.file).name for passage, _ in index.candidates(question, 9, by_meaning=False)]
 
 
 def is_stored():

@@ -1,6 +1,7 @@
 """The evidence reader, the detector's network and losses, and its teachers."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,13 +11,15 @@ import gistnlp
 from gistnlp import Gist, Predictor
 from gistnlp.data import Dataset, Vocabulary
 from gistnlp.data.fields.evidence import EvidenceBatch
-from gistnlp.data.readers.evidence import EvidenceReader, _sampled
+from gistnlp.data.readers.evidence import EvidenceReader, sampled
 from gistnlp.data.readers.marked_question import MarkedQuestion
 from gistnlp.distillation import EvidenceTeacher, Opinion, distill
 from gistnlp.errors import ConfigurationError, DataError
 from gistnlp.files import Row
+from gistnlp.gist.scoring.scored_text import logit
 from gistnlp.inference import export
 from gistnlp.model import Model
+from gistnlp.models.detectors.evidence_scores import sentence_losses
 from tests.hub import folder_of
 from tests.support import read_lines, write_lines
 from tests.systems import config_of
@@ -76,7 +79,7 @@ def test_sampled_windows_stand_for_all_of_them(size, count):
 
     totals, offsets = np.zeros(size), (np.arange(400) + 0.5) / 400
     for offset in offsets:
-        chosen = _sampled(np.arange(size), 1 / (2 + np.arange(size)), count, Fixed(offset))
+        chosen = sampled(np.arange(size), 1 / (2 + np.arange(size)), count, Fixed(offset))
         assert len(chosen) == min(size, count)
         totals[list(chosen)] += list(chosen.values())
     assert totals / len(offsets) == pytest.approx(np.ones(size), abs=0.1)
@@ -110,10 +113,10 @@ def test_the_network_is_the_pretrained_bert(model):
     assert torch.allclose(pooled, expected.pooler_output, atol=1e-4)
 
 
-def test_the_loss_by_hand(model):
+def test_the_loss_by_hand():
     shares, words, weights = ([[1.0, 0, 0], [0, 0, 0]], [[2.0, 3, 0], [4, 0, 0]], [[1.0, 2, 0], [1, 0, 0]])
     evidence = EvidenceBatch(*map(torch.tensor, (shares, words, weights, [[0.0]] * 2, [[0.0]] * 2)))
-    losses = model._sentence_loss(torch.tensor([[math.log(3), 0, 9], [0, 9, 9]]), evidence)
+    losses = sentence_losses(torch.tensor([[math.log(3), 0, 9], [0, 9, 9]]), evidence, 0.3)
     ranking = -math.log(3 * 2 / (3 * 2 + 1 * 3 * 2))
     assert losses.tolist() == pytest.approx([ranking + 0.3 * (math.log(4 / 3) + 2 * math.log(2)), 0.3 * math.log(2)])
 
@@ -124,17 +127,45 @@ def test_evidence_kept_by_hand(model):
 
 
 def test_it_learns_and_every_way_to_run_it_agrees():
-    config = config_of("evidence", records=96, **{"trainer.num_epochs": 2, "trainer.optimizer.lr": 0.02})
-    gistnlp.train(config | {"test_data_path": None}, "run")
+    settings = {"trainer.num_epochs": 3, "trainer.optimizer.lr": 0.02, "model.first_stage": None}
+    gistnlp.train(config_of("evidence", records=96, **settings) | {"test_data_path": None}, "run")
     export("run", "run.onnx")
     texts = [f"{town} is a town. {town} was founded in 1700. Its chief export is wool." for town in ("Elmby", "Oakby")]
     question = "What does Oakby export?"
     predicted = Predictor.from_path("run").predict_json({"question": question, "documents": texts})["sentences"]
     best = max(predicted, key=lambda sentence: sentence["score"])
     assert (best["document"], texts[1][best["start"] : best["end"]]) == (1, "Its chief export is wool.")
-    for path in ("run", "run.onnx"):
+    for path, tolerance in (("run", 1e-4), ("run.onnx", 0.03)):
         found = np.concatenate([one.evidence for one in Gist.load(path).scored(texts, question)])
-        assert found == pytest.approx([sentence["score"] for sentence in predicted], abs=1e-4)
+        assert found == pytest.approx([sentence["score"] for sentence in predicted], abs=tolerance)
+    assert b"MatMulInteger" in Path("run.onnx").read_bytes()
+    first_stage = {"weight": 0.25, "encoder_weight": 0.5, "bias": -1}
+    export("run", "second.onnx", {"model.first_stage": first_stage})
+    fast, alone, both = (
+        logit(np.concatenate([one.evidence for one in Gist.load(path).scored(texts, question)]))
+        for path in ("bundled:fast", "run.onnx", "second.onnx")
+    )
+    assert both == pytest.approx(0.25 * fast + 0.5 * alone - 1, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["roberta", "modernbert"])
+def test_any_encoder_is_fine_tuned_and_exported(kind):
+    names = dict.fromkeys(["model.model_name", "dataset_reader.model_name"], folder_of(kind))
+    config = config_of("evidence", records=8, **names, **{"dataset_reader.max_length": 60, "model.first_stage": None})
+    gistnlp.train(config | {"test_data_path": None}, "run")
+    export("run", "run.onnx")
+    predicted = Predictor.from_path("run").predict_json(RECORD)["sentences"]
+    found = np.concatenate([one.evidence for one in Gist.load("run.onnx").scored(TEXTS, RECORD["question"])])
+    assert found == pytest.approx([sentence["score"] for sentence in predicted], abs=0.03)
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlnet"])
+def test_a_window_is_the_tokenizers_own_pair_under_its_title_and_heading(kind):
+    reader = EvidenceReader(folder_of(kind), max_length=200, headings=True)
+    document = {"title": "dog", "text": "# oil\n\n" + "It is red. " * 16 + "It was ill."}
+    window = reader.parse(Row({"question": "is it ill?", "documents": [document]}, ""))["windows"].windows[-1]
+    pair = reader.encoder.tokenizer.encode(" is it ill", " dog: oil: It is red. It was ill.")
+    assert window.subwords[0].tolist() == pair.ids
 
 
 @EvidenceTeacher.register("test_rising")
@@ -168,9 +199,13 @@ def test_a_cross_encoder_teaches_its_own_probabilities():
     for part in (network, tokenizer):
         part.save_pretrained("ranker")
     for document, start, end, weight in (spans := taught(["cross_encoder:ranker"])["spans"]):
-        inputs = tokenizer(RECORD["question"], TEXTS[document][start:end], return_tensors="pt")
+        inputs = tokenizer(
+            RECORD["question"], TEXTS[document][start:end], return_tensors="pt", return_token_type_ids=True
+        )
         assert weight == pytest.approx(network(**inputs).logits.sigmoid().item(), abs=1e-3)
     assert len(spans) == 4
+    few = taught([{"type": "cross_encoder", "model_name": "ranker", "sentences": 2}], RECORD | {"spans": [[0, 16, 30]]})
+    assert [span[:3] for span in few["spans"]] == [spans[1][:3], spans[3][:3]]
     with pytest.raises(ConfigurationError, match="not a cross-encoder"):
         taught([f"cross_encoder:{folder}"])
 

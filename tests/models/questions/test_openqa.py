@@ -170,7 +170,7 @@ def test_asking_a_folder(run, command):
     year = text.partition("Elmford was founded in ")[2][:4]
     _, out, _ = command("ask", run, "notes", "When was Elmford founded?", "Zebras?")
     assert out.startswith(f"{year}  (notes/Towns.TXT, line 9; score ")
-    assert out.endswith("No passage shares a word with 'Zebras?'.\n")
+    assert out.endswith("No passage shares a word or a subject with 'Zebras?'.\n")
     found = json.loads(command("ask", run, "notes", "When was Elmford founded?", "--format", "json")[1])
     assert text[found["start"] : found["end"]] == year
 

@@ -8,6 +8,9 @@ import numpy as np
 from gistnlp.gist.scoring.evidence.sentences import Sentences
 from gistnlp.language import ENGLISH, Language, Span
 
+Ranges = tuple[np.ndarray, np.ndarray]
+"""For each sentence, the first of a run of sentences, and the one after its last."""
+
 
 class Context:
     """The sentences of several documents, numbered one document after another, and the question's terms in them.
@@ -16,7 +19,7 @@ class Context:
     """
 
     def __init__(self, question: str, parts: Sequence[Sentences], language: Language = ENGLISH) -> None:
-        self.question, self.parts = question, parts
+        self.question, self.parts, self.language = question, parts, language
         self.document_starts = np.cumsum([0, *(len(part.word_counts) for part in parts)])
         """Each document's first sentence, and then the number of sentences."""
         self.size = int(self.document_starts[-1])
@@ -44,6 +47,16 @@ class Context:
     def joined(self, name: str) -> np.ndarray:
         """One of the arrays of `Sentences`, for all the documents."""
         return np.concatenate([getattr(part, name) for part in self.parts])
+
+    @staticmethod
+    def runs(starts: np.ndarray) -> Ranges:
+        """Each sentence's run, from the first sentence of each run and then the number of sentences."""
+        lengths = np.diff(starts)
+        return starts[:-1].repeat(lengths), starts[1:].repeat(lengths)
+
+    def by_document(self, values: np.ndarray) -> list[np.ndarray]:
+        """A value for each sentence, split by document."""
+        return [values[first:end] for first, end in itertools.pairwise(self.document_starts.tolist())]
 
     def places(self) -> list[tuple[int, Span]]:
         """For each sentence, the index of its document and its span there."""

@@ -1,14 +1,16 @@
 """How well each sentence, and the text round it, matches the question's words."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from gistnlp.gist.scoring.evidence.context import Context
+from gistnlp.errors import ArchiveError
+from gistnlp.gist.scoring.evidence.context import Context, Ranges
 
-FEATURES_VERSION = 1
-"""Stored with every detector. A change to what the network is given needs a new version."""
+FEATURES_VERSION = 2
+"""Stored with every detector. Version 2 has all of version 1, and adds the fast detector's features and headings."""
 FEATURE_COUNT = 41
 
 _MAX_TERMS = 32
@@ -17,8 +19,11 @@ _SATURATION, _LENGTH_SHARE = 1.2, 0.75  # BM25's k1 and b.
 _REACHES = ((80, 0), (0, 80), (250, 0), (150, 150), (500, 500))
 """How many words before and after a sentence each of its neighbourhoods takes in."""
 
-Ranges = tuple[np.ndarray, np.ndarray]
-"""For each sentence, the first of a run of sentences, and the one after its last."""
+
+def check_features_version(description: Mapping[str, Any]) -> None:
+    """Raise an `ArchiveError` if an exported detector reads what this version does not compute."""
+    if description["features_version"] not in range(1, FEATURES_VERSION + 1):
+        raise ArchiveError("This detector reads features that this gistnlp does not compute. Upgrade gistnlp.")
 
 
 def sentence_features(context: Context) -> np.ndarray:
@@ -29,8 +34,8 @@ def sentence_features(context: Context) -> np.ndarray:
     counted = np.argsort(-context.rarity * is_present, kind="stable")[: min(_MAX_TERMS, is_present.sum())]
     rarity, total_rarity = context.rarity[counted].astype(np.float32), context.rarity.sum() or 1
     running_counts, running_words = _running_counts(context, counted), np.append(0, context.word_counts.cumsum())
-    documents = _runs(context.document_starts)
-    blocks = _runs(np.append(context.joined("starts_block").nonzero()[0], context.size))
+    documents = context.runs(context.document_starts)
+    blocks = context.runs(np.append(context.joined("starts_block").nonzero()[0], context.size))
     coverages, scores = [], []
     for first, end in _ranges(context, documents, blocks, running_words):
         counts = running_counts[end] - running_counts[first]  # (sentences, terms)
@@ -57,7 +62,12 @@ def sentence_features(context: Context) -> np.ndarray:
         max(coverage.max() for coverage in coverages[3:5]),
         rarity.sum() / total_rarity,
     ]
-    features = np.empty((context.size, FEATURE_COUNT), np.float32)
+    return stacked(columns, context.size)
+
+
+def stacked(columns: Sequence[Any], size: int) -> np.ndarray:
+    """(size, columns) in float32. A column may be one value for all its rows."""
+    features = np.empty((size, len(columns)), np.float32)
     for target, column in zip(features.T, columns, strict=True):
         target[:] = column
     return features
@@ -68,18 +78,13 @@ def _ranges(context: Context, documents: Ranges, blocks: Ranges, running_words: 
     every = np.arange(context.size)
     previous, following = np.maximum(every - 1, documents[0]), np.minimum(every + 2, documents[1])
     yield from [(every, every + 1), (previous, every), (every + 1, following), (previous, every + 1)]
-    yield from [_runs(context.window_starts), blocks, documents]
+    yield from [context.runs(context.window_starts), blocks, documents]
     heading = every - context.joined("to_heading")
     yield heading, heading + 1
     for before, after in _REACHES:
         first = running_words.searchsorted(running_words[:-1] - before, "right") - 1
         end = running_words.searchsorted(running_words[1:] + after)
         yield np.maximum(first, documents[0]), np.minimum(end, documents[1])
-
-
-def _runs(starts: np.ndarray) -> Ranges:
-    lengths = np.diff(starts)
-    return starts[:-1].repeat(lengths), starts[1:].repeat(lengths)
 
 
 def _running_counts(context: Context, terms: np.ndarray) -> np.ndarray:

@@ -1,26 +1,47 @@
 """Scoring sentences and words against a question."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gistnlp.documents import Document
-from gistnlp.errors import ArchiveError
 from gistnlp.gist.scoring.evidence.context import Context
-from gistnlp.gist.scoring.evidence.features import FEATURES_VERSION, sentence_features
+from gistnlp.gist.scoring.evidence.fast import FastScorer
+from gistnlp.gist.scoring.evidence.features import check_features_version, sentence_features
 from gistnlp.gist.scoring.evidence.sentences import Sentences
-from gistnlp.gist.scoring.evidence.windows import QUESTION_OWNER, Window, WindowEncoder, batches_of, network_inputs
+from gistnlp.gist.scoring.evidence.windows import QUESTION_OWNER, Window, WindowEncoder, network_inputs
 from gistnlp.gist.scoring.network import Network
 from gistnlp.gist.scoring.scored_text import ScoredText, ScoredTokens, sigmoid
 from gistnlp.gist.scoring.scorer import ProseScorer
-from gistnlp.language import Language, split_words
+from gistnlp.language import split_words
 
 _PRIORS_AT_ONCE = 4096
 _NO_TEXT = np.array([[0], [0], [QUESTION_OWNER]])
 _UNREAD_WORD = 0.1
 """The probability of being in the answer that a word gets when the network has not read it."""
+
+
+@dataclass(frozen=True)
+class FirstStage:
+    """How the logits of `bundled:fast` and of an encoder are added.
+
+    Args:
+        weight: The weight of the fast detector's logit for a sentence that the encoder has read.
+        encoder_weight: The weight of the encoder's logit.
+        bias: Is added for a sentence that the encoder has read.
+        unread_bias: Is added to the fast detector's logit for any other.
+    """
+
+    weight: float = 0.5
+    encoder_weight: float = 0.5
+    bias: float = 0.0
+    unread_bias: float = 0.0
+
+
+_REPLACING = FirstStage(weight=0, encoder_weight=1)
 
 
 class _Read(NamedTuple):
@@ -40,19 +61,32 @@ class EvidenceScorer(ProseScorer):
         network: Takes `network_inputs`. It gives `priors` and `logits` for the sentences, and `word_logits`.
         least_read: How many windows are read however short the text is.
         share_read: The share of the windows that is read on top of those.
+        first_stage: With this and `fast`, the priors are the fast detector's.
+        fast: Gives the fast detector when it is first needed.
     """
 
-    def __init__(self, encoder: WindowEncoder, network: Network, least_read: int, share_read: float) -> None:
+    def __init__(
+        self,
+        encoder: WindowEncoder,
+        network: Network,
+        least_read: int,
+        share_read: float,
+        first_stage: FirstStage | None = None,
+        fast: Callable[[], FastScorer] | None = None,
+    ) -> None:
         self.encoder, self._network = encoder, network
         self.least_read, self.share_read = least_read, share_read
+        self.first_stage, self._fast = first_stage, fast
 
     @classmethod
-    def from_description(cls, description: Mapping[str, Any], network: Network) -> Self:
+    def from_description(
+        cls, description: Mapping[str, Any], network: Network, fast: Callable[[], FastScorer] | None = None
+    ) -> Self:
         """The scorer of an exported detector."""
-        if description["features_version"] != FEATURES_VERSION:
-            raise ArchiveError("This detector reads features that this gistnlp does not compute. Upgrade gistnlp.")
-        encoder = WindowEncoder(description["tokenizer"], description["max_length"])
-        return cls(encoder, network, description["least_read"], description["share_read"])
+        check_features_version(description)
+        encoder = WindowEncoder(description["tokenizer"], description["max_length"], description.get("headings", False))
+        first_stage = FirstStage(**stored) if (stored := description.get("first_stage")) else None
+        return cls(encoder, network, description["least_read"], description["share_read"], first_stage, fast)
 
     def score(self, documents: Sequence[Document], question: str | None = None) -> list[ScoredText]:
         """One result for each document. The probabilities compare across the documents."""
@@ -63,18 +97,11 @@ class EvidenceScorer(ProseScorer):
         read_in: list[list[_Read]] = [[] for _ in documents]
         for one in sorted(read, key=lambda one: one.number):
             read_in[context.place_of(one.number)[0]].append(one)
-        evidence = np.split(sigmoid(logits), context.document_starts[1:-1])
+        evidence = context.by_document(sigmoid(logits))
         return [
             ScoredText(document, functools.partial(self._words, context, document, own, windows), own)
             for document, own, windows in zip(documents, evidence, read_in, strict=True)
         ]
-
-    def prior(self, documents: Sequence[Document], question: str, language: Language) -> list[ScoredText]:
-        """The scores from the lexical features alone. These count matching stems, and so serve in any language."""
-        context = Context(question, [Sentences.of(one, language) for one in documents], language)
-        logits = self._priors(sentence_features(context)) if context.size else np.zeros(0)
-        evidence = np.split(sigmoid(logits), context.document_starts[1:-1])
-        return [ScoredText(one, evidence=own) for one, own in zip(documents, evidence, strict=True)]
 
     def _priors(self, features: np.ndarray) -> np.ndarray:
         parts = np.split(features, range(_PRIORS_AT_ONCE, len(features), _PRIORS_AT_ONCE))
@@ -82,15 +109,18 @@ class EvidenceScorer(ProseScorer):
 
     def _logits(self, context: Context) -> tuple[np.ndarray, list[_Read]]:
         features = sentence_features(context)
-        logits = self._priors(features)
-        best_first = np.argsort(-np.maximum.reduceat(logits, context.window_starts[:-1]), kind="stable")
+        if self.first_stage and self._fast:
+            blend, priors = self.first_stage, self._fast().logits(context, features)
+        else:
+            blend, priors = _REPLACING, self._priors(features)
+        best_first = np.argsort(-np.maximum.reduceat(priors, context.window_starts[:-1]), kind="stable")
         numbers = best_first[: self.least_read + int(self.share_read * context.window_count)].tolist()
-        windows, read = list(self.encoder.encode(context, features, numbers)), []
-        for batch in batches_of(windows):
-            outputs = self._network(network_inputs([windows[index] for index in batch]))
-            logits[np.r_[tuple(context.sentences_of(numbers[index]) for index in batch)]] = outputs["logits"]
-            rows = zip(batch, outputs["word_logits"], strict=True)
-            read += [_Read(numbers[index], windows[index], row) for index, row in rows]
+        logits, read = priors + blend.unread_bias, []
+        # In int8, a batch would make a window's scores depend on the others in it.
+        for number, window in zip(numbers, self.encoder.encode(context, features, numbers), strict=True):
+            outputs, own = self._network(network_inputs([window])), context.sentences_of(number)
+            logits[own] = blend.weight * priors[own] + blend.encoder_weight * outputs["logits"] + blend.bias
+            read.append(_Read(number, window, outputs["word_logits"][0]))
         return logits, read
 
     def _words(self, context: Context, document: Document, evidence: np.ndarray, read: list[_Read]) -> ScoredTokens:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gistnlp.gist.scoring.evidence.context import Context
+from gistnlp.gist.scoring.headings import lines_above
 from gistnlp.language import ENGLISH
 from gistnlp.language.tokens import without_surrogates
 
@@ -19,11 +20,10 @@ MATCH_KINDS = _ASKED_AND_ABSENT + 1
 
 # Whose a subword is. Padding is 0, and the sentences are numbered from FIRST_OWNER.
 QUESTION_OWNER = 1
-_CLOSING_OWNER = 2
+_FRAME_OWNER = 2
+"""What belongs with the text but to none of its sentences: the lines above it, and the closing token."""
 FIRST_OWNER = 3
 
-_BATCH_SUBWORDS = 512
-"""Larger batches are slower on a CPU: they leave its cache, and have more padding."""
 _CHARACTERS_PER_SUBWORD = 8
 """More than English has. No more of a long sentence is tokenised than could fit at this rate."""
 _CHUNK = re.compile(r"\S+")
@@ -50,23 +50,26 @@ class WindowEncoder:
     """Turns windows into subwords, and marks those that the question shares.
 
     Args:
-        tokenizer: A WordPiece tokenizer, as the contents of a tokenizer.json.
+        tokenizer: The contents of a tokenizer.json, of any kind.
         max_length: The most subwords in a window. The question takes up to a quarter, and what is too long is cut.
+        headings: Whether a window is read under its title, heading or table header, which take up to a sixth.
     """
 
-    def __init__(self, tokenizer: str, max_length: int) -> None:
+    def __init__(self, tokenizer: str, max_length: int, headings: bool = False) -> None:
         from tokenizers import Tokenizer
 
-        self.description, self.max_length = tokenizer, max_length
+        self.description, self.max_length, self.headings = tokenizer, max_length, headings
         self.tokenizer: Any = Tokenizer.from_str(tokenizer)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # `[SEP]` in a user's text stays text.
-        self._opening, self._closing = self.tokenizer.encode("").ids
+        pair = self.tokenizer.encode("a", "a")
+        asked, text = ([at for at, side in enumerate(pair.sequence_ids) if side == own] for own in (0, 1))
+        self._frame = pair.ids[: asked[0]], pair.ids[asked[-1] + 1 : text[0]], pair.ids[text[-1] + 1 :]
         self._chunk = functools.lru_cache(maxsize=1 << 16)(self._tokenised)
 
-    def __reduce__(self) -> tuple[type["WindowEncoder"], tuple[str, int]]:
-        return WindowEncoder, (self.description, self.max_length)
+    def __reduce__(self) -> tuple[type["WindowEncoder"], tuple[str, int, bool]]:
+        return WindowEncoder, (self.description, self.max_length, self.headings)
 
     def encode(self, context: Context, features: np.ndarray, windows: Iterable[int]) -> Iterator[Window]:
         """The windows with these numbers. `features` are those of all the context's sentences."""
@@ -79,11 +82,15 @@ class WindowEncoder:
         }
         # The pretrained network knows search queries, which have no question mark.
         asked_ids, asked_stems = self._subwords(context.question.rstrip("? "), self.max_length // 4)
+        opening, middle, closing = self._frame
+        asked_ids = [*opening, *asked_ids, *middle]
+        asked_stems = [*[""] * len(opening), *asked_stems, *[""] * len(middle)]
+        room = self.max_length - len(asked_ids) - len(closing)
         for window in windows:
             document, spans = context.place_of(window)
-            text, room = context.parts[document].document.readable, self.max_length - len(asked_ids) - 3
-            ids: list[int] = []
-            stems, owners = [], []
+            text = context.parts[document].document.readable
+            ids, stems = self._subwords(self._above(context, window, document), self.max_length // 6)
+            owners = [_FRAME_OWNER] * len(ids)
             for owner, (start, end) in enumerate(spans, start=FIRST_OWNER):
                 own_ids, own_stems = self._subwords(text[start:end], room - len(ids))
                 ids += own_ids
@@ -92,9 +99,9 @@ class WindowEncoder:
             asked_kinds = missing | {stem: _ASKED_AND_FOUND + levels[stem] for stem in levels.keys() & set(stems)}
             zeros = itertools.repeat(0)
             rows = [
-                [self._opening, *asked_ids, self._closing, *ids, self._closing],
-                [0, *map(asked_kinds.get, asked_stems, zeros), 0, *map(kinds.get, stems, zeros), 0],
-                [*[QUESTION_OWNER] * (len(asked_ids) + 2), *owners, _CLOSING_OWNER],
+                [*asked_ids, *ids, *closing],
+                [*map(asked_kinds.get, asked_stems, zeros), *map(kinds.get, stems, zeros), *[0] * len(closing)],
+                [*[QUESTION_OWNER] * len(asked_ids), *owners, *[_FRAME_OWNER] * len(closing)],
             ]
             yield Window(np.array(rows, np.int64), features[context.sentences_of(window)])
 
@@ -109,6 +116,13 @@ class WindowEncoder:
             starts[owners == owner] = found[: (owners == owner).sum()]
         return starts
 
+    def _above(self, context: Context, window: int, document: int) -> str:
+        if not self.headings:
+            return ""
+        first = int(context.window_starts[window] - context.document_starts[document])
+        lines = lines_above(context.parts[document].document, first)
+        return " ".join(f"{line.rstrip(':.')}:" for line in lines)
+
     def _opening_of(self, text: str) -> str:
         return text[: self.max_length * _CHARACTERS_PER_SUBWORD]
 
@@ -120,25 +134,16 @@ class WindowEncoder:
         return ids[:room], stems[:room]
 
     def _tokenised(self, chunk: str) -> _Chunk:
+        chunk = f" {chunk}"  # Byte-pair tokenizers have other subwords for what follows a space.
         encoding = self.tokenizer.encode(without_surrogates(chunk), add_special_tokens=False)
         words = encoding.word_ids
         stems = {word: _stem_of(chunk[slice(*encoding.word_to_chars(word))]) for word in set(words)}
-        return _Chunk(encoding.ids, [stems[word] for word in words], [start for start, _ in encoding.offsets])
+        return _Chunk(encoding.ids, [stems[word] for word in words], [max(0, at - 1) for at, _ in encoding.offsets])
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def _stem_of(word: str) -> str:
     return next(iter(ENGLISH.stems(word)), "")
-
-
-def batches_of(windows: Sequence[Window], subwords: int = _BATCH_SUBWORDS) -> Iterator[list[int]]:
-    """The indices of windows of similar length, in groups with about this many subwords."""
-    order = sorted(range(len(windows)), key=lambda index: -windows[index].subwords.shape[1])
-    start = 0
-    while start < len(order):
-        size = max(1, subwords // windows[order[start]].subwords.shape[1])
-        yield order[start : start + size]
-        start += size
 
 
 def network_inputs(windows: Sequence[Window]) -> dict[str, np.ndarray]:

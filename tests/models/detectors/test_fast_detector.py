@@ -1,0 +1,67 @@
+"""The detector without a transformer, its reader, and the fitting of its vectors."""
+
+import itertools
+import os
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+import gistnlp
+from gistnlp import Gist, Predictor
+from gistnlp.data.readers.evidence_features import EvidenceFeaturesReader
+from gistnlp.distillation import fit_word_vectors
+from gistnlp.distillation.word_vectors import SentenceEncoder
+from gistnlp.errors import DataError
+from gistnlp.files import Row
+from gistnlp.inference import export
+from gistnlp.language import ENGLISH
+from tests.hub import folder_of
+from tests.systems import config_of
+
+
+def test_it_learns_needs_no_file_afterwards_and_every_way_to_run_it_agrees():
+    shutil.copy(config_of("fast")["model"]["vectors"], "vectors.json")
+    settings = dict.fromkeys(["model.vectors", "dataset_reader.vectors"], "vectors.json") | {"trainer.num_epochs": 8}
+    gistnlp.train(config_of("fast", records=96, **settings), "run")
+    os.remove("vectors.json")
+    export("run", "run.onnx")
+    texts = [f"{town} is a town. {town} was founded in 1700. Its chief export is wool." for town in ("Elmby", "Oakby")]
+    question = "What does Oakby export?"
+    predicted = Predictor.from_path("run").predict_json({"question": question, "documents": texts})["sentences"]
+    best = max(predicted, key=lambda sentence: sentence["score"])
+    assert (best["document"], texts[1][best["start"] : best["end"]]) == (1, "Its chief export is wool.")
+    for path in ("run", "run.onnx"):
+        found = np.concatenate([one.evidence for one in Gist.load(path).scored(texts, question)])
+        assert found == pytest.approx([sentence["score"] for sentence in predicted], abs=1e-4)
+
+
+def test_a_sample_of_sentences_keeps_the_evidence_and_stands_for_the_rest():
+    text = " ".join(f"Ship {number} left." for number in range(200))
+    reader, totals = EvidenceFeaturesReader(sentences=12), []
+    for number in range(20):
+        row = {"id": number, "question": "Which ship left first?", "text": text, "evidence": ["Ship 150 left."]}
+        (record,) = reader.training_records(reader.parse_row(Row(row, "")))
+        shares, _, weights, *_ = record["evidence"].targets
+        assert (len(shares), shares @ weights) == (12, 1)
+        totals.append(weights.sum())
+    assert np.mean(totals) == pytest.approx(200, rel=0.1)
+
+
+def test_a_file_that_holds_no_vectors_is_named(tmp_path):
+    (tmp_path / "glove.txt").write_text("the 0.1 0.2")
+    with pytest.raises(DataError, match=r"glove\.txt holds no word vectors"):
+        EvidenceFeaturesReader("glove.txt")
+
+
+def test_fitted_vectors_agree_with_the_encoder_on_new_sentences():
+    words = ["dog", "red", "oil", "spill", "ferry", "salt", "wool", "town", "river"]
+    texts = [" ".join(three) for three in itertools.permutations(words, 3)]
+    vectors = fit_word_vectors(texts[::2], folder_of("bert"), dimension=4)
+    wanted = SentenceEncoder(folder_of("bert"))(texts[1::2])
+    wanted = torch.nn.functional.normalize(wanted - wanted.mean(0)).numpy()
+    found = np.array([vectors.of_text(ENGLISH.stems(text)) for text in texts[1::2]])
+    assert np.corrcoef((found @ found.T).ravel(), (wanted @ wanted.T).ravel())[0, 1] > 0.3
+    with pytest.raises(DataError, match="need more sentences"):
+        fit_word_vectors(["red dog"], folder_of("bert"))
