@@ -66,7 +66,7 @@ def config_of(name: str, data: Path, glove: Path) -> dict[str, Any]:
     if system.glove:
         table = f"model.{system.glove}.token_embedders.tokens"
         settings |= {f"{table}.pretrained_file": str(glove), f"{table}.trainable": False}
-    if name == "openqa_reader":  # The reader alone, without the gist, on bidaf's batches and for as many epochs.
+    if name == "openqa_reader":  # The reader alone, without the gist, on bidaf's batches.
         bidaf, stage = load_config("bidaf"), load_config(system.config)["trainer"]["stages"][0]
         settings |= {
             "vocabulary.pretrained_files": {"tokens": str(glove)},
@@ -74,7 +74,7 @@ def config_of(name: str, data: Path, glove: Path) -> dict[str, Any]:
             "model.selector_gist": None,
             "model.reader_gist": None,
             "data_loader": bidaf["data_loader"],
-            "trainer.stages": [stage | {"num_epochs": bidaf["trainer"]["num_epochs"]}],
+            "trainer.stages": [stage],
         }
     return load_config(system.config, settings, data)
 

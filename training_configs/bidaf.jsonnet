@@ -44,7 +44,7 @@ local lstm = { type: 'lstm', hidden_size: 32, bidirectional: true };
   },
   data_loader: { batch_sampler: { type: 'bucket', batch_size: 32, padding_noise: 0.05 } },
   trainer: {
-    num_epochs: 2,
+    num_epochs: 3,
     validation_metric: '+f1',
     grad_norm: 5.0,
     optimizer: { type: 'adam', lr: 0.005 },

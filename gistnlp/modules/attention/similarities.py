@@ -12,6 +12,8 @@ from gistnlp.modules.activations import Activation
 from gistnlp.modules.attention.attention import Attention, MatrixDim, VectorDim
 from gistnlp.modules.onednn import Linear
 
+_PRODUCT_WEIGHT = 4.0
+
 
 def _require_equal_widths(what: str, vector_dim: int, matrix_dim: int) -> None:
     if vector_dim != matrix_dim:
@@ -147,6 +149,9 @@ class LinearAttention(Attention):
             _require_equal_widths(f"the term {term}", widths[term[0]], widths[term[-1]])
         self.sizes = [widths[term[0]] for term in self.terms]
         self._weight_vector = nn.Parameter(torch.empty(sum(self.sizes)).uniform_(-1, 1) * (6 / sum(self.sizes)) ** 0.5)
+        for term, weights in zip(self.terms, self._weight_vector.detach().split(self.sizes), strict=True):
+            if "*" in term:  # With weights of random sign, equal words would at first score no higher than others.
+                weights.fill_(_PRODUCT_WEIGHT / len(weights) ** 0.5)
         self._bias = nn.Parameter(torch.zeros(1))
         self.activation = activation or nn.Identity()
 
