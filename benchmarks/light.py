@@ -23,6 +23,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 GISTNLP = [sys.executable, "-P", "-m", "gistnlp"]
 HIGHLIGHT = ["highlight", "sample:texts/ferry.txt", "--format", "html"]
+QUESTION = ["--question", "Who pays for the project?"]
 
 # Both versions run this. Each text is scored once, so that no cache has seen it.
 SCORING = """
@@ -78,6 +79,8 @@ def start(options: argparse.Namespace, folder: Path) -> None:
     """The median of five runs, taken in turns after one that warms the disk cache."""
     commands = {
         "`highlight` on one page": [*GISTNLP, *HIGHLIGHT],
+        "The same with a question": [*GISTNLP, *HIGHLIGHT, *QUESTION],
+        "The same with a question and `bundled:fast`": [*GISTNLP, *HIGHLIGHT, *QUESTION, "--model", "bundled:fast"],
         "`import torch`": [sys.executable, "-c", "import torch"],
     }
     rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(6)][1:]

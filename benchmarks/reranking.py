@@ -1,6 +1,6 @@
 """`/v1/rerank` beside FlashRank's default model: the mean reciprocal rank of the first passage with evidence.
 
-    python benchmarks/reranking.py FILE... [--questions N]
+    python benchmarks/reranking.py FILE... [--questions N] [--model bundled:fast]
 
 Each FILE is JSON Lines of `question`, `documents: [{title, text}]` and `spans: [[document, start, end]]`. The peer is
 TinyBERT-L2 in int8 on ONNX Runtime, as FlashRank ships it, reading each title and passage whole. It runs in this
@@ -35,13 +35,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sources", type=Path, nargs="+", metavar="FILE")
     parser.add_argument("--questions", type=int, help="a random sample of each file (default: all)")
+    parser.add_argument("--model", help="the server's detector, in place of the default one")
     arguments = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     with tempfile.TemporaryDirectory() as folder:
         peer = CrossEncoder(PEER, Path(folder))
     print("| Set | Questions | Passages | Peer's MRR | gistnlp's | Gain (95% interval) | Peer's ms | gistnlp's |")
     print("| --- " * 8 + "|")
-    with started() as (server, port), contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+    serving = started(*(["--model", arguments.model] if arguments.model else []))
+    with serving as (server, port), contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
         for source in arguments.sources:
             records = [record for record in read_json_lines(source) if record["spans"]]
             records = random.Random(0).sample(records, min(arguments.questions or len(records), len(records)))

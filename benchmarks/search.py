@@ -104,13 +104,16 @@ def timing(source: Path, count: int, scratch: Path) -> None:
     first, *questions = (record["question"] for record in random.Random(0).sample(records, 8))
     indexing = seconds("search", first, scratch / "pages")
     pairs = [
-        (seconds("search", question, scratch / "pages"), seconds("highlight", path, "--color", "always"))
+        (
+            seconds("search", question, scratch / "pages"),
+            seconds("highlight", path, "--color", "always", "--question", question),
+        )
         for question in questions
     ]
     searching, highlighting = map(statistics.median, zip(*pairs, strict=True))
     sizes = [sum(file.stat().st_size for file in scratch.glob(glob)) / 1e6 for glob in ("pages/*/*", "cache/search/*")]
     print(f"{count:,} files ({len(pages[:count]):,} distinct): {sizes[0]:.0f} MB of text, {sizes[1]:.0f} MB of index")
-    print(f"first question {indexing:.1f} s; later ones {searching:.2f} s; highlight on one page {highlighting:.2f} s")
+    print(f"first question {indexing:.1f} s; later ones {searching:.2f} s; the same on one page {highlighting:.2f} s")
     print(f"ratio {searching / highlighting:.2f}")
 
 

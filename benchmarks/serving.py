@@ -36,9 +36,9 @@ Request = dict[str, Any]
 
 
 @contextlib.contextmanager
-def started() -> Iterator[tuple[subprocess.Popen[str], int]]:
+def started(*options: str) -> Iterator[tuple[subprocess.Popen[str], int]]:
     """The process and port of a server."""
-    command = [sys.executable, "-m", "gistnlp", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "gistnlp", "serve", "--port", "0", *options]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | {"GISTNLP_API_KEY": ""}
     ) as server:

@@ -106,7 +106,7 @@ def test_fine_tuning_on_new_words_and_labels_keeps_the_old_ids(system):
     model = {"type": "from_archive", "archive_file": str(stored(system))}
     gistnlp.train(config_of(system, **paths) | {"model": model}, "run")
     vocab = load_archive("run").model.vocab
-    assert vocab.get_token_index("zork") > 1 or system in ("classifier", "evidence")  # Theirs are pretrained.
+    assert vocab.get_token_index("zork") > 1 or system in ("classifier", "evidence", "fast")  # Theirs are pretrained.
     assert all(
         vocab._tokens[namespace][: len(tokens)] == tokens for namespace, tokens in old.model.vocab._tokens.items()
     )

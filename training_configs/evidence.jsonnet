@@ -14,7 +14,16 @@
   train_data_path: 'sample:questions/train.jsonl',
   validation_data_path: 'sample:questions/dev.jsonl',
   test_data_path: 'sample:questions/test.jsonl',
-  model: { type: 'evidence_detector', model_name: $.backbone, feature_dropout: 0.5, calibration_weight: 0.5 },
+  model: {
+    type: 'evidence_detector',
+    model_name: $.backbone,
+    feature_dropout: 0.5,
+    calibration_weight: 0.5,
+    // These were chosen on the dev parts of sets that were not trained on.
+    least_read: 8,
+    share_read: 0,
+    first_stage: { weight: 0.55, encoder_weight: 0.45, bias: 0.2, unread_bias: -0.8, shares_features: false },
+  },
   data_loader: { batch_size: 8, shuffle: true },
   trainer: {
     num_epochs: 1,

@@ -76,18 +76,19 @@ def distill(
     if for_questions:
         _check_for_questions(configs, (temperature, mean, max_tokens, tokenizer or None))
     kind = EvidenceTeacher if for_questions else SalienceSource
+    numbered = [(number, config) for number, config in enumerate(configs, start=1) if config["type"] != OUTPUTS]
+    plans: list[Any] = [parse(kind, config, f"teacher {number}") for number, config in numbered]
     inputs = [path, *map(find_archive, filter(None, map(_archive_of, configs)))]
     if not path.is_file() or (output.exists() and (not output.is_file() or any(map(output.samefile, inputs)))):
         raise ConfigurationError("The input and the output must be ordinary files, and the output no other file given.")
-    if any(config["type"] == OUTPUTS for config in configs):
+    if len(plans) < len(configs):
         is_plain = (temperature, mean, max_tokens, tokenizer or None) == _SUMMARY_DEFAULTS and len(set(weights)) == 1
-        if not (is_plain and all(config["type"] == OUTPUTS and _archive_of(config) for config in configs)):
+        if plans or not (is_plain and all(map(_archive_of, configs))):
             raise ConfigurationError(f"{OUTPUTS}:ARCHIVE needs an archive, and takes no other teacher or setting.")
         generated = GeneratedTargets([config["path"] for config in configs], cuda_device)
         return write_targets(
             path, read_json_lines(path), output, fingerprint([configs, shard], inputs), shard, generated
         )
-    plans: list[Any] = [parse(kind, config, f"teacher {number}") for number, config in enumerate(configs, start=1)]
     tokenizer = tokenizer or {"type": "words", "split_compounds": True}
     splitter = parse(Tokenizer, tokenizer, "tokenizer").construct()
     sources = [plan.construct(cuda_device=cuda_device) for plan in plans]

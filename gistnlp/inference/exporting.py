@@ -98,17 +98,20 @@ def _is_close(name: StrPath, in_int8: np.ndarray, wanted: np.ndarray) -> bool:
 
 
 def _quantise(source: Path, target: Path, part: str | None = None) -> None:
-    """All of a network, or only the module that `part` names."""
+    """All of a network, or only the linear layers and the word embeddings of the module that `part` names."""
     import onnx
     from onnxruntime.quantization import quantize_dynamic
 
-    others = (
-        [node.name for node in onnx.load(source).graph.node if not node.name.startswith(f"/{part}/")] if part else []
+    nodes = (
+        (node for node in onnx.load(source).graph.node if "word_embeddings" in node.name or node.op_type == "MatMul")
+        if part
+        else ()
     )
+    chosen = [node.name for node in nodes if node.name.startswith(f"/{part}/")]
     # It logs advice to the root logger, which would give itself a handler and then repeat every message of ours.
     logging.root.addHandler(handler := logging.NullHandler())
     try:  # Weights of 7 bits keep the sums from overflowing on processors without VNNI.
-        quantize_dynamic(source, target, per_channel=True, reduce_range=True, nodes_to_exclude=others)
+        quantize_dynamic(source, target, per_channel=True, reduce_range=True, nodes_to_quantize=chosen)
     finally:
         logging.root.removeHandler(handler)
 

@@ -46,7 +46,8 @@ def test_ask_names_the_place(question, place):
 
 
 @pytest.mark.parametrize(("step", "answer"), [(1.3, "1911"), (1.5, "1912")])
-def test_the_reader_overrules_the_detector_only_when_it_is_much_surer(step, answer):
-    # The evidence is 1 and 1/2, and 2 ln 2 is 1.39. BM25 gives no weight to words in half of the files.
+def test_the_reader_overrules_the_detector_only_when_it_is_much_surer(step, answer, monkeypatch):
+    # The evidence is 1 and 1/2, and 2 ln 2 is 1.39.
+    monkeypatch.setattr("gistnlp.gist.retrieval.hits._FIRST_PASS_WEIGHT", 0)
     write({"one.txt": "The mill fire was in 1911.", "two.txt": "The fire was in 1912."})
     assert ask(LastWord(step), "notes", ["Mill fire?"])[0]["answer"] == answer

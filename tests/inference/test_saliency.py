@@ -33,7 +33,7 @@ def test_a_linear_models_saliency_is_each_words_share_of_the_margin(run):
     assert (found["text"], found["tokens"][1]["start"], int(shares.argmax())) == ("a  w1 film", 3, 1)
 
 
-@pytest.mark.parametrize("system", [system for system in SYSTEMS if system != "evidence"])
+@pytest.mark.parametrize("system", [system for system in SYSTEMS if system not in ("evidence", "fast")])
 def test_every_model_with_a_text_field_has_saliency(system):
     records = [record_with("is it a red dog"), record_with("")]
     plain, shown = (

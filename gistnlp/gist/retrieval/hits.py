@@ -10,7 +10,7 @@ from gistnlp.gist.retrieval.passages import Passage
 from gistnlp.options import checked_question
 
 _CANDIDATES = 20
-_FIRST_PASS_WEIGHT = 0.15
+_FIRST_PASS_WEIGHT = 0.2
 """What a point of the first pass adds to the logarithm of a passage's evidence."""
 
 

@@ -13,6 +13,14 @@ Cats are allowed, but dogs are not. Smoking is forbidden in the whole building.
 
 Either party may end the lease with sixty days of written notice. The deposit is returned within three weeks."""
 
+NEWS = """Harbor Foods reported a weak quarter on Tuesday. Sales fell 8 percent as shoppers turned to cheaper brands.
+The chief executive stepped down after the board rejected her plan to close forty stores. Shares dropped sharply in
+early trading. The company employs about 12,000 people in nine states. An interim leader will be named next week."""
+
+MANUAL = """Thank you for choosing the Breeze 200 fan. Place the unit on a flat surface, away from curtains. The
+warranty covers parts and labour for two years. Wipe the blades with a damp cloth once a month. The remote takes two
+AAA cells. Unused items may be sent back within thirty days for your money back."""
+
 _WORDS = st.sampled_from(
     ["oil", "spills", "dog", "red", "the", "is", "ferry", "$3.50", "İz", "漢字", "[SEP]", "\ud83d"]
 )

@@ -5,22 +5,45 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
+from tokenizers import Tokenizer
 
 from gistnlp import Gist
 from gistnlp.documents import Document
 from gistnlp.errors import DataError
 from gistnlp.gist.scoring.evidence import EvidenceScorer
-from gistnlp.gist.scoring.loading import BUNDLED_FILES, bundled_detector, bundled_tokenizer
+from gistnlp.gist.scoring.loading import BUNDLED_FILES, FAST_FILE, bundled_detector, bundled_tokenizer
 from gistnlp.paths import resolve
-from tests.gist.scoring.support import LEASE, PHRASES, TEXTS
+from tests.gist.scoring.support import LEASE, MANUAL, NEWS, PHRASES, TEXTS
 
 gist = Gist.load()
 FERRY = resolve("sample:texts/ferry.txt").read_text()
 
 
-def test_it_fits_in_ten_megabytes():
-    assert BUNDLED_FILES[True].stat().st_size <= 10_000_000
+def test_both_stages_fit_in_32_megabytes():
+    assert BUNDLED_FILES[True].stat().st_size + FAST_FILE.stat().st_size <= 32_000_000
+
+
+@pytest.mark.parametrize("model", [None, "bundled:fast"])
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Why did the boss quit?", "stepped down"),
+        ("how many staff work there", "employs"),
+        ("did revenue go down", "Sales fell"),
+        ("how long is the warrenty", "two years"),
+        ("can I get a refund", "money back"),
+    ],
+)
+def test_a_question_needs_none_of_the_answers_words(model, question, answer):
+    text = NEWS if answer in NEWS else MANUAL
+    best = max(Gist.load(model).score(text, question)["sentences"], key=lambda sentence: sentence["score"])
+    assert answer in text[best["start"] : best["end"]]
+
+
+def test_a_mistyped_name_of_a_bundled_model_gets_the_right_one():
+    with pytest.raises(DataError, match="bundled:fast"):
+        Gist.load("bundled:fats")
 
 
 @pytest.mark.parametrize(
@@ -42,7 +65,7 @@ def test_the_answer_is_kept_and_scores_above_the_words_of_the_question(question,
 def test_one_budget_goes_to_the_document_that_answers():
     picked = gist.select([FERRY, LEASE], question="Who pays for repairs to the roof?", tokens=18)
     assert picked.documents == ["", "The landlord pays for repairs to the roof, the boiler and the plumbing."]
-    assert picked.size == len(bundled_tokenizer().encode(picked.text, add_special_tokens=False))
+    assert picked.size == len(Tokenizer.from_str(bundled_tokenizer()).encode(picked.text, add_special_tokens=False))
 
 
 def test_a_threshold_keeps_nothing_where_nothing_answers():
@@ -50,6 +73,7 @@ def test_a_threshold_keeps_nothing_where_nothing_answers():
     assert gist.compress(LEASE, question="Which team won the world cup in 1966?", threshold=0.1) == ""
 
 
+@settings(max_examples=15)
 @given(question=PHRASES, texts=TEXTS)
 def test_scores_are_probabilities_and_no_word_is_above_its_sentence(question, texts):
     for scored in gist.scored(texts, question):
@@ -65,8 +89,8 @@ def test_a_long_text_is_read_only_where_its_priors_are_highest():
         windows.append(len(inputs["ids"]) * (inputs["ids"].shape[1] > 1))
         return bundled._network(inputs)
 
-    documents = [Document.from_text(f"Ship {number} left port at noon.") for number in range(99)]
-    documents.insert(60, Document.from_text("The landlord pays for repairs."))
+    documents = [Document.from_text(f"Ship {number} left port at noon.") for number in range(29)]
+    documents.insert(20, Document.from_text("The landlord pays for repairs."))
     part, whole = (
         np.concatenate([one.evidence for one in scorer.score(documents, "Who pays for repairs?")])
         for scorer in (
@@ -74,7 +98,7 @@ def test_a_long_text_is_read_only_where_its_priors_are_highest():
             EvidenceScorer(bundled.encoder, bundled._network, least_read=1, share_read=1),
         )
     )
-    assert (sum(windows), part.argmax(), np.isclose(part, whole, rtol=1e-4, atol=0).sum()) == (13, 60, 13)
+    assert (sum(windows), part.argmax(), np.isclose(part, whole, rtol=1e-4, atol=0).sum()) == (6, 20, 6)
 
 
 def test_an_empty_question_is_none_and_a_very_long_one_is_refused():

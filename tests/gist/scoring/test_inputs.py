@@ -17,7 +17,8 @@ PHRASE = 28
 
 @pytest.fixture(scope="module")
 def encoder():
-    return bundled_detector(True).encoder
+    bundled = bundled_detector(True).encoder
+    return WindowEncoder(bundled.description, bundled.max_length)
 
 
 @given(question=PHRASES, texts=TEXTS)

@@ -1,5 +1,6 @@
 """Static vectors, the features that use them, and the correction of typing mistakes."""
 
+import dataclasses
 import json
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gistnlp.documents import Document
 from gistnlp.gist.scoring.evidence import FAST_FEATURE_COUNT, FEATURE_COUNT, fast_features, sentence_features
+from gistnlp.gist.scoring.loading import bundled_fast
 from gistnlp.gist.scoring.spelling import respelt
 from gistnlp.gist.scoring.vectors import WordVectors
 from gistnlp.language import ENGLISH
@@ -78,3 +81,17 @@ def test_only_an_unknown_word_is_corrected_and_only_to_a_word_of_the_text(questi
 @given(st.text(max_size=40), st.text(max_size=80))
 def test_known_words_are_never_changed(question, text):
     assert respelt(question, text, lambda stem: True) == question
+
+
+def test_among_several_documents_a_title_counts_as_a_heading_does():
+    texts = {
+        "Ferry": "It left at noon.\n\n## Cargo\n\nIt held oil.",
+        "Dog": "It left at six.",
+        "": "A spill.",
+    }
+    titled = [dataclasses.replace(Document.from_text(text), title=title) for title, text in texts.items()]
+    headed = [Document.from_text(f"# {title}\n\n{text}" if title else text) for title, text in texts.items()]
+    found, wanted = (bundled_fast().score(one, "When did the ferry leave?") for one in (titled, headed))
+    assert found[0].evidence[0] > 2 * found[1].evidence[0]
+    for one, other in zip(found, wanted, strict=True):
+        assert one.evidence[0] == pytest.approx(other.evidence[-len(one.evidence)], rel=0.25)

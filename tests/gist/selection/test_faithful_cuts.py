@@ -283,10 +283,10 @@ LEASE = "The rent is due monthly. The landlord pays for repairs. The landlord al
 
 
 def test_a_threshold_combines_with_a_budget():
-    likely = gist.compress(LEASE, threshold=0.1, question="Who pays for repairs?")
-    assert gist.compress(LEASE, threshold=0.1, words=100, question="Who pays for repairs?") == likely == LEASE[25:]
+    likely = gist.compress(LEASE, threshold=0.3, question="Who pays for repairs?")
+    assert gist.compress(LEASE, threshold=0.3, words=100, question="Who pays for repairs?") == likely == LEASE[25:]
     assert (
-        gist.compress(LEASE, threshold=0.1, words=5, question="Who pays for repairs?")
+        gist.compress(LEASE, threshold=0.3, words=5, question="Who pays for repairs?")
         == "The landlord pays for repairs."
     )
 

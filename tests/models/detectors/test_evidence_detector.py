@@ -21,6 +21,7 @@ from gistnlp.inference import export
 from gistnlp.model import Model
 from gistnlp.models.detectors.evidence_scores import sentence_losses
 from tests.hub import folder_of
+from tests.models.detectors.support import EXPORTS, TOWNS, assert_every_way_to_run_it_agrees
 from tests.support import read_lines, write_lines
 from tests.systems import config_of
 
@@ -130,19 +131,12 @@ def test_it_learns_and_every_way_to_run_it_agrees():
     settings = {"trainer.num_epochs": 3, "trainer.optimizer.lr": 0.02, "model.first_stage": None}
     gistnlp.train(config_of("evidence", records=96, **settings) | {"test_data_path": None}, "run")
     export("run", "run.onnx")
-    texts = [f"{town} is a town. {town} was founded in 1700. Its chief export is wool." for town in ("Elmby", "Oakby")]
-    question = "What does Oakby export?"
-    predicted = Predictor.from_path("run").predict_json({"question": question, "documents": texts})["sentences"]
-    best = max(predicted, key=lambda sentence: sentence["score"])
-    assert (best["document"], texts[1][best["start"] : best["end"]]) == (1, "Its chief export is wool.")
-    for path, tolerance in (("run", 1e-4), ("run.onnx", 0.03)):
-        found = np.concatenate([one.evidence for one in Gist.load(path).scored(texts, question)])
-        assert found == pytest.approx([sentence["score"] for sentence in predicted], abs=tolerance)
+    assert_every_way_to_run_it_agrees({"run": 1e-4, "run.onnx": 0.03})
     assert b"MatMulInteger" in Path("run.onnx").read_bytes()
     first_stage = {"weight": 0.25, "encoder_weight": 0.5, "bias": -1}
     export("run", "second.onnx", {"model.first_stage": first_stage})
     fast, alone, both = (
-        logit(np.concatenate([one.evidence for one in Gist.load(path).scored(texts, question)]))
+        logit(np.concatenate([one.evidence for one in Gist.load(path).scored(TOWNS, EXPORTS)]))
         for path in ("bundled:fast", "run.onnx", "second.onnx")
     )
     assert both == pytest.approx(0.25 * fast + 0.5 * alone - 1, abs=1e-4)

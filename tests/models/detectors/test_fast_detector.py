@@ -9,7 +9,6 @@ import pytest
 import torch
 
 import gistnlp
-from gistnlp import Gist, Predictor
 from gistnlp.data.readers.evidence_features import EvidenceFeaturesReader
 from gistnlp.distillation import fit_word_vectors
 from gistnlp.distillation.word_vectors import SentenceEncoder
@@ -18,6 +17,7 @@ from gistnlp.files import Row
 from gistnlp.inference import export
 from gistnlp.language import ENGLISH
 from tests.hub import folder_of
+from tests.models.detectors.support import assert_every_way_to_run_it_agrees
 from tests.systems import config_of
 
 
@@ -27,14 +27,7 @@ def test_it_learns_needs_no_file_afterwards_and_every_way_to_run_it_agrees():
     gistnlp.train(config_of("fast", records=96, **settings), "run")
     os.remove("vectors.json")
     export("run", "run.onnx")
-    texts = [f"{town} is a town. {town} was founded in 1700. Its chief export is wool." for town in ("Elmby", "Oakby")]
-    question = "What does Oakby export?"
-    predicted = Predictor.from_path("run").predict_json({"question": question, "documents": texts})["sentences"]
-    best = max(predicted, key=lambda sentence: sentence["score"])
-    assert (best["document"], texts[1][best["start"] : best["end"]]) == (1, "Its chief export is wool.")
-    for path in ("run", "run.onnx"):
-        found = np.concatenate([one.evidence for one in Gist.load(path).scored(texts, question)])
-        assert found == pytest.approx([sentence["score"] for sentence in predicted], abs=1e-4)
+    assert_every_way_to_run_it_agrees({"run": 1e-4, "run.onnx": 1e-4})
 
 
 def test_a_sample_of_sentences_keeps_the_evidence_and_stands_for_the_rest():

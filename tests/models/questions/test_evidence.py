@@ -11,7 +11,7 @@ from gistnlp.archive import load_archive
 from gistnlp.data import Dataset
 from gistnlp.errors import ConfigurationError
 from gistnlp.files import Row
-from gistnlp.gist.scoring.loading import BUNDLED_FILES
+from gistnlp.gist.scoring.loading import BUNDLED_FILES, exported_scorer
 from tests.gist.scoring.support import LEASE
 from tests.systems import config_of
 
@@ -28,9 +28,10 @@ def test_an_archive_holds_the_detector_and_each_pair_gets_its_own_scores():
     records = [archive.dataset_reader.parse(Row(record, "")) for record in RECORDS]
     batch = Dataset.from_records(archive.dataset_reader, records, "predict").batcher(archive.model.vocab)([0, 1])
     evidence = archive.model.reader.gist.source.evidence(**batch)
+    alone = Gist(exported_scorer(BUNDLED_FILES[True].read_bytes(), "", is_alone=True))
     for row, record in enumerate(RECORDS):
         for slot, scored in zip(
-            (0, 1, 3), Gist.load().scored(list(filter(None, PARAGRAPHS)), record["question"]), strict=True
+            (0, 1, 3), alone.scored(list(filter(None, PARAGRAPHS)), record["question"]), strict=True
         ):
             assert evidence.paragraphs[row, slot].exp().item() == pytest.approx(scored.evidence.max(), abs=1e-5)
             assert evidence.tokens[row, slot, : len(scored.scores)].exp().numpy() == pytest.approx(

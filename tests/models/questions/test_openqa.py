@@ -168,9 +168,9 @@ def test_asking_a_folder(run, command):
     Path("notes/Towns.TXT").write_bytes(text.encode("utf-16"))
     Path("notes/.git/hidden.txt").write_text("Elmford was founded in 1999.")
     year = text.partition("Elmford was founded in ")[2][:4]
-    _, out, _ = command("ask", run, "notes", "When was Elmford founded?", "Zebras?")
+    _, out, _ = command("ask", run, "notes", "When was Elmford founded?", "Qzxv?")
     assert out.startswith(f"{year}  (notes/Towns.TXT, line 9; score ")
-    assert out.endswith("No passage shares a word or a subject with 'Zebras?'.\n")
+    assert out.endswith("No passage shares a word or a subject with 'Qzxv?'.\n")
     found = json.loads(command("ask", run, "notes", "When was Elmford founded?", "--format", "json")[1])
     assert text[found["start"] : found["end"]] == year
 

@@ -45,12 +45,17 @@ class FastScorer(ProseScorer):
         for language in {one.rules for one in documents}:
             own = {index: one for index, one in enumerate(documents) if one.rules is language}
             context = Context(question or "", [Sentences.of(one, language) for one in own.values()], language)
-            parts = context.by_document(sigmoid(self.logits(context, sentence_features(context))))
+            parts = context.by_document(sigmoid(self.logits(context)))
             results |= {index: ScoredText(own[index], evidence=part) for index, part in zip(own, parts, strict=True)}
         return [results[index] for index in range(len(documents))]
 
-    def logits(self, context: Context, lexical: np.ndarray) -> np.ndarray:
-        """For each sentence, the logit that it is evidence. `lexical` are the context's `sentence_features`."""
-        features = fast_features(context, lexical, self.vectors)
+    def logits(self, context: Context) -> np.ndarray:
+        """For each sentence, the logit that it is evidence. Among several documents, their titles count as headings."""
+        titled = [part.under_title() for part in context.parts] if len(context.parts) > 1 else context.parts
+        has_title = [one is not part for one, part in zip(titled, context.parts, strict=True)]
+        if any(has_title):
+            context = Context(context.question, titled, context.language)
+        features = fast_features(context, sentence_features(context), self.vectors)
         parts = (features[at : at + _SENTENCES_AT_ONCE] for at in range(0, len(features), _SENTENCES_AT_ONCE))
-        return np.concatenate([np.zeros(0), *(self._network({"features": part})["logits"] for part in parts)])
+        logits = np.concatenate([np.zeros(0), *(self._network({"features": part})["logits"] for part in parts)])
+        return np.delete(logits, context.document_starts[:-1][has_title])

@@ -10,7 +10,7 @@ import numpy as np
 from gistnlp.documents import Document
 from gistnlp.gist.scoring.evidence.context import Context
 from gistnlp.gist.scoring.evidence.fast import FastScorer
-from gistnlp.gist.scoring.evidence.features import check_features_version, sentence_features
+from gistnlp.gist.scoring.evidence.features import FEATURE_COUNT, check_features_version, sentence_features
 from gistnlp.gist.scoring.evidence.sentences import Sentences
 from gistnlp.gist.scoring.evidence.windows import QUESTION_OWNER, Window, WindowEncoder, network_inputs
 from gistnlp.gist.scoring.network import Network
@@ -33,12 +33,15 @@ class FirstStage:
         encoder_weight: The weight of the encoder's logit.
         bias: Is added for a sentence that the encoder has read.
         unread_bias: Is added to the fast detector's logit for any other.
+        shares_features: Whether the encoder gets the lexical features too. Without them, its errors differ more from
+            the fast detector's, but it must have been trained with `feature_dropout`.
     """
 
     weight: float = 0.5
     encoder_weight: float = 0.5
     bias: float = 0.0
     unread_bias: float = 0.0
+    shares_features: bool = True
 
 
 _REPLACING = FirstStage(weight=0, encoder_weight=1)
@@ -108,11 +111,10 @@ class EvidenceScorer(ProseScorer):
         return np.concatenate([self._network(network_inputs([Window(_NO_TEXT, part)]))["priors"] for part in parts])
 
     def _logits(self, context: Context) -> tuple[np.ndarray, list[_Read]]:
-        features = sentence_features(context)
-        if self.first_stage and self._fast:
-            blend, priors = self.first_stage, self._fast().logits(context, features)
-        else:
-            blend, priors = _REPLACING, self._priors(features)
+        fast = self._fast() if self.first_stage and self._fast else None
+        blend = self.first_stage if fast and self.first_stage else _REPLACING
+        features = sentence_features(context) if blend.shares_features else np.zeros((context.size, FEATURE_COUNT), "f")
+        priors = fast.logits(context) if fast else self._priors(features)
         best_first = np.argsort(-np.maximum.reduceat(priors, context.window_starts[:-1]), kind="stable")
         numbers = best_first[: self.least_read + int(self.share_read * context.window_count)].tolist()
         logits, read = priors + blend.unread_bias, []

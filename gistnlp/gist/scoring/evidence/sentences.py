@@ -3,8 +3,8 @@
 import bisect
 import itertools
 import operator
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -63,6 +63,24 @@ class Sentences:
         ]
         every = list(itertools.chain.from_iterable(stems))
         return cls(document, language, every, *np.array(numbers, np.int64), *np.array(flags, bool))
+
+    def under_title(self) -> Self:
+        """The same with the document's title as a first sentence and heading, unless it has none or opens with one.
+
+        The result has a sentence more than its document does, so it serves only to compute features.
+        """
+        if not self.document.title or self.is_heading[:1].all():
+            return self
+        stems = self.language.stems(self.document.title)
+        first = {"stem_counts": len(stems), "word_counts": len(self.document.title.split()) or 1}
+        first |= dict.fromkeys(["starts_block", "starts_window", "is_heading"], True)
+        arrays = {name: own for name, own in vars(self).items() if isinstance(own, np.ndarray)}
+        arrays["to_heading"] = self.to_heading + (self.to_heading == np.arange(len(self.to_heading)))
+        longer: dict[str, Any] = {
+            name: np.concatenate([np.array([first.get(name, 0)], own.dtype), own]) for name, own in arrays.items()
+        }
+        longer["starts_window"][1] = False
+        return replace(self, stems=stems + self.stems, **longer)
 
 
 def _window_starts(document: Document, starts_block: list[bool]) -> list[bool]:
