@@ -10,7 +10,7 @@ base {
     dropout: 0.2,
   },
   trainer+: {
-    num_epochs: 2,
+    num_epochs: 4,
     use_amp: true,
     no_grad: ['word_embeddings'],
     optimizer: { type: 'adam', lr: 0.004, parameter_groups: [[['transformer_model'], { lr: 0.0001 }]] },
