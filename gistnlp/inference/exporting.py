@@ -102,12 +102,11 @@ def _quantise(source: Path, target: Path, part: str | None = None) -> None:
     import onnx
     from onnxruntime.quantization import quantize_dynamic
 
-    nodes = (
-        (node for node in onnx.load(source).graph.node if "word_embeddings" in node.name or node.op_type == "MatMul")
-        if part
-        else ()
-    )
-    chosen = [node.name for node in nodes if node.name.startswith(f"/{part}/")]
+    chosen = [  # With none chosen, every node is quantised.
+        node.name
+        for node in (onnx.load(source).graph.node if part else ())
+        if node.name.startswith(f"/{part}/") and (node.op_type == "MatMul" or "word_embeddings" in node.name)
+    ]
     # It logs advice to the root logger, which would give itself a handler and then repeat every message of ours.
     logging.root.addHandler(handler := logging.NullHandler())
     try:  # Weights of 7 bits keep the sums from overflowing on processors without VNNI.

@@ -19,7 +19,7 @@ from gistnlp.errors import ConfigurationError
 from gistnlp.files import Record, Row
 from gistnlp.gist.scoring.evidence import FIRST_OWNER, Window, WindowEncoder, sentence_features
 
-_REMEMBERED_DOCUMENTS = 4096
+REMEMBERED_DOCUMENTS = 4096
 
 
 class _Example:
@@ -74,6 +74,11 @@ class _Example:
         return [answers, np.isin(owners, owners[answers > 0]).astype(float)]
 
 
+def seeded_by(record: Record, key: str) -> np.random.Generator:
+    """A generator that depends only on a record's id and on the question of its example, `record[key]`."""
+    return np.random.default_rng(zlib.crc32(ascii([record.get("id"), str(record[key])]).encode()))
+
+
 def sampled(items: np.ndarray, sizes: np.ndarray, count: int, random: np.random.Generator) -> dict[int, float]:
     """Sample `count` items in proportion to `sizes`, which must descend. Each maps to its inverse probability."""
     chances, certain = np.ones(len(items)), 0
@@ -122,7 +127,7 @@ class EvidenceReader(DatasetReader):
             raise ConfigurationError("evidence_windows must be less than windows, to leave room for other text.")
         self.encoder = WindowEncoder(subwords_of(model_name, None, vocab).description, max_length, headings)
         self.windows, self.evidence_windows, self.candidates = windows, evidence_windows, candidates
-        self._sentences_in = functools.lru_cache(_REMEMBERED_DOCUMENTS)(sentences_in)
+        self._sentences_in = functools.lru_cache(REMEMBERED_DOCUMENTS)(sentences_in)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_sentences_in": sentences_in}
@@ -138,8 +143,8 @@ class EvidenceReader(DatasetReader):
 
     @override
     def training_records(self, record: Record) -> Iterable[Record]:
-        seed = zlib.crc32(ascii([record.get("id"), str(record["windows"])]).encode())
-        record["windows"].keep_sample(self.evidence_windows, self.windows, self.candidates, np.random.default_rng(seed))
+        random = seeded_by(record, "windows")
+        record["windows"].keep_sample(self.evidence_windows, self.windows, self.candidates, random)
         return [record]
 
     @override

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import json
-import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +12,7 @@ from pydantic import PositiveInt
 
 from gistnlp.config import InputFile
 from gistnlp.data.fields.evidence import Evidence, FeatureRows
-from gistnlp.data.readers.evidence import sampled, scored_sentences
+from gistnlp.data.readers.evidence import REMEMBERED_DOCUMENTS, sampled, scored_sentences, seeded_by
 from gistnlp.data.readers.marked_question import MarkedQuestion
 from gistnlp.data.readers.reader import DatasetReader
 from gistnlp.data.tokenizers.tokenizer import WordTokenizer
@@ -27,7 +26,6 @@ from gistnlp.gist.scoring.loading import bundled_vectors
 from gistnlp.gist.scoring.vectors import WordVectors
 from gistnlp.paths import resolve
 
-_REMEMBERED_DOCUMENTS = 4096
 _EVIDENCE_SHARE = 4
 """At most one in this many of the sampled sentences is evidence."""
 
@@ -98,7 +96,7 @@ class EvidenceFeaturesReader(DatasetReader):
     ) -> None:
         super().__init__(WordTokenizer(), max_instances=max_instances)
         self.vectors, self.sentences = vectors_in(vectors, vocab), max(sentences, _EVIDENCE_SHARE)
-        self._sentences_in = functools.lru_cache(_REMEMBERED_DOCUMENTS)(_sentences_in)
+        self._sentences_in = functools.lru_cache(REMEMBERED_DOCUMENTS)(_sentences_in)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_sentences_in": _sentences_in}
@@ -114,8 +112,7 @@ class EvidenceFeaturesReader(DatasetReader):
 
     @override
     def training_records(self, record: Record) -> Iterable[Record]:
-        seed = zlib.crc32(ascii([record.get("id"), str(record["features"])]).encode())
-        record["features"].keep_sample(self.sentences, np.random.default_rng(seed))
+        record["features"].keep_sample(self.sentences, seeded_by(record, "features"))
         return [record]
 
     @override
