@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,9 @@ from gistnlp.documents import Document
 from gistnlp.errors import DataError
 from gistnlp.files import Record, Row
 from gistnlp.gist.scoring.evidence import Sentences, fast_features, sentence_features
-from gistnlp.gist.scoring.loading import bundled_vectors
+from gistnlp.gist.scoring.loading import FAST_FILE, bundled_vectors
 from gistnlp.gist.scoring.vectors import WordVectors
-from gistnlp.paths import resolve
+from gistnlp.paths import is_missing, resolve
 
 _EVIDENCE_SHARE = 4
 """At most one in this many of the sampled sentences is evidence."""
@@ -96,10 +97,17 @@ class EvidenceFeaturesReader(DatasetReader):
     ) -> None:
         super().__init__(WordTokenizer(), max_instances=max_instances)
         self.vectors, self.sentences = vectors_in(vectors, vocab), max(sentences, _EVIDENCE_SHARE)
+        self._vectors_file = vectors
         self._sentences_in = functools.lru_cache(REMEMBERED_DOCUMENTS)(_sentences_in)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_sentences_in": _sentences_in}
+
+    @override
+    def _files(self, path: Path) -> list[Path]:
+        """Cached features depend on the vectors too. An archive holds its own, and their file may be gone."""
+        name = self._vectors_file or str(FAST_FILE)
+        return [path] if is_missing(name) else [path, resolve(name)]
 
     @override
     def parse(self, row: Row) -> Record:

@@ -9,11 +9,13 @@ import pytest
 import torch
 
 import gistnlp
+from gistnlp.data.cache import read_dataset
 from gistnlp.data.readers.evidence_features import EvidenceFeaturesReader
 from gistnlp.distillation import fit_word_vectors
 from gistnlp.distillation.word_vectors import SentenceEncoder
 from gistnlp.errors import DataError
 from gistnlp.files import Row
+from gistnlp.gist.scoring.vectors import WordVectors
 from gistnlp.inference import export
 from gistnlp.language import ENGLISH
 from tests.hub import folder_of
@@ -40,6 +42,15 @@ def test_a_sample_of_sentences_keeps_the_evidence_and_stands_for_the_rest():
         assert (len(shares), shares @ weights) == (12, 1)
         totals.append(weights.sum())
     assert np.mean(totals) == pytest.approx(200, rel=0.1)
+
+
+def test_features_are_not_taken_from_the_cache_once_the_vectors_change():
+    config, digests = {"type": "evidence_features", "vectors": "vectors.json"}, []
+    for table in ([[1.0, 0], [0, 1]], [[1.0, 0], [1, 0]]):
+        WordVectors.from_table(["town", "river"], np.array(table)).save("vectors.json")
+        reader = EvidenceFeaturesReader("vectors.json", max_instances=8)
+        digests.append(read_dataset(reader, "sample:questions/train.jsonl", "train", config).digest())
+    assert digests[0] != digests[1]
 
 
 def test_a_file_that_holds_no_vectors_is_named(tmp_path):
