@@ -1,6 +1,6 @@
 """Batched beam search."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -107,7 +107,11 @@ class BeamSearch(Registrable):
             parents, tokens, scores = parents.flatten(), tokens.flatten(), best
             history = torch.cat([history[parents], tokens[:, None]], 1)
             state = {name: tensor.index_select(0, parents) for name, tensor in state.items()}
-        return [sorted(found, key=lambda hypothesis: -hypothesis.score)[: self.n_best] for found in finished]
+        return list(map(self.ranked, finished))
+
+    def ranked(self, finished: Iterable[Hypothesis]) -> list[Hypothesis]:
+        """The `n_best` of one source's finished sequences, best first."""
+        return sorted(finished, key=lambda hypothesis: -hypothesis.score)[: self.n_best]
 
     def _candidates(self, log_probs: Tensor, history: Tensor, end: int) -> tuple[Tensor, Tensor, Tensor]:
         """Each hypothesis's best allowed words, their log-probabilities, and the log-probability of the end symbol."""

@@ -4,6 +4,7 @@
     type: 'pretrained_seq2seq',
     model_name: 'google/flan-t5-small',
     transformer_kwargs: { dropout_rate: 0 },  // One epoch sees no record twice.
+    int8: true,
     beam_search: {
       beam_size: 4,
       final_sequence_scorer: { type: 'length-normalized-sequence-log-prob', length_penalty: 1.0 },

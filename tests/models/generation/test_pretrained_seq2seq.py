@@ -1,5 +1,6 @@
 """A pretrained encoder-decoder, against transformers' own losses, attention and search."""
 
+import copy
 import shutil
 
 import pytest
@@ -23,6 +24,7 @@ PAIRS = [("the oil spill was in it", "a spill"), ("no", "the dog is red"), ("is 
 
 def config_for(kind, **overrides):
     settings = {"model.model_name": folder_of(kind), "model.transformer_kwargs": None, "trainer.no_grad": []}
+    settings |= {"model.int8": False}
     settings |= {"model.prefix": "in a", "model.beam_search": {"beam_size": 1, "max_steps": 7}}
     return tiny("pretrained/summaries", records=8, **settings | overrides)
 
@@ -87,7 +89,7 @@ def test_every_beam_has_the_score_that_it_gets_without_a_cache(kind):
 def test_a_long_source_is_encoded_in_windows():
     model, batch, network, ids, _ = built("t5", [("the red dog is on it", "a")], **{"model.max_length": 5})
     first, second = (network.encoder(ids(text)).last_hidden_state[0] for text in ("in a the red", "dog is on it"))
-    torch.testing.assert_close(model(**batch)["source"].states[0], torch.cat([first[:-1], second]))
+    torch.testing.assert_close(model(**batch)["source"].encoded.states[0], torch.cat([first[:-1], second]))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -101,6 +103,64 @@ def test_the_archive_needs_no_folder(kind, no_java):
     assert loss == pytest.approx(metrics["best_validation_loss"])
     network = load_archive("run").model.network
     assert (network.lm_head.weight is network.get_input_embeddings().weight) == (kind != "t5")
+
+
+INT8 = {"model.int8": True, "model.beam_search": {"beam_size": 3, "n_best": 3, "min_steps": 2, "max_steps": 5}}
+
+
+def searched(model, batch):
+    with torch.no_grad():
+        return model.search(model(batch["source"])["source"], model.beam_search)
+
+
+@pytest.mark.parametrize("kind", ["t5", "tied_t5"])
+@torch.no_grad()
+def test_without_rounding_ctranslate2_gives_a_beam_the_score_that_transformers_does(kind, monkeypatch):
+    monkeypatch.setattr("gistnlp.models.generation.int8_search._PRECISION", "float32")
+    blocking = {"model.beam_search.constraints": [{"type": "repeated-ngram-blocking", "ngram_size": 1}]}
+    model, batch, network, ids, _ = built(kind, **INT8 | blocking)
+    for (source, _), found in zip(PAIRS, searched(model, batch), strict=True):
+        assert len({tuple(one.tokens) for one in found}) == 3
+        for one in found:
+            assert 2 <= len(set(one.tokens)) == len(one.tokens) <= 5
+            assert not set(one.tokens) & set(model.forbidden)
+            wanted = [*one.tokens, model.end][:5]  # An output of the greatest length is not charged for its end.
+            logits = network(ids(f"in a {source}"), decoder_input_ids=torch.tensor([model.lead + wanted[:-1]])).logits[
+                0
+            ]
+            logits[:, model.forbidden], logits[:2, model.end] = -torch.inf, -torch.inf
+            for step, token in enumerate(wanted):
+                logits[step + 1 :, token] = -torch.inf
+            assert one.score == pytest.approx(float(logits.log_softmax(-1)[range(len(wanted)), wanted].sum()), abs=1e-3)
+    assert all(map(torch.equal, model.network.parameters(), network.parameters()))
+
+
+def test_in_int8_an_output_does_not_depend_on_its_batch_and_a_long_source_is_read_whole():
+    settings = INT8 | {"model.max_length": 8}
+    model, batch, *_ = built("t5", **settings)
+    together = searched(copy.deepcopy(model), batch)
+    for pair, found in zip(PAIRS, together, strict=True):
+        assert [one.tokens for one in searched(*built("t5", [pair], **settings)[:2])[0]] == [
+            one.tokens for one in found
+        ]
+    exact = searched(*built("t5", **settings | {"model.int8": False})[:2])
+    assert [one.score for one in together[0]] == pytest.approx([one.score for one in exact[0]], abs=1e-4)
+    assert together[1][0].score != pytest.approx(exact[1][0].score, abs=1e-4)
+
+
+def test_the_int8_copy_follows_the_weights():
+    model, batch, *_ = built("t5", **INT8)
+    before, weights = searched(model, batch), copy.deepcopy(model.state_dict())
+    model.train().network.lm_head.weight.data.neg_()
+    assert searched(model.eval(), batch) != before
+    model.load_state_dict(weights)
+    assert searched(copy.deepcopy(model), batch) == searched(model, batch) == before
+
+
+@pytest.mark.parametrize(("kind", "constraints"), [("bart", []), ("t5", ["doubled-token-blocking"])])
+def test_what_ctranslate2_cannot_do_stays_in_float32(kind, constraints):
+    settings = INT8 | {"model.beam_search.constraints": constraints}
+    assert searched(*built(kind, **settings)[:2]) == searched(*built(kind, **settings | {"model.int8": False})[:2])
 
 
 def test_as_a_teacher_it_sums_its_attention_into_words():
