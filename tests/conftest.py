@@ -57,5 +57,5 @@ def command(capsys):
 
 @pytest.fixture
 def no_java(monkeypatch):
-    """METEOR takes ten seconds to start, so most tests go without it."""
+    """METEOR takes seconds to start, so most tests go without it."""
     monkeypatch.setenv("PATH", "")

@@ -1,17 +1,14 @@
 """BLEU, ROUGE-L, METEOR and CIDEr, as the COCO caption evaluation computes them."""
 
-import importlib
 import logging
-import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from overrides import override
 
 from gistnlp.data.tokenizers.tokenizer import WordTokenizer
+from gistnlp.metrics.meteor import meteor
 from gistnlp.metrics.scorer import TextScorer
 
 logger = logging.getLogger(__name__)
@@ -50,36 +47,9 @@ class CaptionScorer(TextScorer):
         if java is None:
             logger.warning("METEOR is left out: it needs Java, and no `java` is on the PATH.")
             return {}
+        truths = [list(map(_normalize, texts)) for texts in references]
         try:
-            return {"meteor": _meteor(java, outputs, references)}
+            return {"meteor": meteor(java, list(map(_normalize, outputs)), truths)}
         except (OSError, subprocess.SubprocessError) as error:
             logger.warning("METEOR is left out: %s", error)
             return {}
-
-
-def _meteor(java: str, outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
-    """Run pycocoevalcap's copy of METEOR 1.5 on files. Its own wrapper hangs if Java fails."""
-    home = Path(next(iter(importlib.import_module("pycocoevalcap.meteor").__path__)))
-    # Each output needs the same number of references. The best one counts, so repeats change nothing.
-    count = max(map(len, references))
-    repeated = [texts[index % len(texts)] for texts in references for index in range(count)]
-    with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder, "outputs"), Path(folder, "references")]
-        for file, texts in zip(files, [outputs, repeated], strict=True):
-            file.write_text("".join(f"{_normalize(text)}\n" for text in texts), encoding="utf-8")
-        options = ["-Xmx1G", "-Duser.language=en", "-Duser.country=US", "-Dfile.encoding=UTF-8"]
-        # Without `-a`, the jar cannot find its paraphrase table under a path that has a space in it.
-        settings = ["-l", "en", "-norm", "-r", str(count), "-a", str(home / "data" / "paraphrase-en.gz")]
-        result = subprocess.run(
-            [java, *options, "-jar", str(home / "meteor-1.5.jar"), *map(str, files), *settings],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=300 + len(repeated) / 20,
-            check=False,
-        )
-    score = re.search(r"^Final score:\s+(\d\S*)", result.stdout, re.MULTILINE)
-    if score is None:
-        raise subprocess.SubprocessError(f"Java gave no score ({result.stderr.strip().partition(chr(10))[0]}).")
-    return float(score[1])

@@ -38,6 +38,19 @@ def test_meteor_by_hand_in_a_comma_locale(monkeypatch):
     assert scores == {"meteor": pytest.approx(5 / 6 * (1 - 0.6 * (1 / 5) ** 0.2))}
 
 
+@pytest.mark.skipif(not shutil.which("java"), reason="METEOR needs Java")
+def test_meteor_finds_the_paraphrases_that_its_whole_table_has(monkeypatch):
+    pairs = [
+        ("we don't know a lot of people in the u.s. today", "we do not know many people in the united states now"),
+        ("it is a matter of urgency in the long-term", "this is urgent in the long run"),
+    ]
+    outputs, references = [output for output, _ in pairs], [[reference] for _, reference in pairs]
+    found = CaptionScorer().slow_score(outputs, references)["meteor"]
+    assert found == pytest.approx(0.404147, abs=1e-6)  # From meteor-1.5.jar with `-l en -norm`, on the same tokens.
+    monkeypatch.setattr("gistnlp.metrics.meteor._usable_paraphrases", lambda *_: [])
+    assert CaptionScorer().slow_score(outputs, references)["meteor"] < found - 0.05
+
+
 @pytest.mark.parametrize(("script", "cause"), [(None, "needs Java"), ("echo no heap >&2; exit 1", "no heap")])
 def test_meteor_is_left_out_with_a_reason(script, cause, monkeypatch, caplog, tmp_path):
     if script:
