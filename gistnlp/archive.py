@@ -131,7 +131,7 @@ def embed_archive(
 def save_archive(path: Path, model: Model, config: Mapping[str, Any], half: bool = False) -> None:
     """Write a model with the config that built it. Equal models give equal bytes.
 
-    With `half`, the parameters are stored in float16, which halves the file. They are loaded as float32 again.
+    With `half`, the parameters are stored in float16 and compressed. They are loaded as float32 again.
     """
     config = {**config, "model": model.archived_config or config["model"]}
     parts: list[Lazy[Any]] = [
@@ -147,14 +147,15 @@ def save_archive(path: Path, model: Model, config: Mapping[str, Any], half: bool
     contents = [json.dumps(part, indent=1).encode() for part in (meta, config, model.vocab.to_json())]
     weights = copy_weights(model)
     weights |= {name: weights[name].half() for name, _ in model.named_parameters() if half}
-    write_members(path, dict(zip(_MEMBERS, [*contents, safetensors.torch.save(weights)], strict=True)))
+    write_members(path, dict(zip(_MEMBERS, [*contents, safetensors.torch.save(weights)], strict=True)), half)
 
 
-def write_members(path: Path, members: Mapping[str, bytes]) -> None:
+def write_members(path: Path, members: Mapping[str, bytes], compress: bool = False) -> None:
+    """Compressing saves under a tenth of a file of weights, and makes writing and reading it several times slower."""
     with (
         atomic(path) as partial,
         partial.open("wb") as file,
-        gzip.GzipFile("", "wb", 1, file, mtime=0) as compressed,  # No name or time: equal models, equal bytes.
+        gzip.GzipFile("", "wb", int(compress), file, mtime=0) as compressed,  # Equal models give equal bytes.
         tarfile.open(fileobj=compressed, mode="w") as tar,
     ):
         for name, data in members.items():

@@ -44,7 +44,7 @@ def push(archive: StrPath, repository: str, *, public: bool = False, license: st
     scores = path.with_name("metrics.json")
     metrics = json.loads(scores.read_bytes()) if path.name == ARCHIVE_NAME and scores.is_file() else {}
     with tempfile.TemporaryDirectory() as folder:
-        write_members(Path(folder, ARCHIVE_NAME), members | {CONFIG: json.dumps(config, indent=1).encode()})
+        write_members(Path(folder, ARCHIVE_NAME), members | {CONFIG: json.dumps(config, indent=1).encode()}, True)
         card = model_card(name, config, json.loads(members[META])["plugins"], metrics, license)
         Path(folder, "README.md").write_text(card, encoding="utf-8")
         hub = huggingface_hub.HfApi()
