@@ -4,7 +4,7 @@ import argparse
 import importlib.util
 import logging
 
-from gistnlp.commands.options import Commands, add_command, add_device
+from gistnlp.commands.options import Commands, add_command, add_device, loading
 from gistnlp.errors import ConfigurationError
 
 
@@ -20,8 +20,9 @@ def add_to(commands: Commands) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     if not importlib.util.find_spec("mcp"):
         raise ConfigurationError("This needs the extra `mcp`: pip install 'gistnlp[mcp]', or 'gistnlp-lite[mcp]'.")
-    from gistnlp.gist import Gist
-    from gistnlp.integrations.mcp import create_server
+    with loading():
+        from gistnlp.gist import Gist
+        from gistnlp.integrations.mcp import create_server
 
     logging.getLogger("gistnlp").propagate = False  # The SDK adds a handler, which would repeat each message.
     gist = Gist.load(arguments.model, arguments.cuda_device)

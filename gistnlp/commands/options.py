@@ -2,9 +2,11 @@
 
 import argparse
 import contextlib
+import gc
+import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from gistnlp.errors import needing_full_package
@@ -16,6 +18,23 @@ _FRAMEWORK_COMMANDS = (
     *("predict", "prepare", "push", "report", "sweep", "train"),
 )
 """Only these may read `.gistnlp_plugins`. The others are run in folders whose contents nobody has checked."""
+
+# The large library that a command is sure to need.
+_LIBRARIES = dict.fromkeys(("distill", "evaluate", "explain", "export", "predict", "report"), "torch")
+_LIBRARIES |= dict.fromkeys(("sweep", "train"), "torch._dynamo")  # torch's optimizers import it.
+
+
+@contextlib.contextmanager
+def loading() -> Iterator[None]:
+    """Keep the garbage collector off the modules that load in this context. It would add a fifth to their time."""
+    modules = len(sys.modules)
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(sys.modules) > modules:
+            gc.freeze()
+        gc.enable()
 
 
 def add_command(
@@ -30,8 +49,12 @@ def add_command(
         Progress.file_friendly = arguments.file_friendly_logging
         may_read_list = name in _FRAMEWORK_COMMANDS and not arguments.no_plugins
         with contextlib.nullcontext() if may_read_list else without_listed_plugins(), guarding_children():
-            import_plugins(arguments.include_package)
+            with loading():
+                import_plugins(arguments.include_package)
             with needing_full_package("This command"):
+                if name in _LIBRARIES:
+                    with loading():
+                        importlib.import_module(_LIBRARIES[name])
                 return run(arguments)
 
     parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")

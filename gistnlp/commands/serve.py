@@ -4,7 +4,7 @@ import argparse
 import importlib.util
 import os
 
-from gistnlp.commands.options import Commands, add_command, add_device, add_overrides, positive
+from gistnlp.commands.options import Commands, add_command, add_device, add_overrides, loading, positive
 from gistnlp.errors import ConfigurationError
 
 
@@ -29,8 +29,9 @@ def _run(arguments: argparse.Namespace) -> None:
         raise ConfigurationError(
             "The server needs the extra `serve`: pip install 'gistnlp[serve]', or 'gistnlp-lite[serve]'."
         )
-    from gistnlp.gist import Gist
-    from gistnlp.serving import API_KEY_VARIABLE, Limits, create_app, listen, serve
+    with loading():
+        from gistnlp.gist import Gist
+        from gistnlp.serving import API_KEY_VARIABLE, Limits, create_app, listen, serve
 
     api_key = os.environ.get(API_KEY_VARIABLE, "").strip() or None
     limits = {name: value for name in ("max_bytes", "max_requests", "threads") if (value := getattr(arguments, name))}

@@ -2,12 +2,12 @@
 
 import argparse
 import functools
-import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TextIO, TypeVar
 
+from gistnlp.commands.options import loading
 from gistnlp.commands.output import output_file
 from gistnlp.commands.text.inputs import Reader, input_names, inputs, pooled
 from gistnlp.commands.text.results import Compress, Highlight, Job, Keywords
@@ -68,14 +68,9 @@ def _run(job: Job, arguments: argparse.Namespace, together: bool = False, worker
 
 
 def _load(model: str | None, cuda_device: int | None, packages: list[str]) -> Gist:
-    """Keep the garbage collector off the modules, torch's above all, while they load and at exit."""
-    gc.disable()
-    try:
+    with loading():
         import_plugins(packages)
         return Gist.load(model, cuda_device)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _write(results: Iterable[str], out: TextIO, as_page: bool) -> None:
