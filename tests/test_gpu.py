@@ -65,3 +65,9 @@ def test_the_host_does_not_wait_inside_a_step(system):
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert totals.isfinite().all()
+
+
+def test_a_compiled_model_learns_as_an_eager_one_does(no_java):
+    config = tiny("dial2desc", **{"trainer.cuda_device": 0, "trainer.use_amp": True})
+    eager, compiled = (gistnlp.train(config, str(on), overrides={"trainer.compile": on}) for on in (False, True))
+    assert compiled["best_validation_loss"] == pytest.approx(eager["best_validation_loss"], rel=0.05)

@@ -28,7 +28,7 @@ class Dropout(nn.Module):
         """Zero random elements and rescale the rest. In evaluation mode, return `inputs` unchanged."""
         if not self.training or not self.rate:
             return inputs
-        if not inputs.is_cpu:
+        if not inputs.is_cpu or torch.compiler.is_compiling():
             return nn.functional.dropout(inputs, self.rate)
         count, dropped = inputs.numel(), min(round(self.rate * _LEVELS), _LEVELS - 1)
         generator = np.random.SFC64(int(torch.randint(1 << 62, ())))

@@ -41,6 +41,8 @@ class _Residual(nn.Module):
 class _Layer(nn.Module):
     """Self-attention and a feed-forward network, on states without their padding: (positions, width)."""
 
+    compiled_methods = ("attend_self", "attend_source", "transform")
+
     def __init__(
         self,
         width: int,

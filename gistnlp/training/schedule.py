@@ -126,6 +126,7 @@ class Schedule(Stage, Registrable):
         stages: Stages that run one after another. By default, there is one.
         num_gradient_accumulation_steps: How many batches make one update.
         use_amp: Compute in bfloat16 where the hardware has it. Weights, and a GPU's LSTMs and GRUs, stay in float32.
+        compile: Train the transformer layers through `torch.compile`. The first steps may take minutes.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
         checkpointer: When checkpoints are saved.
         callbacks: Hooks that follow the run, such as `tensorboard`, `wandb` and `mlflow`.
@@ -141,6 +142,7 @@ class Schedule(Stage, Registrable):
     stages: list[Stage] | None = None
     num_gradient_accumulation_steps: PositiveInt = 1
     use_amp: bool = False
+    compile: bool = False
     cuda_device: int | None = None
     checkpointer: Checkpointer | None = None
     callbacks: list[TrainerCallback] | None = None

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,7 @@ from gistnlp.errors import ConfigurationError, UserError, suggest
 from gistnlp.model import Model
 from gistnlp.progress import Progress
 from gistnlp.training.checkpoints import load_checkpoint, random_state, save_checkpoint, set_random_state
+from gistnlp.training.compiling import Compiled
 from gistnlp.training.evaluation import Evaluator, running_metrics
 from gistnlp.training.interrupts import DeferredSignals, TrainingInterrupted
 from gistnlp.training.moving_average import using_weights
@@ -85,6 +86,7 @@ class Trainer:
         self.bfloat16 = schedule.use_amp and has_bfloat16(device)
         if schedule.use_amp and not self.bfloat16:
             logger.info("This processor has no bfloat16, so use_amp is off and training is in float32.")
+        self.compiled = Compiled(model) if schedule.compile else None
         self.gather = dataset.batcher(model.vocab, device)
         self.lengths = dataset.lengths()
         # Throughput counts the tokens that the model reads, not those that it predicts.
@@ -191,7 +193,8 @@ class Trainer:
         self.stage.iterations += 1
         self.run.iterations += 1
         clock = Clock(self.stage.iterations, total, self.stage.epochs, self.stage.scores, stage.epochs)
-        losses = {name: totals for updater in self.updaters for name, totals in updater.update(batches, clock).items()}
+        with self.compiled.applied() if self.compiled else nullcontext():
+            losses = {name: totals for one in self.updaters for name, totals in one.update(batches, clock).items()}
         self.epoch.losses |= {name: totals + self.epoch.losses.get(name, 0) for name, totals in losses.items()}
         if stage.moving_average:
             stage.moving_average.update(self.stage.averages, self.model, self.stage.iterations)
