@@ -20,7 +20,7 @@ _FRAMEWORK_COMMANDS = (
 """Only these may read `.gistnlp_plugins`. The others are run in folders whose contents nobody has checked."""
 
 # The large library that a command is sure to need.
-_LIBRARIES = dict.fromkeys(("distill", "evaluate", "explain", "export", "predict", "report"), "torch")
+_LIBRARIES = dict.fromkeys(("ask", "distill", "evaluate", "explain", "export", "predict", "report"), "torch")
 _LIBRARIES |= dict.fromkeys(("sweep", "train"), "torch._dynamo")  # torch's optimizers import it.
 
 

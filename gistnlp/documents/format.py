@@ -100,7 +100,7 @@ def format_named(name: str) -> Format:
 
 def read_raw(raw: RawDocument, input_format: str | None = None) -> "Document":
     """Read with the format that is named, or else with the one that the name and the content show."""
-    document = (format_named(input_format) if input_format else _detected(raw)).read(raw)
+    document = (format_named(input_format) if input_format else detect_format(raw)).read(raw)
     language = raw.language or document.language or (detect_language(document.readable) if document.is_prose else "en")
     return dataclasses.replace(document, name=raw.name, language=language, warnings=(*raw.warnings, *document.warnings))
 
@@ -114,7 +114,8 @@ def _by_priority(registered: tuple[tuple[str, Callable[[], Format]], ...]) -> li
     return sorted((constructor() for _, constructor in sorted(registered)), key=lambda one: -one.priority)
 
 
-def _detected(raw: RawDocument) -> Format:
+def detect_format(raw: RawDocument) -> Format:
+    """The format that the name and the content show."""
     formats = _formats()
     if raw.data and (binary := next((one for one in formats if one.is_binary and one.accepts(raw)), None)):
         return binary

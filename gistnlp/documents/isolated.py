@@ -12,11 +12,12 @@ import pickle
 import signal
 import sys
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import IO
 
 from gistnlp.documents.conversations import ChatLayout
 from gistnlp.documents.document import Document
-from gistnlp.documents.format import Format
+from gistnlp.documents.format import Format, RawDocument, detect_format
 from gistnlp.documents.reading import MAX_BYTES, document_from_bytes
 from gistnlp.errors import DataError, UserError
 from gistnlp.files import read_bytes
@@ -26,6 +27,20 @@ _PROGRAM = (
     "import json, sys; sys.path[:], *arguments = json.loads(sys.argv[1]); "
     "from gistnlp.documents.isolated import _answer; _answer(*arguments)"
 )
+_PLAIN_FORMATS = ("text", "lines", "code", "diff")
+"""Those whose parsers need time and memory in proportion to the text."""
+_PLAIN_BYTES = 100_000
+
+
+def read_if_plain(path: Path) -> Document | None:
+    """The document in a small file of plain UTF-8 text, which is safe without the quarter-second of a new process."""
+    with path.open("rb") as file:
+        data, name = file.read(_PLAIN_BYTES + 1), str(path)
+    with contextlib.suppress(UnicodeDecodeError):
+        if len(data) <= _PLAIN_BYTES and data.decode():
+            plain = [Format.by_name(one) for one in _PLAIN_FORMATS]
+            return document_from_bytes(data, name) if type(detect_format(RawDocument(data, name))) in plain else None
+    return None
 
 
 @dataclass(frozen=True)

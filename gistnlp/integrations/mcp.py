@@ -14,7 +14,7 @@ from pydantic import Field
 
 from gistnlp.documents import Document
 from gistnlp.documents.format import MAX_CHARACTERS
-from gistnlp.documents.isolated import IsolatedReader
+from gistnlp.documents.isolated import IsolatedReader, read_if_plain
 from gistnlp.errors import ConfigurationError, DataError, UserError
 from gistnlp.gist import CutOptions, Gist, SearchIndex, search
 from gistnlp.gist.retrieval.store import file_stamp
@@ -114,7 +114,7 @@ class _Files:
     async def document(self, path: Path) -> Document:
         """A file's document. The last few are held, since an agent returns to a file for its gaps."""
         key = (path, file_stamp(os.fsencode(path)))
-        if (document := self._held.pop(key, None)) is None:
+        if (document := self._held.pop(key, None) or await asyncio.to_thread(read_if_plain, path)) is None:
             with path.open("rb") as file:
                 document = await _READER.read(file, str(path))
         self._held = dict([*self._held.items(), (key, document)][-_HELD_FILES:])

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import os
 import re
 import sys
@@ -10,6 +11,7 @@ pytest.importorskip("mcp")
 
 import mcp
 
+from gistnlp.errors import DataError
 from gistnlp.integrations.mcp import create_server
 from tests.documents.files import pdf
 from tests.gist.retrieval.notes import NOTES, write
@@ -93,3 +95,18 @@ def test_nothing_outside_the_folders_is_read():
         sorted([*NOTES, "pipe.txt"]),
         ["No passage shares a word or a subject with the question."],
     )
+
+
+def test_only_small_plain_text_is_read_without_a_process(monkeypatch):
+    write({"a.md": "# Rent\n\nIt is due monthly.", "long.txt": "It is due. " * 10_000, "a.html": "<p>It is due.</p>"})
+    Path("notes/hidden.txt").write_bytes(pdf(["It is due."]))
+    Path("notes/packed.txt").write_bytes(gzip.compress(b"It is due."))
+
+    async def refuse(_, file, name):
+        raise DataError("isolated")
+
+    monkeypatch.setattr("gistnlp.documents.isolated.IsolatedReader.read", refuse)
+    names = ["a.md", "long.txt", "a.html", "hidden.txt", "packed.txt"]
+    plain, *others = calls(create_server(["notes"], overlap_gist()), *(("read", {"path": name}) for name in names))
+    assert "It is due monthly." in plain[0]
+    assert [one.endswith("isolated") for one in others] == [True] * 4
