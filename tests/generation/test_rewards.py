@@ -74,5 +74,6 @@ def test_a_stage_moves_the_outputs_towards_the_reward(trained, no_java):
 def test_the_loss_needs_a_reward_and_the_reward_a_beam():
     with pytest.raises(ConfigurationError, match=r"needs model\.reward"):
         gistnlp.train(config_of("dial2desc", **{"trainer.loss": "self_critical"}), "run")
+    greedy = {"trainer.loss": "self_critical", "model.reward": "cider", "model.reward_search": {"beam_size": 1}}
     with pytest.raises(ConfigurationError, match="beam_size above 1"):
-        parts_of(config_of("dial2desc", **{"model.reward": "cider", "model.reward_search": {"beam_size": 1}}))
+        gistnlp.train(config_of("dial2desc", **greedy), "greedy")

@@ -50,8 +50,6 @@ class TextGenerator(Model):
         self._reward, self.likelihood_weight = reward, likelihood_weight
         self._reward_search = copy.copy(reward_search or self.beam_search)
         self._reward_search.n_best = self._reward_search.beam_size
-        if reward and self._reward_search.beam_size < 2:
-            raise ConfigurationError("A reward compares several outputs, so reward_search needs a beam_size above 1.")
 
     def search(self, source: Any, beam_search: BeamSearch) -> list[list[Hypothesis]]:
         """Each source's best outputs."""
@@ -83,6 +81,8 @@ class TextGenerator(Model):
         """
         if not self._reward:
             raise ConfigurationError("The loss self_critical needs model.reward, such as 'cider'.")
+        if self._reward_search.beam_size < 2:
+            raise ConfigurationError("A reward compares several outputs, so reward_search needs a beam_size above 1.")
         forced, size = self(source, target if self.likelihood_weight else None), self._reward_search.beam_size
         with torch.no_grad():
             beams = self.search(forced["source"], self._reward_search)
