@@ -1,5 +1,17 @@
-// Dial2Desc, to give a chat a title of a few words.
+// Dial2Desc, to give a chat a title of a few words. Titles hold few words to learn from, so the model is narrow,
+// and it is told how rare and how repeated each word is.
 (import 'dial2desc.jsonnet') + (import 'lib/titles.libsonnet') + {
+  local layers = { feedforward_hidden_dim: 128, num_attention_heads: 2 },
   dropout:: 0.1,
-  trainer: (import 'lib/dialogues.libsonnet').trainer { num_epochs: 6, learning_rate_scheduler+: { warmup_ratio: 0.08 } },
+  embedding_dim:: 64,
+  model+: {
+    source_embedder+: { token_embedders+: { tokens+: { word_dropout: 0.15 }, features: { type: 'surface_features' } } },
+    encoder+: { hidden_size: 32, memory+: layers },
+    decoder+: layers,
+  },
+  trainer: (import 'lib/dialogues.libsonnet').trainer {
+    num_epochs: 5,
+    optimizer+: { lr: 0.006 },
+    learning_rate_scheduler+: { warmup_ratio: 0.08 },
+  },
 }
