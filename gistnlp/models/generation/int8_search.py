@@ -99,4 +99,6 @@ def _quantised(network: Any, end: int) -> Any:
         converter.load_model = lambda *_, **__: copy.deepcopy(network)  # It scales the weights in place.
         converter.load_tokenizer = lambda *_, **__: _Numbers(network.config, end)
         converted = converter.convert(str(Path(folder, "converted")), quantization=_PRECISION)
-        return ctranslate2.Translator(converted, compute_type=_PRECISION, inter_threads=threads, intra_threads=1)
+        translator = ctranslate2.Translator(converted, compute_type=_PRECISION, inter_threads=threads, intra_threads=1)
+    torch.set_num_threads(threads)  # CTranslate2 has set the OpenMP runtime, which torch may share, to one thread.
+    return translator

@@ -1,6 +1,7 @@
 """A pretrained encoder-decoder, against transformers' own losses, attention and search."""
 
 import copy
+import functools
 import shutil
 
 import pytest
@@ -146,6 +147,13 @@ def test_in_int8_an_output_does_not_depend_on_its_batch_and_a_long_source_is_rea
     exact = searched(*built("t5", **settings | {"model.int8": False})[:2])
     assert [one.score for one in together[0]] == pytest.approx([one.score for one in exact[0]], abs=1e-4)
     assert together[1][0].score != pytest.approx(exact[1][0].score, abs=1e-4)
+
+
+def test_int8_leaves_torch_its_threads(request):
+    request.addfinalizer(functools.partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)
+    searched(*built("t5", **INT8)[:2])
+    assert torch.get_num_threads() == 2
 
 
 def test_the_int8_copy_follows_the_weights():
