@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 import gistnlp
+from gistnlp.archive import load_archive, save_archive
 from gistnlp.commands import keep_freed_memory
 
+STUDENT = "bundled:student"
 STUDENT_SYSTEMS: dict[str, dict[str, Any]] = {
     "untrained": {"type": "untrained"},  # The paper's +NP: the student's architecture without its knowledge.
     "student": {"type": "detector", "trainable": False},
@@ -26,14 +28,28 @@ def trained(config: Any, folder: Path, overrides: Mapping[str, Any] | None = Non
     return json.loads((folder / "metrics.json").read_text())
 
 
+def bundle(run: Path, path: Path) -> None:
+    """Write a run's archive as the bundled ones are: in float16, and without the paths of this machine."""
+    archive = load_archive(run, cuda_device=-1)
+
+    def portable(node: Any) -> Any:
+        if isinstance(node, dict):
+            return {key: portable(value) for key, value in node.items()}
+        return (
+            "/".join(["data", *Path(node).parts[-2:]]) if isinstance(node, str) and Path(node).is_absolute() else node
+        )
+
+    save_archive(path, archive.model, portable(archive.config), half=True)
+
+
 def seeded(seed: int) -> dict[str, int]:
     """The overrides that give a run this seed."""
     return dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed)
 
 
-def student_source(archive: Path, system: str = "student") -> dict[str, Any]:
-    """The settings of a gist source that uses the student from distillation.py."""
-    return STUDENT_SYSTEMS[system] | {"archive_file": str(archive.absolute())}
+def student_source(archive: str, system: str = "student") -> dict[str, Any]:
+    """The settings of a gist source that uses a student."""
+    return STUDENT_SYSTEMS[system] | {"archive_file": archive if archive == STUDENT else str(Path(archive).absolute())}
 
 
 def paired_interval(first: Sequence[float], second: Sequence[float]) -> tuple[float, float, float]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import STUDENT_SYSTEMS, paired_interval, seeded, student_source, trained
+from _runs import STUDENT, STUDENT_SYSTEMS, paired_interval, seeded, student_source, trained
 from scipy.stats import ttest_rel
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -185,7 +185,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=1, help="how many runs each cell of the table has")
     parser.add_argument("--sets", nargs="+", help="only these sets of the table, to share it among processes")
     parser.add_argument("--epochs", type=int, help="replace the config's with this many, and stop early on dev")
-    parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a source")
+    parser.add_argument("--student", default=STUDENT, help="a run of distillation.py's student (default: %(default)s)")
     parser.add_argument("--systems", nargs="+", metavar="NAME", help="only these columns")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
@@ -193,7 +193,6 @@ def main() -> None:
     students = {
         name: {"model.gist": {"source": student_source(options.student, name), "temperature": 1}}
         for name in STUDENT_SYSTEMS
-        if options.student
     }
 
     def chosen(systems: Systems) -> Systems:

@@ -4,7 +4,7 @@
 
 DATA holds CNN/Daily Mail's train.* and val.*, and GLOVE is a file of 100-d vectors. Run the command again to resume it.
 The student ends up in RUNS/student, for the `--student` option of classification.py, questions.py and
-long_reviews.py.
+long_reviews.py. RUNS/student.tar.gz is the same in float16, as `bundled:student` is.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import random
 from pathlib import Path
 
 import numpy as np
-from _runs import paired_interval, trained
+from _runs import bundle, paired_interval, trained
 from sklearn.metrics import average_precision_score
 
 import gistnlp
@@ -79,6 +79,7 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=20_000, help="how many the teachers and the student learn from")
     parser.add_argument("--epochs", type=int, default=1, help="of each teacher, and of the student")
     parser.add_argument("--lr", type=float, default=0.002, help="the student's; the paper's 0.0004 needs more epochs")
+    parser.add_argument("--small-vocabulary", action="store_true", help="give the student that of bundled:student")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     keep_freed_memory()
@@ -99,9 +100,13 @@ def main() -> None:
     teachers = list(seed_folders(runs / "teachers"))
     for split in ("train.jsonl", "dev.jsonl"):
         distilled(teachers, articles / split, runs / "soft" / split)
-    vectors = {"model.text_field_embedder.token_embedders.tokens.pretrained_file": str(options.glove)}
+    words = "model.text_field_embedder.token_embedders.tokens"
+    vectors: dict[str, object] = {f"{words}.pretrained_file": str(options.glove)}
+    if options.small_vocabulary:
+        vectors |= {f"{words}.pretrained_words": 20_000, "vocabulary.max_vocab_size.tokens": 30_000}
     config = load_config("student", budget | vectors | {"trainer.optimizer.lr": options.lr}, runs / "soft")
     metrics = trained(config, runs / "student")
+    bundle(runs / "student", runs / "student.tar.gz")
     kl, uniform = metrics["best_validation_kl"], metrics["best_validation_uniform_kl"]
     print(f"The student's KL from the ensemble is {kl:.4f}, and a uniform guess's is {uniform:.4f}.")
     compare_rankings(teachers, runs)

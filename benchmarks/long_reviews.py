@@ -1,4 +1,4 @@
-"""Table 4 of the Gist Detector paper: `arae_long` without the gist, with uniform weights and with each detector.
+"""Table 4 of the Gist Detector paper: cross-aligned, and `arae_long` without the gist and with each kind of weights.
 
     python benchmarks/long_reviews.py REVIEWS GLOVE RUNS [--sets amazon yelp] [--student RUN] [--curve WEIGHT...]
 
@@ -11,7 +11,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from _runs import student_source, trained
+from _runs import STUDENT, student_source, trained
 from styles import Benchmark
 
 import gistnlp
@@ -59,19 +59,18 @@ def main() -> None:
     for name in ("reviews", "glove", "runs"):
         parser.add_argument(name, type=lambda text: Path(text).absolute())
     parser.add_argument("--sets", nargs="+", choices=list(BATCHES), default=list(BATCHES))
-    parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a gist")
-    parser.add_argument("--gists", nargs="+", choices=[*GISTS, "student"], metavar="NAME", help="by default, all")
+    parser.add_argument("--student", default=STUDENT, help="a run of distillation.py's student (default: %(default)s)")
+    parser.add_argument(
+        "--gists", nargs="+", choices=["Cross-aligned", *GISTS, "student"], metavar="NAME", help="by default, all"
+    )
     parser.add_argument("--curve", nargs="*", type=float, help="also score the detector at these confusion weights")
     options = parser.parse_args()
-    if "student" in (options.gists or []) and not options.student:
-        parser.error("'student' needs --student.")
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     curve = [] if options.curve is None else [f"detector, {variant}" for variant in (PLAIN, *options.curve)]
     for name in options.sets:
         benchmark = LongReviews(name, options.reviews, options.glove, options.runs)
-        if options.student:
-            benchmark.gists = GISTS | {"student": {"source": student_source(options.student)}}
-        benchmark.report([*(options.gists or benchmark.gists), *curve])
+        benchmark.gists = GISTS | {"student": {"source": student_source(options.student)}}
+        benchmark.report([*(options.gists or ["Cross-aligned", *benchmark.gists]), *curve])
 
 
 if __name__ == "__main__":

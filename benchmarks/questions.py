@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _runs import STUDENT_SYSTEMS, paired_interval, seeded, student_source, trained
+from _runs import STUDENT, STUDENT_SYSTEMS, paired_interval, seeded, student_source, trained
 
 import gistnlp
 from gistnlp.config import load_config, parse
@@ -31,7 +31,7 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "+ both, question-aware": {"model.gist_source": "evidence_detector"},
 }
 STUDENTS = {f"+ both, {name}": name for name in STUDENT_SYSTEMS}
-"""The systems that need `--student`."""
+"""The systems that use `--student`."""
 METRICS = ["em", "f1", "hit_1", "hit_3", "hit_5"]
 EVERY = 10
 """One question in this many chooses the best epochs (of dev), and is timed (of test)."""
@@ -107,18 +107,14 @@ def main() -> None:
         parser.add_argument(name, type=lambda text: Path(text).absolute())
     parser.add_argument("--parts", nargs="+", choices=["tables", "depths"], default=["tables", "depths"])
     parser.add_argument("--systems", nargs="+", choices=[*SYSTEMS, *STUDENTS], metavar="NAME", help="by default, all")
-    parser.add_argument("--student", type=Path, help="the run of distillation.py's student, to add as a source")
+    parser.add_argument("--student", default=STUDENT, help="a run of distillation.py's student (default: %(default)s)")
     parser.add_argument("--seeds", type=int, default=1, help="how many runs each row of the tables has")
     options = parser.parse_args()
     if options.seeds < 1:
         parser.error("--seeds must be 1 or more.")
     systems = SYSTEMS | {
-        name: {"model.gist_source": student_source(options.student, system)}
-        for name, system in STUDENTS.items()
-        if options.student
+        name: {"model.gist_source": student_source(options.student, system)} for name, system in STUDENTS.items()
     }
-    if missing := set(options.systems or []) - set(systems):
-        parser.error(f"{min(missing)!r} needs --student.")
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     config = config_for(options.data, options.glove, options.runs)
     reader = parse(gistnlp.DatasetReader, config["validation_dataset_reader"]).construct()

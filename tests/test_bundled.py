@@ -31,9 +31,31 @@ def test_the_describer_reads_every_line_whole(text):
     assert "zebra" in prediction["description"]
 
 
-def test_the_describer_is_small_and_names_no_absolute_path():
-    assert bundled_archives()["bundled:describer"].stat().st_size <= 12_000_000
-    assert '"/' not in json.dumps(load_archive("bundled:describer").config)
+def test_the_describer_can_search_greedily_though_it_was_trained_with_a_reward():
+    predictor = gistnlp.Predictor.from_path("bundled:describer", overrides={"model.beam_search.beam_size": 1})
+    assert "zebra" in predictor.predict_json(dialogue("how many zebras are there", "two zebras"))["description"]
+
+
+def test_the_describer_warns_of_a_dialogue_that_is_not_about_a_picture():
+    predictor = gistnlp.Predictor.from_path("bundled:describer")
+    dentist = dialogue("I'd like to book a dental appointment.", "Would Thursday morning suit you?", "Yes, thank you.")
+    picture = dialogue("is the photo in color", "yes", "how many dogs are there", "two", "are they outside", "yes")
+    assert ["warnings" in one for one in predictor.predict_batch_json([dentist, picture])] == [True, False]
+
+
+def test_the_student_weighs_a_storys_subject_above_its_function_words(command):
+    status, output, _ = command("highlight", "sample:texts/ferry.txt", "--model", "bundled:student", "--format", "json")
+    scores = {}
+    for token in json.loads(output)["tokens"]:
+        scores.setdefault(token["text"].lower(), []).append(token["score"])
+    assert status == 0
+    assert max(scores["ferries"]) > max(scores["of"])
+
+
+@pytest.mark.parametrize("name", ["bundled:describer", "bundled:student"])
+def test_a_bundled_archive_is_small_and_names_no_absolute_path(name):
+    assert bundled_archives()[name].stat().st_size <= 12_000_000
+    assert '"/' not in json.dumps(load_archive(name).config)
 
 
 def test_the_describer_can_be_fine_tuned():
