@@ -60,6 +60,9 @@ def generators(names: list[str], data: Path, runs: Path) -> None:
         count = sum(parameter.numel() for parameter in load_archive(folder).model.parameters())
         sizes = f"{count / 1e6:.1f} million | {(folder / 'model.tar.gz').stat().st_size / 1e6:.0f} MB"
         print(f"| `{name}` | {' | '.join(scores)} | {sizes} | {rate(config, folder):.1f} |", flush=True)
+        if config["model"].get("int8"):
+            exact = gistnlp.evaluate(folder, config["test_data_path"], {"model.int8": False}).metrics["cider"]
+            print(f"Without int8, its CIDEr is {100 * exact:.1f}.")
 
 
 def by_sentences(text: str, choose: Callable[[list[str], list[int], int], list[int]]) -> list[str]:

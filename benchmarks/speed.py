@@ -1,40 +1,33 @@
-"""Speed beside AllenNLP, OpenNMT-py and LLMLingua-2, with the same sizes, threads and data. Keep the machine quiet.
+"""Speed beside AllenNLP, OpenNMT-py, CTranslate2 and LLMLingua-2, on the same work. Keep the machine quiet.
 
     python benchmarks/speed.py DATA --allennlp-python PEER/bin/python --opennmt-python PEER/bin/python
 
-DATA holds the folders fdu-mtl, visdial, cnndm and openqa. docs/benchmarks/speed.md says how to install the peers.
+DATA holds the folders fdu-mtl, visdial, dialogsum, cnndm and openqa. docs/benchmarks/speed.md says how to install the
+peers.
 """
 
 import argparse
 import os
 import statistics
 import tempfile
-import timeit
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from _speed import beside_allennlp, beside_llmlingua, beside_opennmt
-from _speed.common import Options, Row
+from _speed import beside_allennlp, beside_ctranslate2, beside_llmlingua, beside_opennmt
+from _speed.common import Options, Row, matrix_rate
 
 from gistnlp.devices import has_bfloat16
-from gistnlp.modules.onednn import linear
 
 PARTS = {
     "classifier": (beside_allennlp.classifier, "allennlp_python"),
     "generators": (beside_opennmt.generators, "opennmt_python"),
+    "pretrained": (beside_ctranslate2.titles, "data"),
     "gist": (beside_llmlingua.gist, "data"),
     "loading": (beside_allennlp.loading, "allennlp_python"),
     "start": (beside_allennlp.start, "allennlp_python"),
 }
 """What measures each part, and the option that it needs."""
-
-
-def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
-    """The operations a second of the machine's quickest multiplication of two large matrices."""
-    size = 8192 if device.type == "cuda" else 1024
-    matrix = torch.randn(size, size, device=device, dtype=dtype)
-    return 2 * size**3 / min(timeit.repeat(lambda: float(linear(matrix, matrix)[0, 0]), number=1, repeat=20))
 
 
 def spread(values: Sequence[float]) -> str:
@@ -87,7 +80,7 @@ def main() -> None:
     measure(options, device, parts)
     if has_bfloat16(device):
         options.bfloat16 = True
-        measure(options, device, [part for part in parts if part not in ("loading", "start")])
+        measure(options, device, [part for part in parts if part not in ("pretrained", "loading", "start")])
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from gistnlp.config import load_config, parse
 from gistnlp.data import DatasetReader, read_json_lines
 
 PEER = "AllenNLP"
-REVIEWS, CUT = 240, 400
+REVIEWS, CUT = 96, 400
 
 
 def classifier(options: Options, folder: Path) -> Iterator[Row]:

@@ -6,16 +6,17 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from gistnlp.config import parse
 from gistnlp.data.cache import read_dataset
+from gistnlp.modules.onednn import linear
 from gistnlp.training.experiment import Experiment
 
 HERE = Path(__file__).parent
@@ -52,13 +53,33 @@ def run(command: Sequence[object], options: Options, variables: Mapping[str, obj
     return output, seconds
 
 
+def matrix_rate(device: torch.device, dtype: torch.dtype) -> float:
+    """The operations a second of the machine's quickest multiplication of two large matrices."""
+    size = 8192 if device.type == "cuda" else 1024
+    matrix = torch.randn(size, size, device=device, dtype=dtype)
+    timer = time.process_time if device.type == "cpu" and torch.get_num_threads() == 1 else time.perf_counter
+    return 2 * size**3 / min(timeit.repeat(lambda: float(linear(matrix, matrix)[0, 0]), "", timer, 20, 1))
+
+
 def operations(work: Callable[[], object]) -> int:
-    """How many operations the matrix multiplications of `work` have. Fused kernels hide theirs, so they are off."""
-    with (
-        torch.backends.mkldnn.flags(False, allow_tf32=None),
-        sdpa_kernel(SDPBackend.MATH),
-        FlopCounterMode(display=False) as counter,
-    ):
+    """How many operations the matrix multiplications of `work` have, with those inside the CPU's fused kernels."""
+
+    def recurrent(inputs: torch.Size, first: torch.Size, second: torch.Size, *_: Any, **__: Any) -> int:
+        return 2 * inputs[:2].numel() * (first.numel() + second.numel())
+
+    def attention(queries: torch.Size, keys: torch.Size, *_: Any, **__: Any) -> int:
+        return 4 * queries.numel() * keys[-2]
+
+    aten = torch.ops.aten
+    fused = {
+        aten.mkldnn_rnn_layer: recurrent,
+        aten.mkldnn_rnn_layer_backward: lambda *shapes, **_: 2 * recurrent(*shapes),
+        aten._scaled_dot_product_flash_attention_for_cpu: attention,
+        aten._scaled_dot_product_flash_attention_for_cpu_backward: lambda _, *shapes, **__: 2 * attention(*shapes),
+        torch.ops.mkldnn._linear_pointwise: lambda inputs, weight, *_, **__: 2 * inputs.numel() * weight[0],
+    }
+    with FlopCounterMode(display=False, custom_mapping=fused) as counter:
+        counter.mod_tracker.__exit__()  # Its hooks fail in `torch.autograd.grad`, and only the total is needed.
         work()
     return counter.get_total_flops()
 
