@@ -6,6 +6,10 @@ import tempfile
 from pathlib import Path
 
 
+def parse(rows):
+    return len(rows)
+
+
 def library(rows):
     from gistnlp import Gist
 

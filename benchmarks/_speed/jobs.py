@@ -135,7 +135,24 @@ def model_jobs(data: Path, folder: Path, count: int) -> Iterator[Job]:
     articles = folder / "teacher_small.jsonl"
     command = [*GISTNLP, "distill", folder / "teacher_small", articles, "--output-file", f"{out}.jsonl"]
     yield Job("distill", f"{len(lines(articles))} articles", command)
-    if count < 10:
+    sentences, reading = folder / "arae.jsonl", ("", "Parsing its JSON")
+    command = [
+        *GISTNLP,
+        "ratings",
+        "sheet",
+        sentences,
+        sentences,
+        "--output-file",
+        f"{out}.csv",
+        "--key",
+        f"{out}.key",
+        "-f",
+    ]
+    yield Job("ratings", f"{len(lines(sentences)):,} sentences", command, *reading, script("parse", sentences))
+    if count >= 10:
+        command = [*GISTNLP, "prepare", "reviews", out, "--from", data / "reviews/yelp_short", "-f"]
+        yield Job("prepare", "Yelp's sentences", command, *reading, script("parse", out / "train.jsonl"))
+    else:
         importing = "", "Importing torch", [sys.executable, "-c", "import torch"]
         yield Job("export", "The word detector", [*GISTNLP, "export", "bundled:detector", f"{out}.onnx"], *importing)
         yield Job("components", "", [*GISTNLP, "components"], *importing)
