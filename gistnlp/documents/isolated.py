@@ -17,7 +17,7 @@ from typing import IO
 
 from gistnlp.documents.conversations import ChatLayout
 from gistnlp.documents.document import Document
-from gistnlp.documents.format import Format, RawDocument, detect_format
+from gistnlp.documents.format import Format, RawDocument, detect_format, read_raw
 from gistnlp.documents.reading import MAX_BYTES, document_from_bytes
 from gistnlp.errors import DataError, UserError
 from gistnlp.files import read_bytes
@@ -35,11 +35,12 @@ _PLAIN_BYTES = 100_000
 def read_if_plain(path: Path) -> Document | None:
     """The document in a small file of plain UTF-8 text, which is safe without the quarter-second of a new process."""
     with path.open("rb") as file:
-        data, name = file.read(_PLAIN_BYTES + 1), str(path)
+        data = file.read(_PLAIN_BYTES + 1)
     with contextlib.suppress(UnicodeDecodeError):
         if len(data) <= _PLAIN_BYTES and data.decode():
-            plain = [Format.by_name(one) for one in _PLAIN_FORMATS]
-            return document_from_bytes(data, name) if type(detect_format(RawDocument(data, name))) in plain else None
+            raw = RawDocument(data, str(path))
+            if type(detect_format(raw)) in map(Format.by_name, _PLAIN_FORMATS):
+                return read_raw(raw)
     return None
 
 

@@ -179,8 +179,8 @@ class PretrainedSeq2Seq(TextGenerator):
         found: dict[int, list[Hypothesis]] = {}
         if self._int8 and self._may_quantise() and self._int8.supports(beam_search):
             framed = (self.subwords.first + self._ids_of(words) + self.subwords.last for words in source.words)
-            short = {row: ids for row, ids in enumerate(framed) if len(ids) <= self.window}
-            found |= zip(short, self._int8.search(list(short.values()), beam_search), strict=True)
+            if short := {row: ids for row, ids in enumerate(framed) if len(ids) <= self.window}:
+                found |= zip(short, self._int8.search(list(short.values()), beam_search), strict=True)
         if rows := [row for row in range(len(source.words)) if row not in found]:
             encoded = (not found and source.encoded) or self._encode([source.words[row] for row in rows])
             found |= zip(rows, self._search(encoded, beam_search), strict=True)
