@@ -68,12 +68,11 @@ def exported_scorer(contents: bytes, name: str, is_alone: bool = False) -> Score
 
 def load_scorer(location: StrPath, cuda_device: int | None = None) -> Scorer:
     """The registered scorer of this name, the detector in an exported file or an archive, or a cross-encoder."""
-    if (
-        location not in ("archive", "cross_encoder")
-        and location in Scorer.list_available()
-        and not Path(location).exists()
-    ):
-        return Scorer.by_name(str(location))()
+    if location in Scorer.list_available() and not Path(location).exists():
+        if location == "fast":  # By itself, it would read logs as prose and correct no question.
+            location = FAST_NAME
+        elif location not in ("archive", "cross_encoder"):
+            return Scorer.by_name(str(location))()
     if str(location).startswith(BUNDLED_PREFIX) and location not in (known := [FAST_NAME, *bundled_archives()]):
         raise DataError(f"There is no model called {location}. {suggest(str(location), known)}")
     scorer = _BundledFast() if location == FAST_NAME else _detector(location, cuda_device)

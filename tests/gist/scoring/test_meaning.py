@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gistnlp import Gist
 from gistnlp.documents import Document
 from gistnlp.gist.scoring.evidence import FAST_FEATURE_COUNT, FEATURE_COUNT, fast_features, sentence_features
 from gistnlp.gist.scoring.loading import bundled_fast
@@ -95,3 +96,15 @@ def test_among_several_documents_a_title_counts_as_a_heading_does():
     assert found[0].evidence[0] > 2 * found[1].evidence[0]
     for one, other in zip(found, wanted, strict=True):
         assert one.evidence[0] == pytest.approx(other.evidence[-len(one.evidence)], rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("The ferry left at noon. The warranty covers the battery. It rained.", "What about the warrenty?"),
+        ("".join(f"2024-05-01 10:00:{n:02} INFO worker {n} started\n" for n in range(9)), "When did worker 7 start?"),
+    ],
+)
+def test_both_names_of_the_first_stage_score_alike(text, question):
+    short, full = (Gist.load(name).score(text, question) for name in ("fast", "bundled:fast"))
+    assert short == full
