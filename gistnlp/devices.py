@@ -1,7 +1,7 @@
 """Choosing where a model runs, and in what precision."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -60,11 +60,22 @@ def mixed_precision(model: torch.nn.Module, device: torch.device) -> Iterator[No
     So on a GPU every recurrent layer of `model` runs in float32.
     """
     caches = _cache_keeps_gradients()
-    with torch.autocast(device.type, torch.bfloat16, cache_enabled=caches), ExitStack() as stack:
-        for layer in model.modules() if _uses_cudnn(device) else ():
-            if isinstance(layer, torch.nn.RNNBase | torch.nn.RNNCellBase):
-                vars(layer)["forward"] = functools.partial(_call_in_float32, layer.forward, device)
-                stack.callback(vars(layer).pop, "forward")
+    recurrent = [
+        (layer, "forward", as_recurrent(layer.forward, device))
+        for layer in (model.modules() if _uses_cudnn(device) else ())
+        if isinstance(layer, torch.nn.RNNBase | torch.nn.RNNCellBase)
+    ]
+    with torch.autocast(device.type, torch.bfloat16, cache_enabled=caches), replaced_methods(recurrent):
+        yield
+
+
+@contextmanager
+def replaced_methods(methods: Iterable[tuple[torch.nn.Module, str, Callable[..., Any]]]) -> Iterator[None]:
+    """Within this context, each layer has the given function as its method of that name."""
+    with ExitStack() as stack:
+        for layer, name, method in methods:
+            vars(layer)[name] = method
+            stack.callback(vars(layer).pop, name)
         yield
 
 

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import nn
 
+from gistnlp.devices import replaced_methods
 from gistnlp.errors import ConfigurationError
 
 logger = logging.getLogger(__name__)
@@ -40,10 +41,7 @@ class Compiled:
         """Outside this context, as in validation and in the archive, the model is unchanged."""
         from torch._dynamo.exc import BackendCompilerFailed
 
-        with ExitStack() as stack:
-            for layer, name, method in self._methods:
-                vars(layer)[name] = method
-                stack.callback(vars(layer).pop, name)
+        with replaced_methods(self._methods):
             try:
                 yield
             except BackendCompilerFailed as error:
