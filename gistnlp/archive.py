@@ -60,7 +60,9 @@ def reader_key_of(config: Mapping[str, Any]) -> str:
     return "validation_dataset_reader" if config.get("validation_dataset_reader") else "dataset_reader"
 
 
-def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: int | None = None) -> Archive:
+def load_archive(
+    location: StrPath, overrides: Overrides = None, cuda_device: int | None = None, *, new_parts: bool = False
+) -> Archive:
     """Open an archive. Nothing is unpacked to disk, and nothing that it names is imported.
 
     If it needs a plugin that is not imported yet, the modules in the working directory's `.gistnlp_plugins` are.
@@ -69,6 +71,7 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
         location: A `model.tar.gz`, a run folder, a URL, `hf://OWNER/NAME` or `bundled:NAME`.
         overrides: Changes to the config's model, reader or data loaders.
         cuda_device: A GPU's number, or -1 for the CPU. By default, a GPU if there is one.
+        new_parts: Let `overrides` add parts to the model, whose weights are then untrained.
     """
     device = choose_device(cuda_device)
     try:
@@ -99,6 +102,9 @@ def load_archive(location: StrPath, overrides: Overrides = None, cuda_device: in
         raise ConfigurationError(f"{error}\nThis model uses plugins: pass {flags}." if flags else str(error)) from error
     with torch.random.fork_rng(devices=[]):  # Loading a model leaves its caller's random numbers alone.
         model = plan.construct(vocab=vocab)
+    if new_parts and overrides and (new := {k: v for k, v in _distinct_weights(model).items() if k not in weights}):
+        logger.info("These weights are not in %s, and start untrained: %s.", location, ", ".join(new))
+        weights |= new
     load_weights(model, weights, str(location))
     archive = Archive(model.to(device).eval(), reader.construct(vocab=vocab), config, device)
     if archive.trained_on_sample:

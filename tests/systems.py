@@ -17,7 +17,7 @@ _OVERRIDES = {
     "detector": {},
     "fast": dict.fromkeys(["model.vectors", "dataset_reader.vectors"], _VECTORS),
     "dial2desc": {},
-    "baselines/pgn": {},
+    "baselines/pgn": {"model.head.repetition_dim": 4},
     "baselines/onmt_transformer": {},
     "teacher_coverage": {"model.beam_search": {"beam_size": 2, "max_steps": 6}},
     "classifier_small": {"model.gist.source": _SOURCE},

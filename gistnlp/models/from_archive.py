@@ -17,10 +17,11 @@ def _from_archive(vocab: Vocabulary, archive_file: InputFile, settings: dict[str
 
     Args:
         archive_file: A `model.tar.gz`, a run folder, a URL or `bundled:NAME`.
-        settings: Changes to the model's settings, by dotted key, such as `{dropout: 0.3}`. Its weights must still fit.
+        settings: Changes to the model's settings, by dotted key, such as `{dropout: 0.3}`. They may add parts, but
+            the trained weights must still fit.
     """
     overrides = {f"model.{key}": value for key, value in (settings or {}).items()}
-    archive = load_archive(archive_file, overrides=overrides, cuda_device=-1)
+    archive = load_archive(archive_file, overrides=overrides, cuda_device=-1, new_parts=True)
     merged, trained = archive.model.vocab, archive.model.state_dict()
     sizes = {namespace: merged.get_vocab_size(namespace) for namespace in merged.get_namespaces()}
     merged.extend_from_vocab(vocab)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from pycocoevalcap.cider.cider import Cider
 
 import gistnlp
-from gistnlp.errors import ConfigurationError
+from gistnlp.archive import load_archive
+from gistnlp.errors import ArchiveError, ConfigurationError
 from gistnlp.generation import Reward
 from gistnlp.generation.rewards import CiderReward
 from tests.systems import SYSTEMS, config_of, parts_of
@@ -41,6 +42,8 @@ def test_the_end_counts_against_an_output_that_stops_short():
 def test_the_log_probabilities_of_a_beam_are_its_scores(system):
     search = {"beam_size": 3, "n_best": 3, "min_steps": 1, "max_steps": 5}
     model, _, dataset = parts_of(config_of(system, records=4, **{"model.beam_search": search}))
+    if system == "pgn":
+        torch.nn.init.normal_(model.head.repetition.score.weight)
     source = model(dataset.batcher(model.vocab)(range(3))["source"])["source"]
     found = [one for beam in model.search(source, model.beam_search) for one in beam]
     scores = model.log_probs(source, [one.tokens for one in found])
@@ -51,6 +54,24 @@ def test_the_log_probabilities_of_a_beam_are_its_scores(system):
 class Brevity(Reward):
     def score(self, outputs, reference):
         return [-float(len(output.split())) for output in outputs]
+
+
+def test_a_repetition_bias_can_be_added_to_a_trained_model_and_trained_alone(trained):
+    config = config_of("dial2desc", records=32) | {
+        "model": {"type": "from_archive", "archive_file": str(trained), "settings": {"head.repetition_dim": 4}},
+        "trainer": {"num_epochs": 1, "no_grad": ["^(?!head.repetition)"], "optimizer": {"lr": 0.01}},
+        "validation_data_path": None,
+        "evaluate_on_test": False,
+    }
+    gistnlp.train(config, "run")
+    before, after = (load_archive(run).model.state_dict() for run in (trained, "run"))
+    assert all(torch.equal(after[name][: len(weight)], weight) for name, weight in before.items())
+    assert after["head.repetition.score.weight"].abs().min() > 0
+    with pytest.raises(ArchiveError, match="cannot change a trained model's shape"):
+        load_archive(trained, {"model.head.repetition_dim": 4})
+    config["model"]["settings"] = {"decoder.feedforward_hidden_dim": 7}
+    with pytest.raises(ArchiveError, match="cannot change a trained model's shape"):
+        gistnlp.train(config, "other")
 
 
 def test_a_stage_moves_the_outputs_towards_the_reward(trained, no_java):

@@ -33,6 +33,8 @@ from gistnlp.modules.masks import Layout
 # Each contains a space, so that no tokenizer can produce it from a user's text.
 _START, _END = "<start of text>", "<end of text>"
 _INDEXER = "tokens"
+_READ = "words read"
+"""The key in a search's state of each hypothesis's start symbol and words."""
 _UNFAMILIAR = "This is unlike what the model was trained on, so its output may be invented. Do not rely on it."
 
 
@@ -191,8 +193,10 @@ class Seq2Seq(TextGenerator):
         forbidden = send(torch.tensor(self.forbidden), ids.device)
 
         def step(tokens: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
+            read = torch.cat([state.pop(_READ), tokens[:, None]], 1)
             decoded, state = self.decoder(self._embed_target(tokens[:, None]), fixed, state)
-            return self.head.log_probs(decoded, ids, size).index_fill_(1, forbidden, -torch.inf), state
+            log_probs = self.head.log_probs(decoded, ids, size, written=read[:, 1:])
+            return log_probs.index_fill_(1, forbidden, -torch.inf), state | {_READ: read}
 
         def narrow(rows: Tensor) -> None:
             nonlocal fixed, ids
@@ -201,6 +205,7 @@ class Seq2Seq(TextGenerator):
         # A subclass with a `start` of its own may hold what an inherited `narrow` does not know of.
         can_narrow = "narrow" in vars(type(self.decoder))
         start = ids.new_full([len(ids)], self.start)
+        first_state = first_state | {_READ: ids[:, :0]}
         results = beam_search.search(start, first_state, step, self.end, narrow if can_narrow else None)
         empty = (source.ids[:, 0] == PADDING_ID).tolist()  # An empty source gets an empty output.
         return [[Hypothesis([], 0.0)] if blank else found for found, blank in zip(results, empty, strict=True)]
