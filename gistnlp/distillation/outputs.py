@@ -1,5 +1,6 @@
 """Sequence-level distillation (Kim and Rush 2016): a generator's outputs become a student's targets."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gistnlp.data.readers.dialogues import DialogueReader
@@ -16,10 +17,11 @@ class GeneratedTargets:
     """Gives records the outputs of trained generators, under the key that the first one's reader takes its target from.
 
     A dialogue may have several descriptions, so it keeps its own and gains every output. Any other record has one
-    target, which is replaced.
+    target, which is replaced. What the teachers' readers note, such as a text that was cut, is counted in `notes`.
     """
 
-    def __init__(self, archives: Sequence[str], cuda_device: int | None) -> None:
+    def __init__(self, archives: Sequence[str], cuda_device: int | None, notes: Counter[str]) -> None:
+        self._notes = notes
         self._teachers = [Predictor.from_path(one, cuda_device=cuda_device) for one in archives]
         for name, teacher in zip(archives, self._teachers, strict=True):
             if not isinstance(teacher.model, TextGenerator):
@@ -31,7 +33,7 @@ class GeneratedTargets:
 
     def __call__(self, rows: list[Row]) -> Iterator[Record]:
         """One record for each row."""
-        found = zip(*(_outputs(teacher, rows) for teacher in self._teachers), strict=True)
+        found = zip(*(self._outputs(teacher, rows) for teacher in self._teachers), strict=True)
         for row, of_teachers in zip(rows, found, strict=True):
             texts = [text for own in of_teachers for text in own]
             kept = {key: value for key, value in row.items() if key.casefold() != self._key.casefold()}
@@ -41,8 +43,8 @@ class GeneratedTargets:
             else:
                 yield kept | {self._key: texts[0]}
 
-
-def _outputs(teacher: Predictor, rows: list[Row]) -> list[list[str]]:
-    """For each row, the texts of its `n_best`."""
-    key, records = str(teacher.model.output_key), map(teacher.dataset_reader.parse_row, rows)
-    return [[one[key] for one in found.get("n_best", [found])] for found in teacher.stream(records, "input", len(rows))]
+    def _outputs(self, teacher: Predictor, rows: list[Row]) -> list[list[str]]:
+        """For each row, the texts of its `n_best`."""
+        key, records = str(teacher.model.output_key), map(teacher.dataset_reader.parse_row, rows)
+        predictions = teacher.stream(records, "input", len(rows), tally=self._notes)
+        return [[one[key] for one in found.get("n_best", [found])] for found in predictions]

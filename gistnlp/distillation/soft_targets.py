@@ -4,7 +4,7 @@ import logging
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -81,18 +81,23 @@ def distill(
     inputs = [path, *map(find_archive, filter(None, map(_archive_of, configs)))]
     if not path.is_file() or (output.exists() and (not output.is_file() or any(map(output.samefile, inputs)))):
         raise ConfigurationError("The input and the output must be ordinary files, and the output no other file given.")
+    notes: Counter[str] = Counter()
+
+    def write(rows: Iterator[Row], settings: list[Any], records_of: Callable[[list[Row]], Iterator[Record]]) -> int:
+        done = write_targets(path, rows, output, fingerprint([configs, *settings, shard], inputs), shard, records_of)
+        noted = "".join(f"; {note} ({count:,})" for note, count in (+notes).items())
+        logger.info("%s: %s records%s.", output, f"{done:,}", noted)
+        return done
+
     if len(plans) < len(configs):
         is_plain = (temperature, mean, max_tokens, tokenizer or None) == _SUMMARY_DEFAULTS and len(set(weights)) == 1
         if plans or not (is_plain and all(map(_archive_of, configs))):
             raise ConfigurationError(f"{OUTPUTS}:ARCHIVE needs an archive, and takes no other teacher or setting.")
-        generated = GeneratedTargets([config["path"] for config in configs], cuda_device)
-        return write_targets(
-            path, read_json_lines(path), output, fingerprint([configs, shard], inputs), shard, generated
-        )
+        generated = GeneratedTargets([config["path"] for config in configs], cuda_device, notes)
+        return write(read_json_lines(path), [], generated)
     tokenizer = tokenizer or {"type": "words", "split_compounds": True}
     splitter = parse(Tokenizer, tokenizer, "tokenizer").construct()
     sources = [plan.construct(cuda_device=cuda_device) for plan in plans]
-    notes: Counter[str] = Counter()
     made_at = {} if for_questions else _temperature_of(sources, temperature)
     text_keys = ["text", *([] if for_questions else [source.text_key for source in sources])]
 
@@ -122,10 +127,8 @@ def distill(
 
     for source in () if for_questions else sources:
         source.prepare(map(document_in, read_rows()))
-    job = fingerprint([configs, weights, temperature, mean, max_tokens, tokenizer, shard], inputs)
-    done = write_targets(path, read_rows(), output, job, shard, evidence_records if for_questions else salience_records)
-    logger.info("%s: %s records%s.", output, f"{done:,}", "".join(f"; {note} ({n:,})" for note, n in (+notes).items()))
-    return done
+    settings = [weights, temperature, mean, max_tokens, tokenizer]
+    return write(read_rows(), settings, evidence_records if for_questions else salience_records)
 
 
 def _temperature_of(sources: list[SalienceSource], temperature: float) -> dict[str, float]:

@@ -90,9 +90,13 @@ class Predictor(Registrable):
         batch_size: int,
         batches: int = _SORTED_BATCHES,
         skip_errors: bool = False,
+        tally: Counter[str] | None = None,
     ) -> Iterator[Record]:
-        """The predictions for a reader's records, in order. Messages call their source `name`."""
-        notes: Counter[str] = Counter()
+        """The predictions for a reader's records, in order. Messages call their source `name`.
+
+        Notes on the records, such as how many were cut, are logged at the end, or added to `tally` if it is given.
+        """
+        notes: Counter[str] = Counter() if tally is None else tally
         numbered = enumerate(records, start=1)
         located = (row if isinstance(row, Row) else Row(row, f"{name}, record {number}") for number, row in numbered)
 
@@ -110,7 +114,7 @@ class Predictor(Registrable):
                     notes["records with an error in place of a prediction"] += 1
                     outcome = outcome.identity() | {"error": str(outcome.error)}
                 yield outcome
-        for note, count in notes.items():
+        for note, count in notes.items() if tally is None else ():
             logger.warning("%s: %s (%s).", name, note, f"{count:,}")
 
 

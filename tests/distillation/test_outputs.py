@@ -25,6 +25,15 @@ def test_a_dialogue_keeps_its_descriptions_and_gains_the_teachers(trained, comma
     assert found[0]["descriptions"] == list(dict.fromkeys([*records[0]["descriptions"], said[0]]))
 
 
+def test_what_was_cut_is_said_once_for_the_whole_file(trained, command):
+    records = [{"turns": [{"text": "a dog " * 1001}]}] * 2 + [{"turns": [{"text": "a dog"}]}] * 40
+    given = write_lines("in.jsonl", records[1:] + records[:1])
+    errors = command("distill", f"outputs:{trained}", given, "--output-file", "out")[2]
+    assert [line for line in errors.splitlines() if " cut " in line] == [
+        "out: 42 records; dialogue cut to 2000 tokens (2)."
+    ]
+
+
 def test_a_summary_is_replaced():
     teacher, record = RELEASED / "teacher_coverage.tar.gz", {"text": "The ferry sank at noon.", "summary": "Mine."}
     distill([f"outputs:{teacher}"], write_lines("in.jsonl", [record]), "out")
