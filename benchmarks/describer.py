@@ -1,4 +1,4 @@
-"""Train `bundled:describer`, and score both its stages with the paper's search and with ours.
+"""Train `bundled:describer`, and score each of its stages with the paper's search and with ours.
 
     python benchmarks/describer.py VISDIAL RUNS [--start RUN] [--split dev|test]
 
@@ -20,7 +20,7 @@ from gistnlp.data import read_json_lines
 from gistnlp.metrics.captions import CaptionScorer
 
 PLAIN = {"model.beam_search.final_sequence_scorer": "sequence-log-prob", "model.beam_search.constraints": []}
-SETTINGS = ["reward", "likelihood_weight", "familiar_rarity", "beam_search"]
+SETTINGS = ["head", "reward", "reward_search", "likelihood_weight", "familiar_rarity", "beam_search"]
 METRICS = ["bleu_1", "bleu_4", "rouge_l", "meteor", "cider"]
 
 
@@ -48,16 +48,17 @@ def main() -> None:
     runs, config = options.runs, load_config("describer", {"evaluate_on_test": False}, options.data)
     if not (start := options.start):
         trained(load_config("dial2desc", data=options.data), start := runs / "likelihood")
-    settings = {key: config["model"][key] for key in SETTINGS}
-    model = {"type": "from_archive", "archive_file": str(start), "settings": settings}
-    trainer = config["trainer"] | {"stages": config["trainer"]["stages"][1:]}
-    trained(config | {"model": model, "trainer": trainer}, runs / "reward")
-    bundle(runs / "reward", runs / "describer.tar.gz")
+    settings, stages = {key: config["model"][key] for key in SETTINGS}, [start]
+    for stage in config["trainer"]["stages"][1:]:
+        model = {"type": "from_archive", "archive_file": str(stages[-1]), "settings": settings}
+        stages.append(runs / stage["name"])
+        trained(config | {"model": model, "trainer": config["trainer"] | {"stages": [stage]}}, stages[-1])
+    bundle(stages.pop(), runs / "describer.tar.gz")
     if options.split:
         path = config["test_data_path" if options.split == "test" else "validation_data_path"]
         print(f"| Model | Search | {' | '.join(METRICS)} | Words | With a doubled word |\n|{' --- |' * 9}")
         for run, (search, overrides) in itertools.product(
-            (runs / "describer.tar.gz", start), {"Plain": PLAIN, "Ours": None}.items()
+            [*stages, runs / "describer.tar.gz"], {"Plain": PLAIN, "Ours": None}.items()
         ):
             print(f"| {run.name} | {search} | {scores(run, path, overrides)} |", flush=True)
 
