@@ -16,8 +16,9 @@ OUTPUTS = "outputs"
 class GeneratedTargets:
     """Gives records the outputs of trained generators, under the key that the first one's reader takes its target from.
 
-    A dialogue may have several descriptions, so it keeps its own and gains every output. Any other record has one
-    target, which is replaced. What the teachers' readers note, such as a text that was cut, is counted in `notes`.
+    A dialogue may have several descriptions, so it keeps its own and gains every output, even one that it has already,
+    which then counts twice. Any other record has one target, which is replaced. What the teachers' readers note, such
+    as a text that was cut, is counted in `notes`.
     """
 
     def __init__(self, archives: Sequence[str], cuda_device: int | None, notes: Counter[str]) -> None:
@@ -39,7 +40,7 @@ class GeneratedTargets:
             kept = {key: value for key, value in row.items() if key.casefold() != self._key.casefold()}
             if isinstance(self._reader, DialogueReader):
                 own = self._reader.parse(row)["references"]
-                yield kept | {self._key: list(dict.fromkeys(filter(None, own + texts)))}
+                yield kept | {self._key: list(filter(None, own + texts))}
             else:
                 yield kept | {self._key: texts[0]}
 

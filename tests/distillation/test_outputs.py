@@ -22,7 +22,9 @@ def test_a_dialogue_keeps_its_descriptions_and_gains_the_teachers(trained, comma
     found = read_lines("out")
     assert found[1] == {"turns": records[1]["turns"], "note": "kept", "descriptions": ["Mine.", said[1]]}
     assert found[2]["descriptions"] == [said[2]]
-    assert found[0]["descriptions"] == list(dict.fromkeys([*records[0]["descriptions"], said[0]]))
+    assert found[0]["descriptions"] == [*records[0]["descriptions"], said[0]]
+    distill([f"outputs:{trained}"], "out", "again")
+    assert read_lines("again")[2]["descriptions"] == [said[2]] * 2
 
 
 def test_what_was_cut_is_said_once_for_the_whole_file(trained, command):

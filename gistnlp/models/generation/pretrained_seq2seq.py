@@ -113,7 +113,7 @@ class PretrainedSeq2Seq(TextGenerator):
     @override
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         source, start = outputs["source"], len(self.lead) - 1
-        results = self.search(source, self.beam_search)
+        results = self._generate(source)
         best = [found[0].tokens for found in results]
         encoded = source.encoded or self._encode(source.words)
         weights = self._attention(self._force(encoded, best)[0], encoded, source.words)

@@ -128,7 +128,7 @@ class Seq2Seq(TextGenerator):
     @override
     def explain(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
         source, text = outputs["source"], batch["source"]
-        results = self.search(source, self.beam_search)
+        results = self._generate(source)
         best = [torch.tensor([*found[0].tokens, self.end], device=source.ids.device) for found in results]
         decoded = self._force(source.memory, torch.nn.utils.rnn.pad_sequence(best, batch_first=True))
         predictions = []

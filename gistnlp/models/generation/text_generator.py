@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,10 +11,12 @@ from overrides import override
 from pydantic import NonNegativeFloat
 from torch import Tensor
 
-from gistnlp.data import Record, TextBatch, Vocabulary
+from gistnlp.data import UNKNOWN_ID, Record, TextBatch, Vocabulary
 from gistnlp.devices import send
 from gistnlp.errors import ConfigurationError
 from gistnlp.generation import BeamSearch, Hypothesis, Reward
+from gistnlp.generation.consensus import expected_cider
+from gistnlp.generation.scoring import SequenceLogProbabilityScorer
 from gistnlp.language import detokenize
 from gistnlp.metrics import TextScorer
 from gistnlp.model import Model
@@ -33,6 +36,8 @@ class TextGenerator(Model):
         reward: What a training stage with `loss: 'self_critical'` maximises.
         reward_search: Finds the outputs that such a stage compares. By default, `beam_search` does.
         likelihood_weight: The weight of the usual loss in such a stage, which keeps the outputs fluent.
+        consensus: Rank the beam's outputs by their expected CIDEr against one another, in place of its
+            `final_sequence_scorer`. That helps where many short outputs are about equally likely, as titles are.
     """
 
     def __init__(
@@ -44,12 +49,12 @@ class TextGenerator(Model):
         reward: Reward | None = None,
         reward_search: BeamSearch | None = None,
         likelihood_weight: NonNegativeFloat = 0.0,
+        consensus: bool = False,
     ) -> None:
         super().__init__(vocab)
         self.beam_search, self.scorer, self.output_key = beam_search or BeamSearch(), scorer, output_key
         self._reward, self.likelihood_weight = reward, likelihood_weight
-        self._reward_search = copy.copy(reward_search or self.beam_search)
-        self._reward_search.n_best = self._reward_search.beam_size
+        self._reward_search, self.consensus = _whole_beam(reward_search or self.beam_search), consensus
 
     def search(self, source: Any, beam_search: BeamSearch) -> list[list[Hypothesis]]:
         """Each source's best outputs."""
@@ -65,9 +70,24 @@ class TextGenerator(Model):
 
     @override
     def decode(self, outputs: dict[str, Any], batch: dict[str, Any]) -> list[Record]:
-        return [
-            self._prediction(found, outputs["source"]) for found in self.search(outputs["source"], self.beam_search)
-        ]
+        return [self._prediction(found, outputs["source"]) for found in self._generate(outputs["source"])]
+
+    def _generate(self, source: Any) -> list[list[Hypothesis]]:
+        """Each source's outputs as a prediction has them, best first."""
+        if not self.consensus:
+            return self.search(source, self.beam_search)
+        search, ranked = _whole_beam(self.beam_search), []
+        search.scorer = SequenceLogProbabilityScorer()
+        for beam in self.search(source, search):
+            outputs, log_probs = zip(*beam, strict=True)
+            scores = expected_cider([self.text_of(tokens, source) for tokens in outputs], log_probs, self._rarity)
+            ranked.append(self.beam_search.ranked(map(Hypothesis, outputs, scores)))
+        return ranked
+
+    def _rarity(self, word: str) -> float:
+        """The logarithm of a word's rank in the vocabulary, whose ids go by frequency."""
+        index = self.vocab.get_token_index(word)
+        return math.log(self.vocab.get_vocab_size() if index == UNKNOWN_ID else index)
 
     @override
     def before_training(self, batches: Callable[[], Iterable[dict[str, Any]]]) -> None:
@@ -123,6 +143,13 @@ class TextGenerator(Model):
         best: Record = {self.output_key: found[0][0]}
         ranked = [{self.output_key: text, "score": score} for text, score in found]
         return best | {"n_best": ranked} if self.beam_search.n_best > 1 else best
+
+
+def _whole_beam(search: BeamSearch) -> BeamSearch:
+    """A copy of a search that returns an output for each place in its beam."""
+    search = copy.copy(search)
+    search.n_best = search.beam_size
+    return search
 
 
 def _texts_of(target: TextBatch) -> list[str]:
